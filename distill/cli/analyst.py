@@ -1,0 +1,5 @@
+"""The analyst commands."""
+
+import click
+
+COMMANDS: list[click.Command] = []

@@ -1,0 +1,5 @@
+"""The logs commands."""
+
+import click
+
+COMMANDS: list[click.Command] = []

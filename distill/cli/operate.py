@@ -1,0 +1,5 @@
+"""The operate commands."""
+
+import click
+
+COMMANDS: list[click.Command] = []

@@ -1,0 +1,5 @@
+"""The personal commands."""
+
+import click
+
+COMMANDS: list[click.Command] = []

@@ -1,0 +1,5 @@
+"""The serve commands."""
+
+import click
+
+COMMANDS: list[click.Command] = []

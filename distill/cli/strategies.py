@@ -1,0 +1,5 @@
+"""The strategies commands."""
+
+import click
+
+COMMANDS: list[click.Command] = []

@@ -1,0 +1,5 @@
+"""The studies commands."""
+
+import click
+
+COMMANDS: list[click.Command] = []

@@ -1,0 +1,5 @@
+"""The topics commands."""
+
+import click
+
+COMMANDS: list[click.Command] = []

@@ -1,0 +1,31 @@
+"""The settings of a workspace: one module for each table of distill.toml."""
+
+from pydantic import Field
+
+from distill.config.chat import ChatSettings
+from distill.config.encoder import EncoderSettings
+from distill.config.logs import LogSettings
+from distill.config.operations import PrivacySettings, PublishSettings, RunSettings
+from distill.config.personal import PersonalSettings
+from distill.config.search import SearchSettings
+from distill.config.section import Section
+from distill.config.strategies import StrategySettings
+from distill.config.studies import DiscoverySettings, Study
+from distill.config.topics import TopicSettings
+
+
+class Settings(Section):
+    sources: tuple[str, ...] = ()
+    """What `distill run` reads when it is given no path: files, folders, globs or URLs."""
+    logs: LogSettings = Field(default_factory=LogSettings)
+    encoder: EncoderSettings = Field(default_factory=EncoderSettings)
+    chat: ChatSettings | None = None
+    personal: PersonalSettings = Field(default_factory=PersonalSettings)
+    topics: TopicSettings = Field(default_factory=TopicSettings)
+    strategies: StrategySettings = Field(default_factory=StrategySettings)
+    discovery: DiscoverySettings = Field(default_factory=DiscoverySettings)
+    search: SearchSettings = Field(default_factory=SearchSettings)
+    privacy: PrivacySettings = Field(default_factory=PrivacySettings)
+    run: RunSettings = Field(default_factory=RunSettings)
+    publish: PublishSettings = Field(default_factory=PublishSettings)
+    study: tuple[Study, ...] = ()

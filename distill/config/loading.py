@@ -1,0 +1,58 @@
+"""Reading distill.toml, with a plain message for each mistake in it."""
+
+import difflib
+import tomllib
+from collections.abc import Iterator, Sequence
+from typing import Any, get_args
+
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+
+from distill.config import Settings
+from distill.decoding import decode
+from distill.errors import UsageError
+from distill.workspace import Workspace
+
+
+def load_settings(workspace: Workspace) -> Settings:
+    path = workspace.settings_file
+    if not path.exists():
+        return Settings()
+    try:
+        return Settings.model_validate(tomllib.loads(decode(path.read_bytes())))
+    except (tomllib.TOMLDecodeError, UnicodeError) as error:
+        raise UsageError(f"{path} is not valid TOML: {error}.") from None
+    except ValidationError as error:
+        mistakes = dict.fromkeys(_describe(each) for each in error.errors())
+        raise UsageError(f"{path}: {' '.join(mistakes)}") from None
+
+
+def sections_in(annotation: Any) -> Iterator[type[BaseModel]]:
+    """The tables that a field's type holds, through optionals, lists and dicts."""
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        yield annotation
+    for argument in get_args(annotation):
+        yield from sections_in(argument)
+
+
+def _describe(mistake: ErrorDetails) -> str:
+    """The value is left out on purpose: it may be a key pasted in the wrong place."""
+    place = mistake["loc"]
+    key = "".join(f"[{each + 1}]" if isinstance(each, int) else f".{each}" for each in place)[1:]
+    if mistake["type"] == "extra_forbidden":
+        known = _keys_at(place[:-1])
+        close = difflib.get_close_matches(str(place[-1]).lower(), known, n=1)
+        advice = f"Did you mean `{close[0]}`?" if close else f"Known here: {', '.join(known)}."
+        return f"`{key}` is not a setting. {advice}"
+    if mistake["type"] == "missing":
+        return f"`{key}` is required."
+    reason = mistake["msg"].removeprefix("Value error, ").rstrip(".")
+    return f"`{key}`: {reason}." if key else f"{reason}."
+
+
+def _keys_at(place: Sequence[int | str]) -> list[str]:
+    section: type[BaseModel] = Settings
+    for name in place:
+        if field := section.model_fields.get(str(name)):
+            section = next(sections_in(field.annotation), section)
+    return [field.alias or name for name, field in section.model_fields.items()]

@@ -1,0 +1,5 @@
+"""The public encoders that distill uses unless told otherwise."""
+
+SEARCH_MODEL = "intfloat/e5-small-v2"
+SIMILARITY_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"

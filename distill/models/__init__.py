@@ -1,0 +1,1 @@
+"""Encoders, the two analysts, and the jobs that they answer."""

@@ -1,0 +1,1 @@
+"""The chat analyst: any OpenAI-compatible model."""

@@ -1,0 +1,28 @@
+"""The tuned encoder for a CPU: a mean-pooled transformer in ONNX Runtime."""
+
+from pathlib import Path
+
+import numpy as np
+
+from distill.model_names import MULTILINGUAL_MODEL, SEARCH_MODEL, SIMILARITY_MODEL
+from distill.models.encoders import Purpose, Vectors, prefix_for
+from distill.models.onnx.cache import load_model
+from distill.models.onnx.model import OnnxModel
+
+TUNED_MAX_TOKENS = {SEARCH_MODEL: 512, SIMILARITY_MODEL: 256, MULTILINGUAL_MODEL: 128}
+"""The models checked against sentence-transformers, and how much of a text each reads."""
+
+
+class OnnxEncoder:
+    def __init__(self, name: str, folder: Path | None = None) -> None:
+        max_tokens = TUNED_MAX_TOKENS.get(name, 256)
+        self.name = name
+        self.model = (
+            OnnxModel(folder, max_tokens) if folder else load_model(name, "embedding", max_tokens)
+        )
+
+    def encode(self, texts: list[str], purpose: Purpose) -> Vectors:
+        prefix = prefix_for(self.name, purpose)
+        vectors = np.stack(self.model.run([self.model.tokenize(prefix + text) for text in texts]))
+        unit: Vectors = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+        return unit

@@ -1,0 +1,1 @@
+"""The local analyst and the small public models that it works with."""

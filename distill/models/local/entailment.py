@@ -1,0 +1,30 @@
+"""Natural-language inference: does one text imply another?"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from distill.models.onnx.cache import load_model
+
+QUICK_MODEL = "cross-encoder/nli-MiniLM2-L6-H768"
+
+
+class Verdict(NamedTuple):
+    """Probabilities; what is left over is "neither"."""
+
+    entailment: float
+    contradiction: float
+
+
+def entail(pairs: Sequence[tuple[str, str]], model_name: str = QUICK_MODEL) -> list[Verdict]:
+    """A verdict on each (premise, hypothesis)."""
+    if not pairs:
+        return []
+    model = load_model(model_name, "sequence")
+    verdicts = []
+    for logits in model.run([model.tokenize(*pair) for pair in pairs]):
+        weights = np.exp(logits - logits.max())
+        shares = dict(zip(model.labels, (weights / weights.sum()).tolist(), strict=True))
+        verdicts.append(Verdict(shares["entailment"], shares.get("contradiction", 0.0)))
+    return verdicts

@@ -1,0 +1,1 @@
+"""Transformer models run by ONNX Runtime: converted once, then used without torch."""

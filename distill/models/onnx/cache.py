@@ -1,0 +1,60 @@
+"""The folder of converted models, which all workspaces of a machine share."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from functools import cache
+from pathlib import Path
+from typing import Literal
+
+from distill.errors import DistillError
+from distill.models.onnx.model import OnnxModel
+
+Head = Literal["embedding", "sequence", "tokens", "span"]
+CONVERSION = 1
+"""Raise it when convert.py makes different files."""
+
+
+def cache_folder() -> Path:
+    if chosen := os.environ.get("DISTILL_CACHE"):
+        return Path(chosen)
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "distill"
+
+
+@cache
+def load_model(name: str, head: Head, max_tokens: int = 512) -> OnnxModel:
+    """A Hugging Face model, downloaded and converted on its first use on this machine."""
+    return OnnxModel(converted(name, head), max_tokens)
+
+
+def converted(name: str, head: Head) -> Path:
+    plain = re.sub(r"[^\w.-]+", "--", name)
+    folder = cache_folder() / "models" / f"{plain}-{head}-{CONVERSION}"
+    if not folder.exists():
+        from filelock import FileLock
+
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(f"{folder}.lock"):
+            if not folder.exists():
+                _convert(name, head, folder)
+    return folder
+
+
+def _convert(name: str, head: Head, folder: Path) -> None:
+    print(f"Preparing {name} (once on this machine)…", file=sys.stderr)
+    draft = Path(f"{folder}.draft")
+    shutil.rmtree(draft, ignore_errors=True)
+    draft.mkdir()
+    command = [sys.executable, "-m", "distill.models.onnx.convert", name, head, str(draft)]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    if done.returncode:
+        shutil.rmtree(draft)
+        causes = re.findall(r"^[\w.]*(?:Error|Exception): .*", done.stderr, re.MULTILINE)
+        cause = causes[-1][:200] if causes else f"exit status {done.returncode}"
+        raise DistillError(
+            f"The model {name} could not be downloaded or converted ({cause}). Check its name and "
+            f"that huggingface.co can be reached, or copy {folder.parent} from a machine that can."
+        )
+    draft.rename(folder)

@@ -1,0 +1,78 @@
+"""Convert a Hugging Face model to a quantised ONNX file.
+
+Run as a program, so that torch's memory is given back when it is done:
+python -m distill.models.onnx.convert NAME HEAD FOLDER
+"""
+
+import json
+import sys
+from pathlib import Path
+from typing import Any
+
+import torch
+import transformers
+from onnxruntime.quantization import QuantType, quantize_dynamic
+
+from distill.models.onnx.model import GRAPH, LABELS, TOKENIZER
+
+LOADERS = {
+    "embedding": "AutoModel",
+    "sequence": "AutoModelForSequenceClassification",
+    "tokens": "AutoModelForTokenClassification",
+    "span": "AutoModelForQuestionAnswering",
+}
+
+
+class SingleText(torch.nn.Module):  # type: ignore[misc]
+    """The model on one unpadded text, with one output and no batch dimension on it."""
+
+    def __init__(self, model: Any, head: str) -> None:
+        super().__init__()
+        self.model, self.head = model, head
+
+    def forward(self, ids: Any, types: Any) -> Any:
+        has_types = getattr(self.model.config, "type_vocab_size", 0) > 1
+        output = self.model(input_ids=ids, **{"token_type_ids": types} if has_types else {})
+        if self.head == "embedding":
+            return output.last_hidden_state[0].mean(0)
+        if self.head == "span":
+            return torch.stack([output.start_logits[0], output.end_logits[0]])
+        return output.logits[0]
+
+
+def convert(name: str, head: str, folder: Path) -> None:
+    loader = getattr(transformers, LOADERS[head])
+    model = loader.from_pretrained(name, attn_implementation="eager", dtype=torch.float32)
+    tokenizer = transformers.AutoTokenizer.from_pretrained(name)
+    ids = tokenizer("An example", "to trace the model with", return_tensors="pt").input_ids
+    exact = folder / "exact.onnx"
+    torch.onnx.export(
+        SingleText(model, head).eval(),
+        (ids, torch.zeros_like(ids)),
+        str(exact),
+        input_names=["ids", "types"],
+        dynamic_axes={"ids": {1: "length"}, "types": {1: "length"}},
+        opset_version=17,
+        dynamo=False,
+    )
+    if model.config.model_type.startswith("deberta"):
+        # Its activations have outliers that eight bits cannot hold: answers turn to noise.
+        exact.rename(folder / GRAPH)
+    else:
+        quantize_dynamic(
+            exact,
+            folder / GRAPH,
+            op_types_to_quantize=["MatMul", "Gather"],
+            per_channel=True,
+            reduce_range=True,  # the full range overflows on processors without VNNI
+            weight_type=QuantType.QInt8,
+            extra_options={"MatMulConstBOnly": True},
+        )
+        exact.unlink()
+    tokenizer.backend_tokenizer.save(str(folder / TOKENIZER))
+    labels = [label for _, label in sorted(model.config.id2label.items())]
+    (folder / LABELS).write_text(json.dumps(labels))
+
+
+if __name__ == "__main__":
+    convert(sys.argv[1], sys.argv[2], Path(sys.argv[3]))

@@ -1,0 +1,1 @@
+"""The ordered steps, run alike by the flows and the command line."""

@@ -1,0 +1,63 @@
+"""What a run did. It holds ids and counts, never a user's text."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any
+
+from distill.steps.step import StepResult
+
+MAX_NOTES = 20
+
+
+@dataclass
+class StepReport:
+    units: int = 0
+    """How many users it worked on; 1 for a shared step that ran."""
+    kept: int = 0
+    dropped: Counter[str] = field(default_factory=Counter)
+    model_calls: int = 0
+    seconds: float = 0.0
+    notes: list[str] = field(default_factory=list)
+    usage: dict[str, float] = field(default_factory=dict)
+
+    def add(self, result: StepResult) -> None:
+        self.units += 1
+        self.kept += len(result.memories) or len(result.records)
+        self.dropped += result.dropped
+        for note in result.notes:
+            self.note(note)
+
+    def note(self, note: str) -> None:
+        if len(self.notes) == MAX_NOTES:
+            self.notes.append("Further notes are left out.")
+        elif len(self.notes) < MAX_NOTES and note not in self.notes:
+            self.notes.append(note)
+
+
+@dataclass
+class RunReport:
+    steps: dict[str, StepReport] = field(default_factory=dict)
+    snapshot: str | None = None
+    """The version that is live, or that was staged."""
+    published: bool = False
+    """Whether this run made that version."""
+    paused: str | None = None
+    """What the run is waiting for, if it did not finish."""
+    backlog: int = 0
+    """Users with work still to do."""
+    failed_jobs: Counter[str] = field(default_factory=Counter)
+
+    def step(self, name: str) -> StepReport:
+        return self.steps.setdefault(name, StepReport())
+
+    @property
+    def model_calls(self) -> int:
+        return sum(step.model_calls for step in self.steps.values())
+
+    @property
+    def cost(self) -> float:
+        return sum(step.usage.get("cost", 0.0) for step in self.steps.values())
+
+    def to_dict(self) -> dict[str, Any]:
+        steps = {name: dict(vars(step)) for name, step in self.steps.items()}
+        return vars(self) | {"steps": steps, "model_calls": self.model_calls, "cost": self.cost}

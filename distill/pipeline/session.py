@@ -1,0 +1,61 @@
+"""What the parts of one run share."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Protocol, TypeVar
+
+from distill.hashing import fingerprint
+from distill.journal import Entry
+from distill.models.analysts import Limits
+from distill.pipeline.report import RunReport
+from distill.steps.step import Step, Tools
+
+T = TypeVar("T")
+
+
+class Observer(Protocol):
+    """How a caller takes part in a run: Prefect makes tasks, and the terminal draws bars."""
+
+    def task(self, name: str, work: Callable[[], T]) -> T:
+        """Carry out one step. It is safe to call `work` again if it raises."""
+
+    def progress(self, name: str, done: int, total: int) -> None: ...
+
+
+class Unobserved:
+    def task(self, name: str, work: Callable[[], T]) -> T:
+        return work()
+
+    def progress(self, name: str, done: int, total: int) -> None:
+        pass
+
+
+@dataclass
+class Session:
+    tools: Tools
+    steps: list[Step]
+    journal: list[Entry] = field(default_factory=list)
+    limits: Limits = field(default_factory=Limits)
+    observer: Observer = field(default_factory=Unobserved)
+    report: RunReport = field(default_factory=RunReport)
+    _recipes: dict[str, str] = field(default_factory=dict)
+
+    def recipe(self, step: Step) -> str:
+        """A hash of everything but the data that decides a step's result."""
+        if step.name not in self._recipes:
+            jobs = [self.tools.analyst.recipe(job) for job in step.jobs]
+            self._recipes[step.name] = fingerprint(step.version, step.recipe(self.tools), jobs)
+        return self._recipes[step.name]
+
+    def task(self, name: str, work: Callable[[], T]) -> T:
+        self.tools.analyst.step = name
+        report, started = self.report.step(name), time.perf_counter()
+        try:
+            return self.observer.task(name, work)
+        finally:
+            report.seconds += time.perf_counter() - started
+
+    @property
+    def out_of_time(self) -> bool:
+        return self.limits.deadline is not None and time.time() >= self.limits.deadline

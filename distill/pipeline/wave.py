@@ -1,0 +1,177 @@
+"""Distilling one wave of users. It works on data alone, and leaves storing to its caller."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+from distill.conversation import Conversation
+from distill.faults import describe_fault
+from distill.models.analyst import Pending
+from distill.pipeline.backlog import UserWork
+from distill.pipeline.session import Session
+from distill.steps.evidence import quotes_hold
+from distill.steps.sensitivity import with_tiers
+from distill.steps.step import History, StepResult, UserStep
+from distill.store.results import Unit
+
+
+@dataclass
+class UserState:
+    """One user on the way through the steps."""
+
+    work: UserWork
+    conversations: list[Conversation]
+    stored: dict[str, Unit]
+    made: dict[str, Unit] = field(default_factory=dict)
+    broken: bool = False
+
+    @property
+    def user(self) -> str:
+        return self.work.log.user
+
+    @property
+    def finished(self) -> bool:
+        return self.made.keys() == self.work.fingerprints.keys()
+
+    def is_ready_for(self, step: UserStep) -> bool:
+        unmade = self.work.fingerprints.keys() - self.made.keys()
+        return not self.broken and step.name in unmade and not unmade.intersection(step.needs)
+
+    def history_for(self, step: UserStep) -> History:
+        units = self.stored | self.made
+        return History(
+            user=self.user,
+            conversations=self.conversations,
+            needed={name: _as_result(units.get(name)) for name in step.needs},
+            previous=_as_result(self.stored.get(step.name) if step.grows else None),
+            journal=[entry for entry in self.work.journal if entry.action in step.actions],
+        )
+
+
+def user_states(
+    wave: Sequence[UserWork], conversations: Sequence[Conversation], stored: Sequence[Unit]
+) -> list[UserState]:
+    logs, units = defaultdict(list), defaultdict[str, dict[str, Unit]](dict)
+    for conversation in conversations:
+        logs[conversation.user].append(conversation)
+    for unit in stored:
+        units[unit.unit][unit.step] = unit
+    return [UserState(work, logs[work.log.user], units[work.log.user]) for work in wave]
+
+
+def distil_wave(session: Session, states: Sequence[UserState]) -> None:
+    """Take each user as far as the analyst and the clock allow."""
+    for step in session.steps:
+        if isinstance(step, UserStep) and any(state.is_ready_for(step) for state in states):
+            session.task(step.name, partial(_distil_step, session, step, states))
+
+
+def _distil_step(session: Session, step: UserStep, states: Sequence[UserState]) -> None:
+    waiting = [state for state in states if state.is_ready_for(step)]
+    total = left = len(waiting)
+    while waiting:
+        for state in waiting:
+            if session.out_of_time:
+                return
+            try:
+                _distil_user(session, step, state)
+            except Pending:
+                continue
+            left -= 1
+            session.observer.progress(step.name, total - left, total)
+        waiting = [state for state in waiting if state.is_ready_for(step)]
+        if waiting and not session.tools.analyst.flush():
+            return
+
+
+def _distil_user(session: Session, step: UserStep, state: UserState) -> None:
+    tools, report = session.tools, session.report.step(step.name)
+    history, gaps = state.history_for(step), tools.analyst.gaps
+    try:
+        result = _without_broken_conversations(session, step, history)
+    except Pending:
+        raise
+    except Exception as error:
+        state.broken = True
+        report.dropped["user_set_aside"] += 1
+        report.note(f"User {state.user!r} keeps their previous memories: {describe_fault(error)}.")
+        return
+    result = _checked(result, history, tools.settings.logs.is_guest(state.user))
+    report.add(result)
+    state.made[step.name] = Unit(
+        step.name,
+        state.user,
+        state.work.fingerprints[step.name],
+        complete=tools.analyst.gaps == gaps,
+        memories=result.memories,
+        records=result.records,
+    )
+
+
+def _without_broken_conversations(session: Session, step: UserStep, history: History) -> StepResult:
+    """Run the step. If it breaks, run it again without the conversations that break it alone."""
+    try:
+        return step.distil(history, session.tools)
+    except Pending:
+        raise
+    except Exception as error:
+        fault = describe_fault(error)
+        broken = {c.id for c in history.conversations if _breaks(session, step, history, c)}
+        if not broken:
+            raise
+    result = step.distil(
+        _only(history, {c.id for c in history.conversations} - broken), session.tools
+    )
+    result.dropped["conversation_set_aside"] += len(broken)
+    result.notes += [
+        f"Conversation {each!r} of user {history.user!r} was set aside: {fault}."
+        for each in sorted(broken)
+    ]
+    return result
+
+
+def _breaks(session: Session, step: UserStep, history: History, one: Conversation) -> bool:
+    try:
+        step.distil(_only(history, {one.id}), session.tools)
+    except Pending:
+        raise
+    except Exception as error:
+        return bool(describe_fault(error))
+    return False
+
+
+def _only(history: History, ids: set[str]) -> History:
+    needed = {
+        name: replace(
+            result,
+            memories=[m for m in result.memories if {s.conversation_id for s in m.sources} <= ids],
+        )
+        for name, result in history.needed.items()
+    }
+    conversations = [each for each in history.conversations if each.id in ids]
+    return replace(history, conversations=conversations, needed=needed)
+
+
+def _checked(result: StepResult, history: History, guest: bool) -> StepResult:
+    """Whatever a step did, it gives this user's memories alone, each once and truly quoted."""
+    if guest or not result.memories:
+        return replace(result, memories=[])
+    contents: dict[tuple[str, str | None], str] = {
+        (c.id, m.id): m.content for c in history.conversations for m in c.messages
+    }
+    kept, dropped = {}, Counter(result.dropped)
+    for memory in result.memories:
+        if memory.user != history.user:
+            dropped["wrong_user"] += 1
+        elif not quotes_hold(memory, contents):
+            dropped["quote_not_in_message"] += 1
+        elif memory.id in kept:
+            dropped["same_id"] += 1
+        else:
+            kept[memory.id] = memory
+    return replace(result, memories=with_tiers(list(kept.values())), dropped=dropped)
+
+
+def _as_result(unit: Unit | None) -> StepResult:
+    return StepResult(unit.memories, unit.records) if unit else StepResult()

@@ -1,0 +1,1 @@
+"""Building, auditing and releasing snapshots."""

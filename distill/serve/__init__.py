@@ -1,0 +1,1 @@
+"""What serving apps use: the snapshot reader and the ways to reach it."""

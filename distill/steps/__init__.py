@@ -1,0 +1,1 @@
+"""What is distilled. A step is a plain function on data: see step.py."""

@@ -1,0 +1,5 @@
+"""The graph steps."""
+
+from distill.steps.step import Step
+
+STEPS: tuple[Step, ...] = ()

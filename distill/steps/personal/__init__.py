@@ -1,0 +1,5 @@
+"""The personal steps."""
+
+from distill.steps.step import Step
+
+STEPS: tuple[Step, ...] = ()

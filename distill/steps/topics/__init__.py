@@ -1,0 +1,5 @@
+"""The topics steps."""
+
+from distill.steps.step import Step
+
+STEPS: tuple[Step, ...] = ()

@@ -1,0 +1,1 @@
+"""The warehouse: conversations, memories, the journal and the ledger, in DuckDB."""

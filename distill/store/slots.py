@@ -1,0 +1,57 @@
+"""Memories as a snapshot divides them: the shared ones, and shards by user."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from distill.manifest import SHARED
+from distill.memory import Memory
+from distill.store.warehouse import Warehouse
+
+MEMORIES_AT_ONCE = 20_000
+_SLOT = f"coalesce((user_hash % ?)::VARCHAR, '{SHARED}')"
+
+
+@dataclass
+class Slot:
+    name: str
+    digest: int = 0
+    counts: dict[str, int] = field(default_factory=dict)
+
+
+def survey_slots(warehouse: Warehouse, shards: int) -> list[Slot]:
+    """The slots that hold anything, each with a digest that changes when its memories do."""
+    rows = warehouse.rows(
+        f"SELECT {_SLOT} AS slot, kind, count(*), sum(digest) FROM memories "
+        "GROUP BY ALL ORDER BY slot, kind",
+        shards,
+    )
+    slots: dict[str, Slot] = {}
+    for name, kind, count, digest in rows:
+        slot = slots.setdefault(name, Slot(name))
+        slot.digest += digest
+        slot.counts[kind] = count
+    return list(slots.values())
+
+
+def load_slots(
+    warehouse: Warehouse, shards: int, slots: Sequence[Slot]
+) -> Iterator[dict[str, list[Memory]]]:
+    """The memories of each slot by its name, a few slots at a time."""
+    group, size = [], 0
+    for slot in slots:
+        group.append(slot.name)
+        size += sum(slot.counts.values())
+        if size >= MEMORIES_AT_ONCE or slot is slots[-1]:
+            rows = warehouse.rows(
+                f"SELECT {_SLOT} AS slot, record FROM memories WHERE list_contains(?, slot) "
+                "ORDER BY user_id, step, position",
+                shards,
+                group,
+            )
+            memories = defaultdict(list)
+            for name, record in rows:
+                memories[name].append(Memory.from_dict(json.loads(record)))
+            yield memories
+            group, size = [], 0

@@ -1,0 +1,38 @@
+"""A workspace: a folder with optional settings, working data and published snapshots."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Workspace:
+    root: Path
+
+    @property
+    def settings_file(self) -> Path:
+        return self.root / "distill.toml"
+
+    @property
+    def prompts(self) -> Path:
+        return self.root / "prompts"
+
+    @property
+    def data(self) -> Path:
+        return self.root / "data"
+
+    @property
+    def warehouse(self) -> Path:
+        return self.data / "warehouse.duckdb"
+
+    @property
+    def batches(self) -> Path:
+        return self.data / "batches"
+
+    @property
+    def inbox(self) -> Path:
+        """Journal entries that wait for the next run."""
+        return self.data / "inbox"
+
+    @property
+    def indexes(self) -> Path:
+        return self.root / "indexes"

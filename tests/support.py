@@ -1,0 +1,49 @@
+"""Small helpers that tests of every area use."""
+
+import json
+import subprocess
+import sys
+
+from distill import Snapshot
+from distill.pipeline.order import STEPS
+from distill.pipeline.run import Request, run
+from distill.workspace import Workspace
+
+
+def chat(id_, user, *turns, at="2025-03-04T10:00:00Z", **more):
+    """One line of a native log. The turns alternate between the user and the assistant."""
+    messages = [
+        {"id": f"{id_}-m{n + 1}", "role": "assistant" if n % 2 else "user", "content": text}
+        for n, text in enumerate(turns)
+    ]
+    return {"id": id_, "user_id": user, "created_at": at, "messages": messages, **more}
+
+
+def write_log(path, conversations):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text("".join(json.dumps(each) + "\n" for each in conversations), encoding="utf-8")
+    return path
+
+
+def only_steps(*names):
+    """A [run] table that skips all but these steps and those that they need."""
+    wanted = set(names)
+    for step in reversed(STEPS):
+        if step.name in wanted:
+            wanted.update(step.needs)
+    return f"[run]\nskip = {json.dumps([s.name for s in STEPS if s.name not in wanted])}\n"
+
+
+def distil(folder, conversations, settings=None):
+    """Run the pipeline in this process. Returns the run's report and the live snapshot."""
+    log = write_log(folder / "log.jsonl", conversations)
+    if settings is not None:
+        (folder / "distill.toml").write_text(settings, encoding="utf-8")
+    report = run(Workspace(folder), Request((str(log),)))
+    return report, Snapshot.open(folder / "indexes") if report.snapshot else None
+
+
+def distill_command(folder, *arguments, **options):
+    """Run the real command in a workspace."""
+    line = [sys.executable, "-m", "distill", *map(str, arguments), "-w", str(folder)]
+    return subprocess.run(line, capture_output=True, encoding="utf-8", check=False, **options)
