@@ -34,5 +34,18 @@ class Workspace:
         return self.data / "inbox"
 
     @property
+    def reports(self) -> Path:
+        return self.data / "reports"
+
+    @property
+    def runs(self) -> Path:
+        return self.data / "runs.jsonl"
+
+    @property
+    def erasures(self) -> Path:
+        """Kept outside data/, so that restoring a backup of that cannot undo an erasure."""
+        return self.root / "erasures"
+
+    @property
     def indexes(self) -> Path:
         return self.root / "indexes"

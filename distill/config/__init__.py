@@ -5,7 +5,7 @@ from pydantic import Field
 from distill.config.chat import ChatSettings
 from distill.config.encoder import EncoderSettings
 from distill.config.logs import LogSettings
-from distill.config.operations import PrivacySettings, PublishSettings, RunSettings
+from distill.config.operations import PrivacySettings, Probe, PublishSettings, RetentionSettings, RunSettings
 from distill.config.personal import PersonalSettings
 from distill.config.search import SearchSettings
 from distill.config.section import Section
@@ -28,4 +28,6 @@ class Settings(Section):
     privacy: PrivacySettings = Field(default_factory=PrivacySettings)
     run: RunSettings = Field(default_factory=RunSettings)
     publish: PublishSettings = Field(default_factory=PublishSettings)
+    retention: RetentionSettings = Field(default_factory=RetentionSettings)
     study: tuple[Study, ...] = ()
+    probe: tuple[Probe, ...] = ()

@@ -1,8 +1,9 @@
 """Opening the warehouse, and the few ways in which every table is written."""
 
 import json
+import shutil
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ import duckdb
 import pyarrow as pa
 
 from distill.errors import DistillError, UsageError
+from distill.files import sync
 from distill.store.migrate import migrate
 
 OFFLINE: dict[str, Any] = {
@@ -30,21 +32,19 @@ class Warehouse:
         """Create or migrate it as needed. Only one process can have it open."""
         if not create and not path.exists():
             raise UsageError(f"There is no warehouse at {path}. Run `distill run PATH` first.")
-        path.parent.mkdir(parents=True, exist_ok=True)
-        warehouse = cls(path)
-        try:
-            migrate(warehouse.db, path)
-            yield warehouse
-        except (duckdb.IOException, duckdb.TransactionException, duckdb.FatalException) as error:
-            raise DistillError(
-                f"{path} could not be written or read: {error}. Check the free space on its disk, "
-                "then run the command again."
-            ) from None
-        finally:
-            warehouse.db.close()
+        with _plain_errors(path):
+            if not path.exists():
+                _create(path)
+            warehouse = cls(path)
+            try:
+                migrate(warehouse.db, path)
+                yield warehouse
+            finally:
+                warehouse.db.close()
 
     def rows(self, query: str, *parameters: Any) -> list[tuple[Any, ...]]:
-        return self.db.execute(query, parameters).fetchall()
+        with _plain_errors(self.path):
+            return self.db.execute(query, parameters).fetchall()
 
     def stream(self, query: str, *parameters: Any) -> Iterator[tuple[Any, ...]]:
         """Committed rows, a few at a time. Other queries may run meanwhile."""
@@ -59,7 +59,7 @@ class Warehouse:
             return
         schema = self.db.sql(f"FROM {table} LIMIT 0").to_arrow_table().schema
         with self.temporary("appended", pa.table(list(zip(*rows, strict=True)), schema=schema)):
-            self.db.execute(f"INSERT INTO {table} FROM appended")
+            self.rows(f"INSERT INTO {table} FROM appended")
 
     @contextmanager
     def temporary(self, name: str, table: pa.Table) -> Iterator[None]:
@@ -87,7 +87,8 @@ class Warehouse:
         try:
             yield
         except BaseException:
-            self.db.rollback()
+            with suppress(duckdb.Error):  # the first error is the one to report
+                self.db.rollback()
             raise
         else:
             self.db.commit()
@@ -102,6 +103,53 @@ class Warehouse:
         with self.transaction():
             self.rows("DELETE FROM state WHERE name = ?", name)
             self.rows("INSERT INTO state VALUES (?, ?)", name, json.dumps(value))
+
+    def rewrite(self) -> None:
+        """Copy what is stored into a fresh file: deleted text survives in DuckDB's old blocks."""
+        fresh = _draft(self.path)
+        [(name,)] = self.rows("SELECT current_database()")
+        self.rows("ATTACH '{}' AS fresh".format(str(fresh).replace("'", "''")))
+        self.rows(f'COPY FROM DATABASE "{name}" TO fresh')
+        self.rows("DETACH fresh")
+        # A log left beside the old file must not be replayed on the new one.
+        self.rows("CHECKPOINT")
+        self.db.close()
+        sync(fresh)
+        fresh.replace(self.path)
+        shutil.rmtree(f"{self.path}.tmp", ignore_errors=True)  # where large queries spill
+        self.db = _connect(self.path)
+
+
+def _draft(path: Path) -> Path:
+    """A free name beside the warehouse, cleared of whatever a crash left there."""
+    draft = path.with_name(f"draft-{path.name}")
+    draft.unlink(missing_ok=True)
+    Path(f"{draft}.wal").unlink(missing_ok=True)
+    return draft
+
+
+def _create(path: Path) -> None:
+    """Made aside, because a file cut off in its header could never be opened."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = _draft(path)
+    with _connect(draft) as db:
+        migrate(db, draft)
+    draft.replace(path)
+
+
+@contextmanager
+def _plain_errors(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (duckdb.IOException, duckdb.TransactionException, duckdb.FatalException) as error:
+        raise DistillError(
+            f"{path} could not be written or read: {str(error).splitlines()[0]}. Check the free "
+            "space on its disk, then run the command again."
+        ) from None
+    except (RuntimeError, duckdb.InterruptException) as error:
+        if "interrupted" in str(error).lower():  # DuckDB's way of passing on Ctrl-C
+            raise KeyboardInterrupt from None
+        raise
 
 
 def _connect(path: Path) -> duckdb.DuckDBPyConnection:
