@@ -3,3 +3,4 @@
 SEARCH_MODEL = "intfloat/e5-small-v2"
 SIMILARITY_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+RERANKER_MODEL = "cross-encoder/ms-marco-MiniLM-L6-v2"

@@ -1,15 +1,25 @@
 """The files of one part of a snapshot."""
 
 import json
+import zlib
 from collections.abc import Sequence
+from itertools import accumulate, groupby
 from pathlib import Path
 
 import faiss
+import numpy as np
 
 from distill.memory import Memory
 from distill.models.embedder import Embedder
+from distill.models.encoders import Vectors
+from distill.models.onnx.cache import converted
+from distill.models.onnx.model import GRAPH, LABELS, TOKENIZER
+from distill.publish.block import build_block
+from distill.publish.centres import centres
+from distill.serve import layout
+from distill.serve.cards import card_view
 
-VERSION = 1
+VERSION = 2
 """Raise it when `write_part` writes different files, so that old parts are not reused."""
 
 
@@ -18,14 +28,58 @@ def write_part(folder: Path, memories: Sequence[Memory], embed: Embedder) -> Non
 
     The memories are the shared ones, or one shard's: by user, then by step, in the step's order.
     """
-    lines = "".join(json.dumps(each.to_dict()) + "\n" for each in memories)
-    (folder / "memories.jsonl").write_text(lines)
-    vectors = embed([each.text for each in memories], [each.user for each in memories])
-    index = faiss.IndexFlatIP(vectors.shape[1])
+    vectors = embed([_encodable(each) for each in memories], [each.user for each in memories])
+    write_files(folder, memories, vectors, centres(embed))
+
+
+def write_files(folder: Path, memories: Sequence[Memory], vectors: Vectors, means: Vectors) -> None:
+    """The same, for memories that are encoded already. `means` are the encoder's centres."""
+    index = faiss.IndexScalarQuantizer(
+        vectors.shape[1], faiss.ScalarQuantizer.QT_fp16, faiss.METRIC_INNER_PRODUCT
+    )
     index.add(vectors)
-    faiss.write_index(index, str(folder / "vectors.faiss"))
+    # Written by Python, so that a full disk is an OSError.
+    (folder / layout.VECTORS).write_bytes(faiss.serialize_index(index).tobytes())
+    (folder / layout.CENTRES).write_bytes(means.astype("<f4").tobytes())
+    radii = np.linalg.norm(vectors - means[1], axis=1).tolist()
+
+    owners, cards, row = {}, {}, 0
+    with (folder / layout.MEMORIES).open("wb") as lines, (folder / layout.BLOCKS).open("wb") as out:
+        for user, group in groupby(memories, key=lambda each: each.user):
+            own = list(group)
+            records = [json.dumps(each.to_dict()).encode() + b"\n" for each in own]
+            offsets = list(accumulate(map(len, records), initial=0))
+            text = b"".join(records)
+            block = build_block(own, offsets, radii[row : row + len(own)]).to_bytes()
+            owners[user or ""] = layout.Extent(
+                first_row=row,
+                memories_start=lines.tell(),
+                memories_end=lines.tell() + len(text),
+                block_start=out.tell(),
+                block_end=out.tell() + len(block),
+                crc=zlib.crc32(block, zlib.crc32(text)),
+            )
+            lines.write(text)
+            out.write(block)
+            row += len(own)
+            if user is not None:
+                cards[user] = card_view([each for each in own if each.status == "active"])
+    (folder / layout.OWNERS).write_bytes(json.dumps(owners, separators=(",", ":")).encode())
+    (folder / layout.CARDS).write_bytes(json.dumps(cards).encode())
 
 
 def model_files(embed: Embedder, search: dict[str, object]) -> dict[str, Path]:
     """The files that go into the "encoder" part, by name, so that a reader needs no network."""
-    return {}
+    folders = {}
+    if embed.spec.backend == "onnx":
+        folders[""] = converted(embed.spec.model, "embedding")
+    if search.get("rerank"):
+        folders[layout.RERANKER_PREFIX] = converted(str(search["reranker"]), "sequence")
+    names = (GRAPH, TOKENIZER, LABELS)
+    return {prefix + name: folder / name for prefix, folder in folders.items() for name in names}
+
+
+def _encodable(memory: Memory) -> str:
+    if memory.kind == "passage":
+        return f"{memory.data['prefix']}: {memory.text}"
+    return memory.text

@@ -1,58 +1,160 @@
 """The reader."""
 
-import json
-from collections.abc import Iterable
-from dataclasses import replace
+from collections.abc import Iterable, Mapping
+from datetime import datetime, time
 from pathlib import Path
+from typing import Any
 
-import faiss
-
-from distill.manifest import SHARED, Manifest, part_path, read_manifest
+from distill.errors import UsageError
 from distill.memory import Memory
-from distill.models.encoders import EncoderSpec, load_encoder
+from distill.serve import relations
+from distill.serve.cards import card_view
+from distill.serve.context import Context, build_context
+from distill.serve.decisions import Decision, apply_rule
+from distill.serve.follower import Follower
+from distill.serve.query import (
+    Filter,
+    Moment,
+    checked_count,
+    checked_kinds,
+    checked_query,
+    checked_user,
+    names,
+    seconds,
+)
+from distill.serve.release import Release
+from distill.serve.search import for_agents, rank, search
 
 
 class Snapshot:
-    def __init__(self, root: Path, manifest: Manifest) -> None:
-        self._root, self._manifest = root, manifest
-        self.version = manifest.version
+    """Published memory. Open it once, and share it between threads."""
+
+    def __init__(self, follower: Follower, exclude: tuple[str, ...]) -> None:
+        self._follower, self._exclude = follower, exclude
 
     @classmethod
-    def open(cls, path: str | Path, version: str | None = None) -> "Snapshot":
-        return cls(Path(path), read_manifest(Path(path), version))
+    def open(
+        cls,
+        path: str | Path,
+        version: str | None = None,
+        *,
+        refresh_s: float | None = None,
+        exclude: Iterable[str] = (),
+    ) -> "Snapshot":
+        """Open the live snapshot, or a given version, in a folder or at a URL.
 
-    def _records(self, user: str | None) -> tuple[Path, list[Memory]]:
-        part = self._manifest.parts.get(SHARED if user is None else self._manifest.slot_of(user))
-        if part is None:
-            return self._root, []
-        folder = part_path(self._root, part)
-        lines = (folder / "memories.jsonl").read_bytes().splitlines()
-        return folder, [Memory.from_dict(json.loads(line)) for line in lines]
+        With `refresh_s`, it looks that often for a newer live snapshot and takes it up. Memories
+        in the sensitivity tiers of `exclude` are left out of every answer.
+        """
+        return cls(Follower(path, version, refresh_s), names(exclude))
 
-    def memories(
-        self, user: str | None = None, kinds: Iterable[str] | None = None, history: bool = False
-    ) -> list[Memory]:
-        return [
-            each
-            for each in self._records(user)[1]
-            if each.user == user
-            and (kinds is None or each.kind in kinds)
-            and (history or each.status == "active")
-        ]
+    @property
+    def version(self) -> str:
+        return self._follower.answer(lambda release: release.manifest.version)
+
+    @property
+    def created_at(self) -> datetime:
+        return datetime.fromisoformat(self._follower.answer(lambda r: r.manifest.created_at))
+
+    def refresh(self) -> bool:
+        """Take up the live snapshot. Returns whether it is another one."""
+        return self._follower.refresh()
 
     def search(
-        self, query: str, user: str | None = None, kinds: Iterable[str] | None = None, k: int = 10
+        self,
+        query: str,
+        user: str | None = None,
+        kinds: Iterable[str] | None = None,
+        k: int = 10,
+        *,
+        as_of: Moment | None = None,
+        since: Moment | None = None,
+        until: Moment | None = None,
+        history: bool = False,
+        now: Moment | None = None,
+        floor: bool = False,
     ) -> list[Memory]:
-        vector = load_encoder(EncoderSpec(**self._manifest.encoder)).encode([query], "query")
-        hits = []
-        for owner in {user, None}:
-            folder, records = self._records(owner)
-            if records:
-                index = faiss.read_index(str(folder / "vectors.faiss"))
-                scores, rows = index.search(vector, len(records))
-                for score, row in zip(scores[0], rows[0], strict=True):
-                    each = records[row]
-                    wanted = kinds is None or each.kind in kinds
-                    if each.user == owner and each.status == "active" and wanted:
-                        hits.append(replace(each, score=float(score)))
-        return sorted(hits, key=lambda each: -(each.score or 0))[:k]
+        """The best `k` of that user's memories and the shared ones, best first.
+
+        `as_of` keeps what was true then; `since` and `until`, what was said between them. With
+        `floor`, memories that are too unlike the query are left out, as they are from contexts.
+        """
+        text, user, k = checked_query(query), checked_user(user), checked_count("k", k)
+        only = Filter(
+            kinds=checked_kinds(kinds),
+            history=history,
+            as_of=seconds("as_of", as_of, time.max),
+            since=seconds("since", since),
+            until=seconds("until", until, time.max),
+            exclude=self._exclude,
+        )
+        at = seconds("now", now)
+        return self._follower.answer(
+            lambda r: search(r, text, user, only, k, at, r.options.floor if floor else 0)
+        )
+
+    def memories(
+        self,
+        user: str | None = None,
+        kinds: Iterable[str] | None = None,
+        history: bool = False,
+        *,
+        as_of: Moment | None = None,
+    ) -> list[Memory]:
+        """That user's memories alone, or with no user the shared ones."""
+        moment = seconds("as_of", as_of, time.max)
+        only = Filter(checked_kinds(kinds), history, moment, exclude=self._exclude)
+        return self._follower.answer(lambda release: _listed(release, checked_user(user), only))
+
+    def cards(self, user: str, mode: str = "advanced") -> Any:
+        """A user's active cards as plain JSON: by default {category: {subcategory: {key: card}}}."""
+        return card_view(self.memories(user, kinds=["card"]), mode)
+
+    def context(
+        self, query: str, user: str | None = None, budget: int = 1000, now: Moment | None = None
+    ) -> Context:
+        """What an agent should know for this turn, within `budget` tokens."""
+        text, user = checked_query(query), checked_user(user)
+        budget, at = checked_count("budget", budget), seconds("now", now)
+        only = Filter(exclude=self._exclude)
+        return self._follower.answer(lambda r: build_context(r, text, user, only, budget, at))
+
+    def decide(self, study: str, case: Mapping[str, object], user: str | None = None) -> Decision:
+        """What a study's rule says of a new case. The user's own rule comes before a shared one."""
+        if not isinstance(case, Mapping):
+            raise UsageError('A case gives the value of each field, as in {"plan": "gold"}.')
+        only, owners = Filter(("rule",), exclude=self._exclude), (checked_user(user), None)
+        rules = self._follower.answer(
+            lambda r: [rule for owner in dict.fromkeys(owners) for rule in _listed(r, owner, only)]
+        )
+        for rule in rules:
+            if rule.data["study"] == study:
+                return apply_rule(rule, case)
+        known = ", ".join(sorted({rule.data["study"] for rule in rules})) or "none"
+        return Decision(None, f"There is no rule for {study!r:.80}. Studies with a rule: {known}.")
+
+    def related(self, start: str, user: str | None = None, depth: int = 1) -> list[Memory]:
+        """What is linked to an entity (by name or id) or to a memory (by id), nearest first."""
+        found = relations.related(
+            self.memories(user), checked_query(start), checked_count("depth", depth)
+        )
+        return [for_agents(each) for each in found]
+
+    def walk(self, query: str, user: str | None = None, k: int = 3) -> list[Memory]:
+        """A user's topic tree, or the shared one, from the root down the `k` best branches."""
+        text, user, k = checked_query(query), checked_user(user), checked_count("k", k)
+        only = Filter(("topic", "passage"), exclude=self._exclude)
+
+        def walk(release: Release) -> list[Memory]:
+            for ranking in rank(release, text, user, only, None):
+                if ranking.collection.user == user:
+                    nodes = [ranking.hit(row) for row in ranking.allowed.nonzero()[0].tolist()]
+                    return relations.walk(nodes, lambda node: node.score or 0, k)
+            return []
+
+        return self._follower.answer(walk) if k else []
+
+
+def _listed(release: Release, user: str | None, only: Filter) -> list[Memory]:
+    collection = release.collection(user)
+    return collection.memories(only.mask(collection)) if collection else []

@@ -1,26 +1,102 @@
 """Passages: the dialogue in searchable pieces, each with the context that it lacks alone."""
 
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from distill.conversation import Conversation, Message
 from distill.memory import Memory, Source, memory_id
+from distill.serve.words import STOP_WORDS
 from distill.steps.step import History, StepResult, Tools, UserStep
+from distill.text import count_tokens, sentences
+
+MAX_TOKENS = 160
+MAX_CHARACTERS = 1000
+QUESTION_CHARACTERS = 160
+SUBJECT_WORDS = 3
+
+_SUBJECT_WORD = re.compile(r"\b[^\W\d_]{4,20}\b")
+_SMALL_TALK = frozenset(
+    """absolutely actually always amazing anything awesome back best better cool definitely even
+    ever everything feel give glad going gonna good great happy hear hello help keep kind know last
+    like little look looks love make makes many means need next nice okay people perfect photo
+    please pretty really right since something sorry sounds still stuff sure take tell thank thanks
+    thing things think time today totally want well work yeah""".split()  # noqa: SIM905
+)
 
 
 def distil(history: History, tools: Tools) -> StepResult:
     result = StepResult()
     for conversation in history.conversations:
-        for message in conversation.dialogue:
-            when = conversation.time_of(message)
-            result.memories.append(
-                Memory(
-                    id=memory_id("passage", history.user, conversation.id, message.id),
-                    kind="passage",
-                    user=history.user,
-                    text=message.content,
-                    valid_from=when,
-                    sources=[Source(conversation.id, message.id, message.content)],
-                    data={"prefix": f"{message.speaker}, {when.date() if when else 'undated'}"},
-                )
-            )
+        dialogue = conversation.dialogue
+        if left_out := len(conversation.messages) - len(dialogue):
+            result.dropped["not_dialogue"] += left_out
+        subject = _subject(conversation)
+        for previous, message in zip([None, *dialogue], dialogue, strict=False):
+            result.memories += _passages(conversation, message, previous, subject)
     return result
 
 
-STEPS = (UserStep(name="passages", distil=distil),)
+def _passages(
+    conversation: Conversation, message: Message, previous: Message | None, subject: str
+) -> Iterator[Memory]:
+    when = conversation.time_of(message)
+    question = _question(previous) if previous and previous.speaker != message.speaker else ""
+    # The day stays out: the reader matches it exactly, and its digits would only blur the vector.
+    context = [f"{when:%B %Y}" if when else "", subject, question]
+    prefix = " ".join([*(f"({each})" for each in context if each), message.speaker])
+    data = {"prefix": prefix, "speaker": message.speaker, "role": message.role}
+    for number, piece in enumerate(_pieces(message.content)):
+        anchor = (conversation.id, message.id, number) if number else (conversation.id, message.id)
+        yield Memory(
+            id=memory_id("passage", conversation.user, *anchor),
+            kind="passage",
+            user=conversation.user,
+            text=piece,
+            valid_from=when,
+            sources=[Source(conversation.id, message.id, piece)],
+            data=data | ({"question": question} if question and not number else {}),
+        )
+
+
+def _subject(conversation: Conversation) -> str:
+    """The words that a conversation keeps returning to. No other conversation changes them."""
+    speakers = {word for each in conversation.dialogue for word in each.speaker.lower().split()}
+    counts = Counter(
+        word
+        for message in conversation.dialogue
+        for word in dict.fromkeys(_SUBJECT_WORD.findall(message.content.lower()))
+        if word not in STOP_WORDS and word not in _SMALL_TALK and word not in speakers
+    )
+    return ", ".join(word for word, count in counts.most_common(SUBJECT_WORDS) if count > 1)
+
+
+def _question(message: Message) -> str:
+    """The last thing that a message asks, without which "Yes, the blue one" means nothing."""
+    asked = [each for each in sentences(message.content[-1000:]) if each.endswith(("?", "？"))]
+    return asked[-1] if asked and len(asked[-1]) <= QUESTION_CHARACTERS else ""
+
+
+def _pieces(content: str) -> Iterator[str]:
+    """Exact parts of a message that an encoder can read whole, cut between sentences."""
+    if len(content) <= MAX_CHARACTERS and count_tokens(content) <= MAX_TOKENS:
+        yield content
+        return
+    start = end = size = 0
+    for span in (span for sentence in sentences(content) for span in _spans(sentence)):
+        at, tokens = content.index(span, end), count_tokens(span)
+        if size and size + tokens > MAX_TOKENS:
+            yield content[start:end]
+            size = 0
+        start, end, size = start if size else at, at + len(span), size + tokens
+    yield content[start:end]
+
+
+def _spans(sentence: str) -> list[str]:
+    """A sentence, or the words of one that is too long for a passage."""
+    if count_tokens(sentence) <= MAX_TOKENS:
+        return [sentence]
+    return re.findall(rf"\S{{1,{MAX_TOKENS}}}", sentence)
+
+
+STEPS = (UserStep(name="passages", version=2, distil=distil),)

@@ -1,0 +1,99 @@
+"""Building one owner's search index. Nothing of another owner enters it."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from datetime import datetime
+
+import numpy as np
+
+from distill.memory import KINDS, Memory
+from distill.serve.layout import ROW, Block, Flag, Numbers, short_hash
+from distill.serve.words import date_terms, identifier_terms, terms
+
+MAX_TIERS = 32
+
+
+def build_block(
+    memories: Sequence[Memory], offsets: Sequence[int], radii: Sequence[float]
+) -> Block:
+    """`offsets` say where each memory's line starts, counted from the owner's first."""
+    speakers = {name: n for n, name in enumerate(sorted({*map(_speaker, memories)} - {""}))}
+    tiers = sorted({tier for each in memories for tier in each.data.get("sensitivity", ())})
+    conversations: dict[str, int] = {}
+    rows, postings = [], []
+    for row, memory in enumerate(memories):
+        text = _searchable(memory)
+        words = terms(text)
+        counts = Counter(map(short_hash, words + identifier_terms(text) + date_terms(text)))
+        postings += [(term, row, count) for term, count in counts.items()]
+        held = {min(tiers.index(t), MAX_TIERS - 1) for t in memory.data.get("sensitivity", ())}
+        cited = memory.sources[0].conversation_id if memory.user and memory.sources else None
+        rows.append(
+            (
+                _seconds(memory.valid_from),
+                _seconds(memory.valid_to),
+                offsets[row],
+                memory.data.get("importance", 0.5),
+                radii[row],
+                -1 if cited is None else conversations.setdefault(cited, len(conversations)),
+                speakers.get(_speaker(memory), -1),
+                len(words),
+                short_hash(memory.id),
+                sum(1 << bit for bit in held),
+                KINDS.index(memory.kind),
+                _flags(memory),
+            )
+        )
+    table = np.array(rows, dtype=ROW)
+    return Block(table, _columns(postings, 3), _citations(memories), list(speakers), tiers)
+
+
+def _searchable(memory: Memory) -> str:
+    data = memory.data
+    extra = [data.get("prefix", ""), data.get("title", ""), *data.get("keys", ())]
+    if memory.kind == "card":
+        extra += [data.get(name) or "" for name in ("subcategory", "key", "person")]
+    return "\n".join(map(str, [memory.text, *extra, *data.get("dates", ())]))
+
+
+def _speaker(memory: Memory) -> str:
+    """Who said a passage or whom a card is about, if they have a name."""
+    name = memory.data.get("speaker") or memory.data.get("person") or ""
+    return "" if name in ("user", "assistant") else str(name)
+
+
+def _flags(memory: Memory) -> int:
+    facts = {
+        Flag.ACTIVE: memory.status == "active",
+        Flag.RESIDENT: memory.data.get("resident"),
+        Flag.BOUNDARY: memory.data.get("boundary"),
+        Flag.OPEN: memory.data.get("open"),
+        Flag.DATED: memory.data.get("dates") or memory.kind == "event",
+        Flag.QUESTION: memory.kind == "passage" and memory.text.rstrip().endswith(("?", "？")),
+    }
+    return sum(flag for flag, holds in facts.items() if holds)
+
+
+def _citations(memories: Sequence[Memory]) -> Numbers:
+    passages = defaultdict(list)
+    for row, memory in enumerate(memories):
+        if memory.kind == "passage":
+            for source in memory.sources:
+                passages[source.conversation_id, source.message_id].append(row)
+    pairs = set()
+    for row, memory in enumerate(memories):
+        if memory.kind != "passage":
+            for source in memory.sources:
+                pieces = passages.get((source.conversation_id, source.message_id), [])
+                quoted = [n for n in pieces if source.quote and source.quote in memories[n].text]
+                pairs.update((row, piece) for piece in quoted or pieces)
+    return _columns(list(pairs), 2)
+
+
+def _columns(records: Sequence[tuple[int, ...]], width: int) -> Numbers:
+    columns = np.array(records, dtype=np.uint32).reshape(-1, width).T
+    return columns[:, np.lexsort((columns[1], columns[0]))]
+
+
+def _seconds(moment: datetime | None) -> float:
+    return moment.timestamp() if moment else float("nan")

@@ -1,0 +1,104 @@
+"""The files of a part, as writer and reader both know them. indexes/README.md has the format."""
+
+import json
+import zlib
+from dataclasses import dataclass
+from enum import IntFlag
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+MEMORIES = "memories.jsonl"
+VECTORS = "vectors.faiss"
+CENTRES = "centres.bin"
+BLOCKS = "search.bin"
+OWNERS = "owners.json"
+CARDS = "cards.json"
+RERANKER_PREFIX = "reranker."
+"""Sets the reranker's files apart from the encoder's in the "encoder" part."""
+
+ROW = np.dtype(
+    [
+        ("start", "<f8"),
+        ("end", "<f8"),
+        ("offset", "<u8"),
+        ("importance", "<f4"),
+        ("radius", "<f4"),
+        ("conversation", "<i4"),
+        ("speaker", "<i4"),
+        ("words", "<u4"),
+        ("name", "<u4"),
+        ("tiers", "<u4"),
+        ("kind", "<u2"),
+        ("flags", "<u2"),
+    ]
+)
+"""What filtering and ranking need of a memory, so that only the hits are ever parsed."""
+
+Numbers = NDArray[np.uint32]
+
+
+class Flag(IntFlag):
+    ACTIVE = 1
+    RESIDENT = 2
+    BOUNDARY = 4
+    OPEN = 8
+    DATED = 16
+    QUESTION = 32
+
+
+class Extent(NamedTuple):
+    """Where one owner's share of each file lies."""
+
+    first_row: int
+    memories_start: int
+    memories_end: int
+    block_start: int
+    block_end: int
+    crc: int
+
+
+@dataclass(frozen=True)
+class Block:
+    """One owner's search index. Rows count from that owner's first memory."""
+
+    rows: NDArray[Any]
+    postings: Numbers
+    """Three columns, sorted: the hash of a term, a row that holds it, and how many times."""
+    citations: Numbers
+    """Two columns: the row of a distilled memory, and the row of a passage that it cites."""
+    speakers: list[str]
+    tiers: list[str]
+
+    def to_bytes(self) -> bytes:
+        sizes = [len(self.rows), self.postings.shape[1], self.citations.shape[1]]
+        head = json.dumps({"sizes": sizes, "speakers": self.speakers, "tiers": self.tiers}).encode()
+        arrays = (self.rows, self.postings.astype("<u4"), self.citations.astype("<u4"))
+        body = b"".join(each.tobytes() for each in arrays)
+        return len(_aligned(head)).to_bytes(8, "little") + _aligned(head) + _aligned(body)
+
+    @classmethod
+    def view(cls, content: memoryview) -> "Block":
+        """The block in these bytes, without copying them."""
+        start = 8 + int.from_bytes(content[:8], "little")
+        head = json.loads(bytes(content[8:start]))
+        count, postings, citations = head["sizes"]
+        rows = np.frombuffer(content, ROW, count, start)
+        numbers = np.frombuffer(content, "<u4", 3 * postings + 2 * citations, start + rows.nbytes)
+        return cls(
+            rows,
+            numbers[: 3 * postings].reshape(3, postings),
+            numbers[3 * postings :].reshape(2, citations),
+            head["speakers"],
+            head["tiers"],
+        )
+
+
+def short_hash(text: str) -> int:
+    """Stands for a term or a memory's id. Within one owner, 32 bits are plenty."""
+    return zlib.crc32(text.encode(errors="replace"))
+
+
+def _aligned(content: bytes) -> bytes:
+    return content + b" " * (-len(content) % 8)

@@ -1,0 +1,24 @@
+"""The [search] settings, which reach the reader as JSON in the manifest."""
+
+from dataclasses import dataclass, fields
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Options:
+    """distill/config/search.py documents each."""
+
+    relevance_weight: float
+    recency_weight: float
+    importance_weight: float
+    half_life_days: float
+    floor: float
+    rerank: bool
+    rerank_depth: int
+    resident_share: float
+    due_days: int
+    recent_conversations: int
+
+    @classmethod
+    def from_json(cls, settings: dict[str, Any]) -> "Options":
+        return cls(**{field.name: settings[field.name] for field in fields(cls)})

@@ -1,0 +1,97 @@
+"""One version of the snapshot. Each answer comes from a single release, so none is mixed."""
+
+import errno
+import threading
+from collections import OrderedDict
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+from distill.errors import SnapshotError
+from distill.manifest import ENCODER, SHARED, Manifest, manifest_path, part_path
+from distill.models.encoders import Encoder, EncoderSpec, load_encoder
+from distill.serve.collection import Collection, OpenPart, damaged
+from distill.serve.options import Options
+from distill.serve.reranker import Reranker
+
+Model = TypeVar("Model")
+
+PARTS_KEPT_OPEN = 32
+"""Each holds two file descriptors, and its pages count as resident while it is mapped."""
+
+
+class Release:
+    def __init__(self, root: Path, manifest: Manifest, previous: "Release | None" = None) -> None:
+        self.root, self.manifest = root, manifest
+        try:
+            self.options = Options.from_json(manifest.search)
+            self._spec = EncoderSpec(**manifest.encoder)
+        except (KeyError, TypeError, ValueError) as error:
+            raise damaged(manifest_path(root, manifest.version)) from error
+        self._lock, self._loading = threading.Lock(), threading.Lock()
+        self._parts: OrderedDict[str, OpenPart] = OrderedDict()
+        self._encoder: Encoder | None = None
+        self._reranker: Reranker | None = None
+        if previous is not None:
+            self._inherit(previous)
+
+    @property
+    def withdrawn(self) -> bool:
+        """Whether retention or an erasure has deleted this version."""
+        return not manifest_path(self.root, self.manifest.version).exists()
+
+    def collection(self, user: str | None) -> Collection | None:
+        """A user's memories, or the shared ones. Raises FileNotFoundError if their part is gone."""
+        part = self.manifest.parts.get(SHARED if user is None else self.manifest.slot_of(user))
+        if part is None:
+            return None
+        with self._lock:
+            if part.name not in self._parts:
+                self._parts[part.name] = OpenPart(part_path(self.root, part), part)
+                if len(self._parts) > PARTS_KEPT_OPEN:
+                    self._parts.popitem(last=False)  # unmapped when its last reader is done
+            self._parts.move_to_end(part.name)
+            opened = self._parts[part.name]
+        return opened.collection(user)
+
+    @property
+    def encoder(self) -> Encoder:
+        with self._loading:
+            if self._encoder is None and self._spec.backend == "onnx":
+                from distill.models.encoders.onnx import OnnxEncoder
+
+                self._encoder = self._from_files(lambda at: OnnxEncoder(self._spec.model, at))
+            elif self._encoder is None:
+                self._encoder = load_encoder(self._spec)
+            return self._encoder
+
+    @property
+    def reranker(self) -> Reranker:
+        with self._loading:
+            if self._reranker is None:
+                self._reranker = self._from_files(Reranker)
+            return self._reranker
+
+    def _from_files(self, load: Callable[[Path], Model]) -> Model:
+        part = self.manifest.parts.get(ENCODER)
+        if part is None:
+            raise damaged(manifest_path(self.root, self.manifest.version))
+        folder = part_path(self.root, part)
+        try:
+            return load(folder)
+        except ImportError as error:
+            raise SnapshotError(f"Searching needs the package {error.name}: install it.") from None
+        except Exception as error:  # ONNX Runtime and tokenizers have no common error type
+            for name in part.files:
+                if not (folder / name).exists():
+                    raise FileNotFoundError(errno.ENOENT, "", str(folder / name)) from None
+            raise damaged(folder) from error
+
+    def _inherit(self, previous: "Release") -> None:
+        """Keep what has not changed, so that taking up a new version costs next to nothing."""
+        names = {part.name for part in self.manifest.parts.values()}
+        with previous._lock:
+            self._parts.update((n, part) for n, part in previous._parts.items() if n in names)
+        same_files = previous.manifest.parts.get(ENCODER) == self.manifest.parts.get(ENCODER)
+        if same_files and previous._spec == self._spec:
+            self._encoder, self._reranker = previous._encoder, previous._reranker

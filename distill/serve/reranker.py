@@ -1,0 +1,25 @@
+"""The optional cross-encoder, which reads a query and a memory together."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from distill.memory import Memory
+from distill.models.onnx.model import OnnxModel
+from distill.serve.collection import Scores
+from distill.serve.layout import RERANKER_PREFIX
+
+MAX_TOKENS = 256
+
+
+class Reranker:
+    def __init__(self, folder: Path) -> None:
+        self._model = OnnxModel(folder, MAX_TOKENS, RERANKER_PREFIX)
+
+    def logits(self, query: str, memories: Sequence[Memory]) -> Scores:
+        texts = [
+            f"{m.data['prefix']}: {m.text}" if "prefix" in m.data else m.text for m in memories
+        ]
+        outputs = self._model.run([self._model.tokenize(query, text) for text in texts])
+        return np.array([each[-1] for each in outputs], dtype=np.float32)

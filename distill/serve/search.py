@@ -1,0 +1,106 @@
+"""Ranking a user's memories and the shared ones together."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from distill.memory import Memory, Source
+from distill.serve.collection import Collection, Mask, Scores
+from distill.serve.options import Options
+from distill.serve.periods import periods_in
+from distill.serve.query import Filter, day_of
+from distill.serve.release import Release
+from distill.serve.relevance import Query, Relevance, relevance
+
+PERSONAL = ("card", "event", "preference", "insight")
+CONCLUSIONS = ("statistic", "rule")
+CONCLUSION_BONUS = 0.3
+"""A count or a rule answers a question, where a topic only shares its subject."""
+RERANKER_WEIGHT = 0.015
+
+
+@dataclass(frozen=True)
+class Ranking:
+    collection: Collection
+    allowed: Mask
+    relevance: Relevance
+    scores: Scores
+
+    def best(self, k: int, among: Mask | None = None) -> list[int]:
+        rows = np.flatnonzero(self.allowed if among is None else self.allowed & among)
+        return list(rows[np.argsort(-self.scores[rows], kind="stable")[:k]].tolist())
+
+    def hit(self, row: int) -> Memory:
+        return replace(for_agents(self.collection.memory(row)), score=float(self.scores[row]))
+
+    def above(self, floor: float) -> Mask:
+        """What is worth showing: nothing unless the best match reaches the floor."""
+        match = self.relevance.match
+        if floor == 0:
+            return self.allowed
+        if match[self.allowed].max(initial=0) < floor:
+            return np.zeros_like(self.allowed)
+        return self.allowed & (self.relevance.score >= floor / 2)
+
+
+def rank(
+    release: Release, text: str, user: str | None, only: Filter, now: float | None
+) -> list[Ranking]:
+    """The user's ranking, then the shared one. Either is left out if nothing passes the filter."""
+    collections = [release.collection(owner) for owner in dict.fromkeys((user, None))]
+    allowed = [(each, mask) for each in collections if each and (mask := only.mask(each)).any()]
+    if not text or not allowed:
+        return []
+    if now is None and user is not None and collections[0]:
+        now = collections[0].latest if only.as_of is None else only.as_of
+    periods = periods_in(text, None if now is None else day_of(now))
+    query = Query(text, release.encoder.encode([text], "query")[0], periods)
+    rankings = []
+    for collection, mask in allowed:
+        found = relevance(collection, query, replace(only, kinds=None).mask(collection))
+        scores = _weighted(collection, found.score, release.options, now)
+        rankings.append(Ranking(collection, mask, found, scores))
+    return rankings
+
+
+def search(
+    release: Release,
+    text: str,
+    user: str | None,
+    only: Filter,
+    k: int,
+    now: float | None = None,
+    floor: float = 0,
+) -> list[Memory]:
+    options = release.options
+    depth = max(k, options.rerank_depth) if options.rerank else k
+    rankings = rank(release, text, user, only, now) if k else []
+    found = [(each, row) for each in rankings for row in each.best(depth, each.above(floor))]
+    found.sort(key=lambda pair: -pair[0].scores[pair[1]])
+    hits = [ranking.hit(row) for ranking, row in found[:depth]]
+    if options.rerank and hits:
+        hits[: options.rerank_depth] = _reranked(release, text, hits[: options.rerank_depth])
+    return hits[:k]
+
+
+def for_agents(memory: Memory) -> Memory:
+    """A shared memory's sources name other people's conversations, so an agent never gets them."""
+    return replace(memory, sources=list[Source]()) if memory.user is None else memory
+
+
+def _weighted(collection: Collection, score: Scores, options: Options, now: float | None) -> Scores:
+    rows = collection.rows
+    age_days = np.maximum((np.nan if now is None else now) - rows["start"], 0) / 86_400
+    recency = np.nan_to_num(0.5 ** (age_days / options.half_life_days))
+    personal = options.recency_weight * recency + options.importance_weight * rows["importance"]
+    score = score * (1 + CONCLUSION_BONUS * collection.of_kind(*CONCLUSIONS))
+    total = options.relevance_weight * score + personal * collection.of_kind(*PERSONAL)
+    return np.asarray(total, dtype=np.float32)
+
+
+def _reranked(release: Release, text: str, hits: list[Memory]) -> list[Memory]:
+    """The cross-encoder's opinion is added: alone, it knows nothing of dates or nearby turns."""
+    logits = release.reranker.logits(text, hits)
+    gains = (logits - logits.min()) * RERANKER_WEIGHT * release.options.relevance_weight
+    scored = [replace(m, score=(m.score or 0) + float(g)) for m, g in zip(hits, gains, strict=True)]
+    return sorted(scored, key=lambda each: -(each.score or 0))
