@@ -1,5 +1,6 @@
 """Building one owner's search index. Nothing of another owner enters it."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from datetime import datetime
@@ -11,6 +12,11 @@ from distill.serve.layout import ROW, Block, Flag, Numbers, short_hash
 from distill.serve.words import date_terms, identifier_terms, terms
 
 MAX_TIERS = 32
+_TIME_WORD = re.compile(
+    r"\b(?:yesterday|today|tomorrow|tonight|last|next|ago|recently|(?:week|weekend|month|year)s?"
+    r"|(?:mon|tues|wednes|thurs|fri|satur|sun)day|(?:19|20)\d\d|\d\d?(?:st|nd|rd|th))\b",
+    re.IGNORECASE,
+)
 
 
 def build_block(
@@ -23,8 +29,8 @@ def build_block(
     rows, postings = [], []
     for row, memory in enumerate(memories):
         text = _searchable(memory)
-        words = terms(text)
-        counts = Counter(map(short_hash, words + identifier_terms(text) + date_terms(text)))
+        concerns = date_terms(" ".join([memory.text, *memory.data.get("dates", ())]))
+        counts = Counter(map(short_hash, terms(text) + identifier_terms(text) + concerns))
         postings += [(term, row, count) for term, count in counts.items()]
         held = {min(tiers.index(t), MAX_TIERS - 1) for t in memory.data.get("sensitivity", ())}
         cited = memory.sources[0].conversation_id if memory.user and memory.sources else None
@@ -37,7 +43,7 @@ def build_block(
                 radii[row],
                 -1 if cited is None else conversations.setdefault(cited, len(conversations)),
                 speakers.get(_speaker(memory), -1),
-                len(words),
+                len(terms(memory.text)),
                 short_hash(memory.id),
                 sum(1 << bit for bit in held),
                 KINDS.index(memory.kind),
@@ -53,7 +59,7 @@ def _searchable(memory: Memory) -> str:
     extra = [data.get("prefix", ""), data.get("title", ""), *data.get("keys", ())]
     if memory.kind == "card":
         extra += [data.get(name) or "" for name in ("subcategory", "key", "person")]
-    return "\n".join(map(str, [memory.text, *extra, *data.get("dates", ())]))
+    return "\n".join(map(str, [memory.text, *extra]))
 
 
 def _speaker(memory: Memory) -> str:
@@ -70,6 +76,7 @@ def _flags(memory: Memory) -> int:
         Flag.OPEN: memory.data.get("open"),
         Flag.DATED: memory.data.get("dates") or memory.kind == "event",
         Flag.QUESTION: memory.kind == "passage" and memory.text.rstrip().endswith(("?", "？")),
+        Flag.TELLS_TIME: _TIME_WORD.search(memory.text),
     }
     return sum(flag for flag, holds in facts.items() if holds)
 

@@ -19,7 +19,7 @@ from distill.publish.centres import centres
 from distill.serve import layout
 from distill.serve.cards import card_view
 
-VERSION = 2
+VERSION = 3
 """Raise it when `write_part` writes different files, so that old parts are not reused."""
 
 
@@ -28,7 +28,7 @@ def write_part(folder: Path, memories: Sequence[Memory], embed: Embedder) -> Non
 
     The memories are the shared ones, or one shard's: by user, then by step, in the step's order.
     """
-    vectors = embed([_encodable(each) for each in memories], [each.user for each in memories])
+    vectors = embed([layout.encodable(each) for each in memories], [each.user for each in memories])
     write_files(folder, memories, vectors, centres(embed))
 
 
@@ -77,9 +77,3 @@ def model_files(embed: Embedder, search: dict[str, object]) -> dict[str, Path]:
         folders[layout.RERANKER_PREFIX] = converted(str(search["reranker"]), "sequence")
     names = (GRAPH, TOKENIZER, LABELS)
     return {prefix + name: folder / name for prefix, folder in folders.items() for name in names}
-
-
-def _encodable(memory: Memory) -> str:
-    if memory.kind == "passage":
-        return f"{memory.data['prefix']}: {memory.text}"
-    return memory.text

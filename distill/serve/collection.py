@@ -141,14 +141,7 @@ class Collection:
                 f"The snapshot was made with another encoder: its vectors have {self._index.d} "
                 f"dimensions, and the query's has {len(query)}. Run `distill run` to publish again."
             )
-        return self._cosines(query - self._means[0])
-
-    def likeness(self, rows: Iterable[int]) -> Scores:
-        """Each memory's cosine with the mean of some of them."""
-        vectors = [self._index.reconstruct(self._first_row + row) for row in rows]
-        return self._cosines(np.mean(vectors, axis=0) - self._means[1])
-
-    def _cosines(self, direction: Vectors) -> Scores:
+        direction = query - self._means[0]
         direction = direction / max(float(np.linalg.norm(direction)), 1e-6)
         products = np.empty(len(self), dtype=np.float32)
         for start in range(0, len(self), ROWS_AT_ONCE):

@@ -9,6 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from distill.memory import Memory
+
 MEMORIES = "memories.jsonl"
 VECTORS = "vectors.faiss"
 CENTRES = "centres.bin"
@@ -17,6 +19,8 @@ OWNERS = "owners.json"
 CARDS = "cards.json"
 RERANKER_PREFIX = "reranker."
 """Sets the reranker's files apart from the encoder's in the "encoder" part."""
+
+SHORT_REPLY_CHARACTERS = 60
 
 ROW = np.dtype(
     [
@@ -46,6 +50,7 @@ class Flag(IntFlag):
     OPEN = 8
     DATED = 16
     QUESTION = 32
+    TELLS_TIME = 64
 
 
 class Extent(NamedTuple):
@@ -93,6 +98,19 @@ class Block:
             head["speakers"],
             head["tiers"],
         )
+
+
+def encodable(memory: Memory) -> str:
+    """The text that a memory's vector stands for.
+
+    Of a passage's prefix it takes who spoke and, for a short reply, what was asked. The date and
+    the subject are left to the word index: in the vector they blur it, and cost recall.
+    """
+    if memory.kind != "passage":
+        return memory.text
+    said = f"{memory.data.get('speaker', 'user')}: {memory.text}"
+    asked = memory.data.get("question") if len(memory.text) < SHORT_REPLY_CHARACTERS else None
+    return f"{asked}\n{said}" if asked else said
 
 
 def short_hash(text: str) -> int:

@@ -1,10 +1,12 @@
 """How well each memory of a collection answers a query: the signals, and their weighted sum."""
 
 import math
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from distill.models.encoders import Vectors
 from distill.serve.collection import Collection, Mask, Scores
@@ -18,16 +20,28 @@ SATURATION, LENGTH_PENALTY = 1.2, 0.4
 DAYS_LATER = 7
 """People tell of things after they happen. A date's pull fades over about this many days."""
 
+NEARBY_TURNS = {-2: 0.33, -1: 0.42, 1: 0.25}
+"""The turns whose subject a passage is taken to share, and how much each counts."""
+
 WEIGHTS = {
-    "match": 0.6,
-    "previous": 0.12,
-    "next": 0.08,
-    "conversation": 0.2,
+    "meaning": 0.24,
+    "nearby_meaning": 0.33,
+    "conversation_meaning": 0.13,
+    "words": 0.1,
+    "nearby_words": 0.13,
+    "conversation_words": 0.07,
     "cited": 0.1,
-    "speaker": 0.12,
-    "date": 0.15,
+    "speaker": 0.08,
+    "date": 0.125,
     "identifier": 1.0,
+    "length": 0.03,
+    "question": -0.03,
+    "tells_time": 0.02,
+    "answers_when": 0.055,
 }
+"""Fitted to questions with known evidence; benchmarks/retrieval.py measures them."""
+
+_ASKS_WHEN = re.compile(r"\b(?:when|how long|wh(?:at|ich) (?:day|date|month|year))\b", re.I)
 
 
 @dataclass(frozen=True)
@@ -51,40 +65,56 @@ def relevance(collection: Collection, query: Query, visible: Mask) -> Relevance:
     """Only `visible` memories lend relevance to others."""
     found = signals(collection, query, visible)
     score = sum(weight * found[name] for name, weight in WEIGHTS.items())
-    return Relevance(found["match"] + found["identifier"], np.asarray(score, dtype=np.float32))
+    match = _match(found["meaning"], found["words"]) + found["identifier"]
+    return Relevance(match, np.asarray(score, dtype=np.float32))
 
 
 def signals(collection: Collection, query: Query, visible: Mask) -> dict[str, Scores]:
+    """A distilled memory has no turns around it, so it stands in for them itself."""
     words = dict.fromkeys(terms(query.text))
+    turns = Turns(collection)
+    meaning = collection.similarities(query.vector) * visible
+    own_words, nearby_words = _word_scores(collection, words, turns, visible)
     named = [n for n, name in enumerate(collection.block.speakers) if words.keys() & terms(name)]
-    meaning = collection.similarities(query.vector)
-    match = (0.6 * meaning + 0.4 * word_scores(collection, words)) * visible
-    passages = collection.of_kind("passage")
-    conversation = np.where(passages, collection.rows["conversation"], -1)
+    tells_time = (collection.flagged(Flag.TELLS_TIME) & turns.passages).astype(np.float32)
+    length = np.log((np.minimum(collection.rows["words"], 60) + 1) / 15, dtype=np.float32)
     return {
-        "match": match,
-        "previous": _neighbour(match, conversation, -1),
-        "next": _neighbour(match, conversation, 1),
-        "conversation": np.where(passages, _best_of_conversation(match, conversation), match),
-        "cited": np.where(passages, _best_citing(collection, match), match),
+        "meaning": meaning,
+        "nearby_meaning": sum(w * meaning[turns.beside[step]] for step, w in NEARBY_TURNS.items()),
+        "conversation_meaning": turns.best_of_conversation(meaning),
+        "words": own_words,
+        "nearby_words": nearby_words,
+        "conversation_words": turns.best_of_conversation(own_words),
+        "cited": _best_citing(collection, _match(meaning, own_words)),
         "speaker": np.isin(collection.rows["speaker"], named).astype(np.float32),
         "date": _in_periods(collection, query.periods),
         "identifier": _identifiers(collection, query.text),
+        "length": length * turns.passages,
         "question": collection.flagged(Flag.QUESTION).astype(np.float32),
+        "tells_time": tells_time,
+        "answers_when": tells_time * bool(_ASKS_WHEN.search(query.text)),
     }
 
 
-def word_scores(collection: Collection, words: Iterable[str]) -> Scores:
-    """BM25, as a share of what a memory of ordinary length with every word would get."""
-    lengths = collection.rows["words"].astype(np.float32)
-    damping = SATURATION * (1 + LENGTH_PENALTY * (lengths / max(lengths.mean(), 1) - 1))
-    scores, attainable = np.zeros(len(collection), dtype=np.float32), 0.0
-    for word in words:
-        rows, counts = collection.postings(word)
-        weight = rarity(collection, len(rows))
-        scores[rows] += weight * counts * (SATURATION + 1) / (counts + damping[rows])
-        attainable += weight
-    return scores / np.float32(attainable or 1)
+class Turns:
+    """Which rows follow one another in a conversation."""
+
+    def __init__(self, collection: Collection) -> None:
+        self.passages = collection.of_kind("passage")
+        self._conversation = np.where(self.passages, collection.rows["conversation"], -1)
+        self.beside = {step: self._beside(step) for step in NEARBY_TURNS}
+        """For each row, the row that many turns away, or the row itself where there is none."""
+
+    def best_of_conversation(self, scores: Scores) -> Scores:
+        best = np.zeros(int(self._conversation.max()) + 2, dtype=np.float32)
+        np.maximum.at(best, self._conversation, scores)
+        return np.where(self.passages, best[self._conversation], scores)
+
+    def _beside(self, step: int) -> NDArray[np.intp]:
+        rows = np.arange(len(self.passages))
+        other = np.clip(rows + step, 0, len(rows) - 1)
+        together = self.passages & (self._conversation[other] == self._conversation)
+        return np.where(together, other, rows)
 
 
 def rarity(collection: Collection, holders: int) -> float:
@@ -92,24 +122,39 @@ def rarity(collection: Collection, holders: int) -> float:
     return math.log((len(collection) + 20) / (holders + 1))
 
 
-def _neighbour(match: Scores, conversation: Scores, step: int) -> Scores:
-    """The match of the passage `step` turns away, or a memory's own where there is none."""
-    beside = (np.roll(conversation, -step) == conversation) & (conversation >= 0)
-    return np.where(beside, np.roll(match, -step), match)
+def _match(meaning: Scores, words: Scores) -> Scores:
+    return 0.7 * meaning + 0.3 * words
 
 
-def _best_of_conversation(match: Scores, conversation: Scores) -> Scores:
-    best = np.zeros(int(conversation.max()) + 2, dtype=np.float32)
-    np.maximum.at(best, conversation, match)
-    return best[conversation]
+def _word_scores(
+    collection: Collection, words: Iterable[str], turns: Turns, visible: Mask
+) -> tuple[Scores, Scores]:
+    """BM25, and how much of the query the turns around a row cover between them.
+
+    Both are shares of what a memory of ordinary length with every word would get.
+    """
+    lengths = collection.rows["words"].astype(np.float32)
+    damping = SATURATION * (1 + LENGTH_PENALTY * (lengths / max(lengths.mean(), 1) - 1))
+    scores, covered = np.zeros((2, len(collection)), dtype=np.float32)
+    attainable = 0.0
+    for word in words:
+        rows, counts = collection.postings(word)
+        weight = rarity(collection, len(rows))
+        attainable += weight
+        if len(rows):
+            scores[rows] += weight * counts * (SATURATION + 1) / (counts + damping[rows])
+            holds = np.zeros_like(visible)
+            holds[rows] = visible[rows]
+            covered[np.any([holds, *(holds[at] for at in turns.beside.values())], axis=0)] += weight
+    return scores * visible / (attainable or 1), covered / (attainable or 1)
 
 
 def _best_citing(collection: Collection, match: Scores) -> Scores:
     """Distilled memories are extra keys to the passages that they cite, unless they cite many."""
     citing, cited = collection.block.citations
-    best = match.copy()
+    best = np.zeros_like(match)
     np.maximum.at(best, cited, match[citing] * np.minimum(1, 3 / np.bincount(citing)[citing]))
-    return best
+    return np.where(collection.of_kind("passage"), np.maximum(best - match, 0), 0)
 
 
 def _in_periods(collection: Collection, periods: list[Period]) -> Scores:

@@ -8,7 +8,7 @@ import numpy as np
 from distill.memory import Memory
 from distill.models.onnx.model import OnnxModel
 from distill.serve.collection import Scores
-from distill.serve.layout import RERANKER_PREFIX
+from distill.serve.layout import RERANKER_PREFIX, encodable
 
 MAX_TOKENS = 256
 
@@ -18,8 +18,5 @@ class Reranker:
         self._model = OnnxModel(folder, MAX_TOKENS, RERANKER_PREFIX)
 
     def logits(self, query: str, memories: Sequence[Memory]) -> Scores:
-        texts = [
-            f"{m.data['prefix']}: {m.text}" if "prefix" in m.data else m.text for m in memories
-        ]
-        outputs = self._model.run([self._model.tokenize(query, text) for text in texts])
+        outputs = self._model.run([self._model.tokenize(query, encodable(m)) for m in memories])
         return np.array([each[-1] for each in outputs], dtype=np.float32)

@@ -41,9 +41,12 @@ _stemming = threading.Lock()  # a stemmer serves one thread at a time
 
 
 def terms(text: str) -> list[str]:
-    """Stems without stop words; characters and their pairs in scripts that have no spaces."""
+    """Stems without stop words; characters and their pairs in scripts that have no spaces.
+
+    ISO dates are left to `date_terms`: their parts would match every small number.
+    """
     found = []
-    for unspaced, word in _WORD.findall(_folded(text)):
+    for unspaced, word in _WORD.findall(_ISO_DATE.sub(" ", _folded(text))):
         if unspaced:
             found += [*unspaced, *(unspaced[n : n + 2] for n in range(len(unspaced) - 1))]
         elif word not in STOP_WORDS:

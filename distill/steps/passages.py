@@ -16,6 +16,7 @@ QUESTION_CHARACTERS = 160
 SUBJECT_WORDS = 3
 
 _SUBJECT_WORD = re.compile(r"\b[^\W\d_]{4,20}\b")
+_LABEL = re.compile(r"[A-Z][\w&'.,-]{0,30}(?: [\w&'.,-]{1,30}){0,4}")
 _SMALL_TALK = frozenset(
     """absolutely actually always amazing anything awesome back best better cool definitely even
     ever everything feel give glad going gonna good great happy hear hello help keep kind know last
@@ -42,10 +43,10 @@ def _passages(
 ) -> Iterator[Memory]:
     when = conversation.time_of(message)
     question = _question(previous) if previous and previous.speaker != message.speaker else ""
-    # The day stays out: the reader matches it exactly, and its digits would only blur the vector.
-    context = [f"{when:%B %Y}" if when else "", subject, question]
-    prefix = " ".join([*(f"({each})" for each in context if each), message.speaker])
-    data = {"prefix": prefix, "speaker": message.speaker, "role": message.role}
+    setting = [message.speaker, f"{when.date()}" if when else "", subject and f"about {subject}"]
+    prefix = ", ".join(filter(None, setting))
+    data = {"prefix": prefix, "speaker": message.speaker, "role": message.role, "about": subject}
+    reply = {"prefix": f"{prefix}, asked: {question}", "question": question} if question else {}
     for number, piece in enumerate(_pieces(message.content)):
         anchor = (conversation.id, message.id, number) if number else (conversation.id, message.id)
         yield Memory(
@@ -55,12 +56,16 @@ def _passages(
             text=piece,
             valid_from=when,
             sources=[Source(conversation.id, message.id, piece)],
-            data=data | ({"question": question} if question and not number else {}),
+            data=data | ({} if number else reply),
         )
 
 
 def _subject(conversation: Conversation) -> str:
-    """The words that a conversation keeps returning to. No other conversation changes them."""
+    """What a conversation is about, from it alone, so that later ones never change a passage.
+
+    That is the first label in its metadata that the dialogue bears out, such as a firm's name,
+    or else the words that it keeps returning to.
+    """
     speakers = {word for each in conversation.dialogue for word in each.speaker.lower().split()}
     counts = Counter(
         word
@@ -68,7 +73,11 @@ def _subject(conversation: Conversation) -> str:
         for word in dict.fromkeys(_SUBJECT_WORD.findall(message.content.lower()))
         if word not in STOP_WORDS and word not in _SMALL_TALK and word not in speakers
     )
-    return ", ".join(word for word, count in counts.most_common(SUBJECT_WORDS) if count > 1)
+    for _, label in sorted(conversation.metadata.items()):
+        named = isinstance(label, str) and _LABEL.fullmatch(label)
+        if named and counts.keys() & label.lower().split():
+            return str(label)
+    return " ".join(word for word, count in counts.most_common(SUBJECT_WORDS) if count > 1)
 
 
 def _question(message: Message) -> str:
@@ -99,4 +108,4 @@ def _spans(sentence: str) -> list[str]:
     return re.findall(rf"\S{{1,{MAX_TOKENS}}}", sentence)
 
 
-STEPS = (UserStep(name="passages", version=2, distil=distil),)
+STEPS = (UserStep(name="passages", version=3, distil=distil),)
