@@ -1,14 +1,17 @@
-"""Writing files so that a crash leaves either the old content or the new."""
+"""Files that stay whole: a crash leaves the old content or the new, and damage shows."""
 
+import hashlib
 import os
 from pathlib import Path
 
 
-def write_atomically(path: Path, content: bytes) -> None:
+def write_atomically(path: Path, content: bytes, mode: int = 0o600) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     temporary = path.with_name(f".{path.name}.{os.urandom(4).hex()}.tmp")
     try:
+        temporary.touch(mode=0o600)
         temporary.write_bytes(content)
+        temporary.chmod(mode)
         sync(temporary)
         temporary.replace(path)
     finally:
@@ -25,3 +28,8 @@ def sync(path: Path) -> None:
         os.fsync(descriptor)
     finally:
         os.close(descriptor)
+
+
+def checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+from collections import Counter
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,10 @@ SHARED = "shared"
 ENCODER = "encoder"
 
 _PLAIN_NAME = re.compile(r"\w[\w.-]*", re.ASCII)
+
+
+class NewerFormat(SnapshotError):
+    """A snapshot was written by a later version of distill."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +48,11 @@ class Manifest:
     """By slot: "shared", "encoder", or the number of a shard. An empty slot is left out."""
     format: int = FORMAT
 
+    @property
+    def counts(self) -> Counter[str]:
+        """Memories by kind."""
+        return sum((Counter(part.counts) for part in self.parts.values()), Counter())
+
     def slot_of(self, user: str) -> str:
         return str(user_hash(user) % self.shards)
 
@@ -54,7 +64,7 @@ class Manifest:
         try:
             fields = json.loads(content)
             if fields["format"] > FORMAT:
-                raise SnapshotError(
+                raise NewerFormat(
                     f"{where} has snapshot format {fields['format']}, and this version of distill "
                     f"reads up to {FORMAT}. Upgrade distill-memory."
                 )

@@ -5,7 +5,18 @@ import sys
 
 import click
 
-from distill.cli import analyst, logs, operate, personal, run, serve, strategies, studies, topics
+from distill.cli import (
+    analyst,
+    logs,
+    operate,
+    personal,
+    rights,
+    run,
+    serve,
+    strategies,
+    studies,
+    topics,
+)
 from distill.errors import DistillError
 from distill.text import printable
 
@@ -20,7 +31,7 @@ def cli() -> None:
     """
 
 
-for module in (run, logs, serve, personal, studies, topics, strategies, analyst, operate):
+for module in (run, logs, serve, personal, studies, topics, strategies, analyst, operate, rights):
     for each in module.COMMANDS:
         cli.add_command(each)
 

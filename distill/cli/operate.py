@@ -1,5 +1,163 @@
-"""The operate commands."""
+"""The commands that look after published snapshots."""
+
+import sys
+from collections import Counter
+from dataclasses import asdict
 
 import click
 
-COMMANDS: list[click.Command] = []
+from distill.cli.common import command, say, say_json, say_table
+from distill.errors import DistillError, UsageError
+from distill.workspace import Workspace
+
+
+@command()
+@click.option("--last", type=click.IntRange(min=1), default=7, help="How many runs to list.")
+@click.option(
+    "--max-age",
+    type=click.FloatRange(min=0, min_open=True),
+    metavar="HOURS",
+    help="When the snapshot counts as stale (default: `stale_after_hours` under [publish]).",
+)
+def status(last: int, max_age: float | None, workspace: Workspace, as_json: bool) -> None:
+    """Show the last runs, pending work and the snapshot's age. Exits with 1 if it is stale."""
+    from distill.pipeline.status import read_status
+
+    now = read_status(workspace, last, max_age)
+    if as_json:
+        say_json(asdict(now))
+        sys.exit(int(now.stale))
+    if now.snapshot:
+        say(
+            f"Snapshot {now.snapshot} is {now.snapshot_age_hours:.1f} hours old, and was last "
+            f"confirmed {now.confirmed_hours_ago:.1f} hours ago{': STALE' if now.stale else ''}."
+        )
+    else:
+        say("No snapshot is published yet.")
+    say(
+        f"Running: {now.running}"
+        if now.running
+        else f"Users with pending work: {now.pending_users}"
+    )
+    say(f"Waiting: {now.inbox_files} inbox files, {now.pending_batches} batches")
+    rows = [
+        (
+            *(run["started_at"][:19], run["command"], run["outcome"], run["seconds"]),
+            *(run["model_calls"], sum(run["failed_jobs"].values()), f"${run['cost']:.2f}"),
+            run["error"] or run["paused"] or (run["snapshot"] if run["published"] else ""),
+        )
+        for run in now.runs
+    ]
+    if rows:
+        header = ("started", "command", "outcome", "seconds", "calls", "failed", "cost", "result")
+        say_table(header, rows)
+    sys.exit(int(now.stale))
+
+
+@command()
+def snapshots(workspace: Workspace, as_json: bool) -> None:
+    """List the snapshots that are kept, oldest first."""
+    from distill.publish.shelf import Shelf
+
+    shelf = Shelf(workspace.indexes)
+    states = dict.fromkeys(shelf.releases(), "was live") | {shelf.live: "live"}
+    listed = [
+        {
+            "version": version,
+            "state": states.get(version, "staged") if manifest else "damaged",
+            "created_at": manifest and manifest.created_at,
+            "memories": manifest and manifest.counts.total(),
+            "encoder": manifest and manifest.encoder["model"],
+        }
+        for version in shelf.versions()
+        for manifest in [shelf.readable_manifest(version)]
+    ]
+    if as_json:
+        say_json(listed)
+    elif listed:
+        say_table(list(listed[0]), [list(each.values()) for each in listed])
+    else:
+        say("No snapshot is published yet.")
+
+
+@command()
+@click.argument("old", required=False)
+@click.argument("new", required=False)
+@click.option("--user", metavar="ID", help="List this user's changes instead of the shared ones.")
+def diff(
+    old: str | None, new: str | None, user: str | None, workspace: Workspace, as_json: bool
+) -> None:
+    """Show what changed between two snapshots.
+
+    NEW is by default the newest, and OLD the one that is or was live before it.
+    """
+    from distill.publish.diff import changes
+    from distill.publish.shelf import Shelf
+
+    shelf = Shelf(workspace.indexes)
+    after = shelf.manifest(new or max(shelf.versions(), default=None))
+    old = old or max((each for each in shelf.releases() if each < after.version), default=None)
+    if old is None:
+        raise UsageError(f"There is no snapshot before {after.version} to compare it with.")
+    counts: dict[str, Counter[str]] = {}
+    listed = []
+    for change, memory, _ in changes(shelf, shelf.manifest(old), after):
+        if user in (None, memory.user):
+            counts.setdefault(memory.kind, Counter())[change] += 1
+        if memory.user == user:
+            listed.append({"change": change, "id": memory.id, "text": memory.text})
+    if as_json:
+        say_json({"old": old, "new": after.version, "counts": counts, "changes": listed})
+        return
+    say(f"From {old} to {after.version}")
+    ways = ("added", "changed", "removed")
+    say_table(("kind", *ways), [(kind, *(n[way] for way in ways)) for kind, n in counts.items()])
+    for each in listed:
+        say(f"{each['change']} {each['id']}: {each['text']}")
+
+
+@command()
+@click.argument("version", required=False)
+def verify(version: str | None, workspace: Workspace, as_json: bool) -> None:
+    """Audit a snapshot in full, by default the live one. Exits with 1 if anything is wrong."""
+    from distill.pipeline.run import Request, take_workspace
+
+    with take_workspace(workspace, Request(command="verify")) as publisher:
+        manifest = publisher.shelf.manifest(version)
+        findings = publisher.verify(manifest)
+    if as_json:
+        say_json({"snapshot": manifest.version, "findings": findings})
+    else:
+        say("\n".join(findings) or f"Snapshot {manifest.version} is sound.")
+    if findings:
+        raise DistillError(f"Snapshot {manifest.version} failed its audit.")
+
+
+@command()
+@click.argument("version", required=False)
+@click.option("--force", is_flag=True, help="Accept a drop in counts, or a failed probe.")
+def promote(version: str | None, force: bool, workspace: Workspace, as_json: bool) -> None:
+    """Audit a snapshot, by default the newest, and make it live."""
+    from distill.pipeline.run import Request, take_workspace
+
+    with take_workspace(workspace, Request(command="promote")) as publisher:
+        _say_live(publisher.promote(version, force=force), as_json)
+
+
+@command()
+def rollback(workspace: Workspace, as_json: bool) -> None:
+    """Make the previous snapshot live, until logs, settings or the journal change."""
+    from distill.pipeline.run import Request, take_workspace
+
+    with take_workspace(workspace, Request(command="rollback")) as publisher:
+        _say_live(publisher.rollback(), as_json)
+
+
+def _say_live(version: str, as_json: bool) -> None:
+    if as_json:
+        say_json({"snapshot": version})
+    else:
+        say(f"Snapshot {version} is live.")
+
+
+COMMANDS = [status, snapshots, diff, verify, promote, rollback]

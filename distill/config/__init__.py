@@ -5,7 +5,13 @@ from pydantic import Field
 from distill.config.chat import ChatSettings
 from distill.config.encoder import EncoderSettings
 from distill.config.logs import LogSettings
-from distill.config.operations import PrivacySettings, Probe, PublishSettings, RetentionSettings, RunSettings
+from distill.config.operations import (
+    PrivacySettings,
+    Probe,
+    PublishSettings,
+    RetentionSettings,
+    RunSettings,
+)
 from distill.config.personal import PersonalSettings
 from distill.config.search import SearchSettings
 from distill.config.section import Section

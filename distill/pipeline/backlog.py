@@ -1,7 +1,7 @@
 """Pending work: what should exist, less what does."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from distill.hashing import fingerprint
@@ -27,8 +27,10 @@ def user_steps(session: Session, user: str) -> list[UserStep]:
     return [s for s in session.steps if isinstance(s, UserStep) and (s.guests or not guest)]
 
 
-def pending_users(session: Session, logs: Sequence[UserLog], stored: Stamps) -> list[UserWork]:
-    """The users with work to do, in the order of `logs`."""
+def pending_users(
+    session: Session, logs: Sequence[UserLog], stored: Stamps, steps: Collection[str] | None = None
+) -> list[UserWork]:
+    """The users with work to do in the given steps, by default in any, in the order of `logs`."""
     journals = defaultdict(list)
     for entry in session.journal:
         journals[entry.user].append(entry)
@@ -44,7 +46,8 @@ def pending_users(session: Session, logs: Sequence[UserLog], stored: Stamps) -> 
             wanted[step.name] = fingerprint(session.recipe(step), log.digest, guest, entries, needs)
             stamp = stored.get((step.name, log.user))
             current = stamp and stamp.complete and stamp.fingerprint == wanted[step.name]
-            if not current or stale.keys() & step.needs:
+            chosen = steps is None or step.name in steps
+            if chosen and (not current or stale.keys() & step.needs):
                 stale[step.name] = wanted[step.name]
         if stale:
             pending.append(UserWork(log, journal, stale))
@@ -60,14 +63,18 @@ def unwanted_units(
     return [key for key in stored if key not in wanted]
 
 
-def waves(pending: Sequence[UserWork], messages: int) -> Iterator[list[UserWork]]:
-    """Consecutive groups of users with about so many messages each."""
-    wave, size = [], 0
+def waves(pending: Sequence[UserWork], messages: int, capped: bool) -> Iterator[list[UserWork]]:
+    """Consecutive groups of users with about so many messages each.
+
+    Under a cap they start with one user and double, so that the budget finishes some users instead
+    of starting them all.
+    """
+    wave, size, limit = [], 0, 1 if capped else messages
     for work in pending:
         wave.append(work)
         size += work.log.messages
-        if size >= messages:
+        if size >= limit:
             yield wave
-            wave, size = [], 0
+            wave, size, limit = [], 0, min(messages, 2 * size)
     if wave:
         yield wave

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from distill.errors import DistillError
+from distill.models.analysts import Limits
 from distill.pipeline import backlog
 from distill.pipeline.backlog import UserWork
 from distill.pipeline.session import Session
@@ -16,6 +17,14 @@ from distill.store.ledger import StoredLedger
 from distill.store.warehouse import Warehouse
 
 
+@dataclass(frozen=True)
+class Scope:
+    """Which pending work a run takes on. None means all."""
+
+    users: Collection[str] | None = None
+    steps: Collection[str] | None = None
+
+
 @dataclass
 class Leftover:
     """What a run could not finish."""
@@ -23,21 +32,20 @@ class Leftover:
     users: int = 0
     steps: set[str] = field(default_factory=set)
     broken_users: int = 0
+    all_users: int = 0
 
 
 def distil_pending(
-    session: Session,
-    warehouse: Warehouse,
-    ledger: StoredLedger,
-    users: Collection[str] | None = None,
+    session: Session, warehouse: Warehouse, ledger: StoredLedger, scope: Scope
 ) -> Leftover:
-    """Distil the given users, by default all. A user's memories are replaced all at once."""
+    """A user's memories are replaced all at once, when all of their steps are done."""
     logs, stored = user_logs(warehouse), results.stamps(warehouse)
     results.delete_units(warehouse, backlog.unwanted_units(session, logs, stored))
-    chosen = [log for log in logs if users is None or log.user in users]
-    pending = backlog.pending_users(session, chosen, stored)
-    left, done = Leftover(), 0
-    for wave in backlog.waves(pending, session.tools.settings.run.wave_messages):
+    chosen = [log for log in logs if scope.users is None or log.user in scope.users]
+    pending = backlog.pending_users(session, chosen, stored, scope.steps)
+    left, done = Leftover(all_users=len(logs)), 0
+    size, capped = session.tools.settings.run.wave_messages, session.limits != Limits()
+    for wave in backlog.waves(pending, size, capped):
         if session.out_of_time:
             states = user_states(wave, [], [])
         else:
@@ -49,8 +57,8 @@ def distil_pending(
                 left.steps |= state.work.fingerprints.keys()
         done += len(wave)
         session.observer.progress("users", done, len(pending))
-    left.steps |= distil_shared(session, warehouse, left.steps)
-    _check_failures(session, left.broken_users, len(logs))
+    waited_for = set() if session.erasing else left.steps
+    left.steps |= distil_shared(session, warehouse, waited_for, scope.steps)
     return left
 
 
@@ -65,11 +73,13 @@ def _distil_and_store(
     with ledger.holding(users):
         distil_wave(session, states)
     ledger.flush()
-    results.save_units(warehouse, [u for s in states if s.finished for u in s.made.values()])
+    ready = [state for state in states if state.finished or session.erasing]
+    results.save_units(warehouse, [unit for state in ready for unit in state.made.values()])
     return states
 
 
-def _check_failures(session: Session, broken_users: int, users: int) -> None:
+def check_failures(session: Session, left: Leftover) -> None:
+    """Stop the run before it publishes if too much went wrong."""
     analyst, limit = session.tools.analyst, session.tools.settings.run.max_failed_share
     failed = session.report.failed_jobs = Counter(analyst.failed.values())
     jobs = failed.total() + analyst.answered.total()
@@ -79,9 +89,9 @@ def _check_failures(session: Session, broken_users: int, users: int) -> None:
             f"{failed.total()} of {jobs} jobs failed, so nothing was published: {reasons}. The "
             "good answers are kept, and the next run tries the others again."
         )
-    if broken_users > limit * users:
+    if left.broken_users > limit * left.all_users:
         notes = [note for step in session.report.steps.values() for note in step.notes]
         raise DistillError(
-            f"{broken_users} of {users} users could not be distilled, so nothing was published. "
-            + " ".join(notes[:3])
+            f"{left.broken_users} of {left.all_users} users could not be distilled, so nothing "
+            "was published. " + " ".join(notes[:3])
         )

@@ -31,7 +31,9 @@ def hold(workspace: Workspace, command: str, wait_s: float = 0.5) -> Iterator[No
         with _acquire(workspace, wait_s):
             since = f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%S}Z"
             me = {"command": command, "pid": os.getpid(), "host": socket.gethostname()}
-            write_atomically(workspace.data / "holder.json", json.dumps(me | {"since": since}).encode())
+            write_atomically(
+                workspace.data / "holder.json", json.dumps(me | {"since": since}).encode()
+            )
             yield
     finally:
         os.umask(umask)

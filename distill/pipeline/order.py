@@ -30,3 +30,16 @@ def enabled_steps(settings: Settings) -> list[Step]:
         if skipped.intersection(step.needs):
             skipped.add(step.name)
     return [step for step in STEPS if step.name not in skipped]
+
+
+def with_related_steps(names: tuple[str, ...]) -> set[str]:
+    """These steps, those derived from them, and all that any of them need."""
+    check_step_names(names, "--step")
+    chosen = set(names)
+    for step in STEPS:
+        if chosen.intersection(step.needs):
+            chosen.add(step.name)
+    for step in reversed(STEPS):
+        if step.name in chosen:
+            chosen.update(step.needs)
+    return chosen

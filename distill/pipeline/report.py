@@ -27,6 +27,11 @@ class StepReport:
         for note in result.notes:
             self.note(note)
 
+    @property
+    def reasons(self) -> str:
+        """What was dropped, in words."""
+        return ", ".join(f"{n} {why.replace('_', ' ')}" for why, n in (+self.dropped).most_common())
+
     def note(self, note: str) -> None:
         if len(self.notes) == MAX_NOTES:
             self.notes.append("Further notes are left out.")
@@ -40,12 +45,15 @@ class RunReport:
     snapshot: str | None = None
     """The version that is live, or that was staged."""
     published: bool = False
-    """Whether this run made that version."""
+    """Whether this run made that version live."""
+    staged: bool = False
     paused: str | None = None
     """What the run is waiting for, if it did not finish."""
     backlog: int = 0
     """Users with work still to do."""
     failed_jobs: Counter[str] = field(default_factory=Counter)
+    receipt: dict[str, Any] | None = None
+    """Of the erasures that the run carried out."""
 
     def step(self, name: str) -> StepReport:
         return self.steps.setdefault(name, StepReport())
@@ -57,6 +65,27 @@ class RunReport:
     @property
     def cost(self) -> float:
         return sum(step.usage.get("cost", 0.0) for step in self.steps.values())
+
+    @property
+    def requests(self) -> int:
+        return int(sum(step.usage.get("requests", 0) for step in self.steps.values()))
+
+    @property
+    def made_progress(self) -> bool:
+        return self.published or self.model_calls > 0
+
+    def absorb(self, later: "RunReport") -> None:
+        """Add a later pass over the same work: its counts, and how it ended."""
+        for name, more in later.steps.items():
+            step = self.step(name)
+            step.kept = more.kept if name == "publish" else step.kept + more.kept
+            step.dropped += more.dropped
+            step.model_calls += more.model_calls
+            step.seconds += more.seconds
+            step.notes += more.notes
+            step.usage |= {key: step.usage.get(key, 0) + n for key, n in more.usage.items()}
+        self.snapshot, self.paused, self.backlog = later.snapshot, later.paused, later.backlog
+        self.failed_jobs = later.failed_jobs
 
     def to_dict(self) -> dict[str, Any]:
         steps = {name: dict(vars(step)) for name, step in self.steps.items()}

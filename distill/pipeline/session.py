@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Protocol, TypeVar
 
+from distill.errors import DistillError
 from distill.hashing import fingerprint
 from distill.journal import Entry
 from distill.models.analysts import Limits
@@ -39,6 +40,10 @@ class Session:
     limits: Limits = field(default_factory=Limits)
     observer: Observer = field(default_factory=Unobserved)
     report: RunReport = field(default_factory=RunReport)
+    erasing: bool = False
+    """An erasure waits for nothing: what cannot be made again now is withdrawn until it can."""
+    unreachable: str | None = None
+    """Why the model could not be used during an erasure."""
     _recipes: dict[str, str] = field(default_factory=dict)
 
     def recipe(self, step: Step) -> str:
@@ -56,6 +61,19 @@ class Session:
         finally:
             report.seconds += time.perf_counter() - started
 
+    def flush(self) -> bool:
+        """Have the analyst answer its queue. Returns whether running the step again can help."""
+        if self.unreachable:
+            return False
+        try:
+            return self.tools.analyst.flush()
+        except DistillError as error:
+            if not self.erasing:
+                raise
+            self.unreachable = str(error)
+            return False
+
     @property
     def out_of_time(self) -> bool:
-        return self.limits.deadline is not None and time.time() >= self.limits.deadline
+        deadline = self.limits.deadline
+        return deadline is not None and not self.erasing and time.time() >= deadline

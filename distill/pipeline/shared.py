@@ -1,6 +1,6 @@
 """The steps that read across users."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 
@@ -40,14 +40,16 @@ class StoredCorpus:
         return load_conversations(self.warehouse, keys)
 
 
-def distil_shared(session: Session, warehouse: Warehouse, unfinished: set[str]) -> set[str]:
+def distil_shared(
+    session: Session, warehouse: Warehouse, unfinished: set[str], chosen: Collection[str] | None
+) -> set[str]:
     """Bring the shared steps up to date, and return the names of those that still wait.
 
     A step waits for the `unfinished` ones that it needs: what it paid for now would be outdated.
     """
     waiting: set[str] = set()
     for step in session.steps:
-        if not isinstance(step, SharedStep):
+        if not isinstance(step, SharedStep) or (chosen is not None and step.name not in chosen):
             continue
         journal = [entry for entry in session.journal if entry.action in step.actions]
         inputs = results.inputs_digest(warehouse, step.needs)
@@ -71,7 +73,7 @@ def _distil_step(session: Session, corpus: StoredCorpus, wanted: str) -> bool:
         try:
             result = step.distil(corpus, session.tools)
         except Pending:
-            if analyst.flush():
+            if session.flush():
                 continue
             return False
         except Exception as error:

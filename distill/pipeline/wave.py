@@ -81,7 +81,7 @@ def _distil_step(session: Session, step: UserStep, states: Sequence[UserState]) 
             left -= 1
             session.observer.progress(step.name, total - left, total)
         waiting = [state for state in waiting if state.is_ready_for(step)]
-        if waiting and not session.tools.analyst.flush():
+        if waiting and not session.flush():
             return
 
 

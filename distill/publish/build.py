@@ -2,14 +2,12 @@
 
 import shutil
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import asdict, replace
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 
 from distill.config import Settings
-from distill.errors import SnapshotError
 from distill.hashing import fingerprint
 from distill.manifest import ENCODER, Manifest, Part
 from distill.models.embedder import Embedder
@@ -25,13 +23,18 @@ def build_snapshot(
     settings: Settings,
     ledger: StoredLedger,
     shelf: Shelf,
+    after: str,
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Manifest:
-    """A snapshot of what is stored, not yet live. It is the newest one if nothing has changed."""
+    """A snapshot of what is stored, not yet live. Its version is later than `after`.
+
+    If nothing has changed, it is the newest one on the shelf.
+    """
     embed, shards = Embedder(settings.encoder, ledger), settings.publish.shards
     search = settings.search.model_dump(mode="json")
-    newest = _newest(shelf)
-    reusable = {p.source: p for p in (newest.parts.values() if newest else ()) if shelf.has(p)}
+    newest = shelf.readable_manifest(max(shelf.versions(), default=None))
+    old_parts = newest.parts.values() if newest else ()
+    reusable = {part.source: part for part in old_parts if not shelf.damaged_files(part)}
 
     slots = {slot.name: slot for slot in survey_slots(warehouse, shards)}
     sources = {
@@ -49,25 +52,22 @@ def build_snapshot(
     if files := part_files.model_files(embed, search):
         parts[ENCODER] = _encoder_part(shelf, files, reusable)
 
-    now = datetime.now(UTC)
     manifest = Manifest(
-        version=f"{now:%Y%m%dT%H%M%S%f}Z",
-        created_at=f"{now:%Y-%m-%dT%H:%M:%S}Z",
+        version=shelf.next_version(after),
+        created_at=f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%S}Z",
         encoder=asdict(embed.spec),
         search=search,
         shards=shards,
         parts=parts,
     )
-    if newest and replace(manifest, version=newest.version, created_at=newest.created_at) == newest:
+    if newest and newest.version > after and _same_content(manifest, newest):
         return newest
     shelf.add_manifest(manifest)
     return manifest
 
 
-def _newest(shelf: Shelf) -> Manifest | None:
-    with suppress(SnapshotError, IndexError):  # then every part is built afresh
-        return shelf.manifest(shelf.versions()[-1])
-    return None
+def _same_content(one: Manifest, other: Manifest) -> bool:
+    return replace(one, version=other.version, created_at=other.created_at) == other
 
 
 def _encoder_part(shelf: Shelf, files: dict[str, Path], reusable: dict[str, Part]) -> Part:

@@ -1,21 +1,20 @@
 """The folder of snapshots: parts, manifests and the pointer to the live one."""
 
-import hashlib
+import json
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from distill import manifest as layout
-from distill.files import sync, write_atomically
+from distill.errors import SnapshotError
+from distill.files import checksum, sync, write_atomically
 from distill.hashing import fingerprint
 from distill.manifest import Manifest, Part
 
 DRAFT = ".draft"
-
-
-def checksum(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+RELEASES = "releases.json"
+VERSION_FORMAT = "%Y%m%dT%H%M%S%fZ"
 
 
 class Shelf:
@@ -30,8 +29,25 @@ class Shelf:
         """Oldest first."""
         return sorted(file.stem for file in (self.root / layout.MANIFESTS).glob("*.json"))
 
+    def next_version(self, after: str = "") -> str:
+        """The time, or just after the latest version if the clock has been set back."""
+        moment = datetime.now(UTC)
+        if latest := max([after, *self.versions()]):
+            last = datetime.strptime(latest, VERSION_FORMAT).replace(tzinfo=UTC)
+            moment = max(moment, last + timedelta(microseconds=1))
+        return moment.strftime(VERSION_FORMAT)
+
     def manifest(self, version: str | None = None) -> Manifest:
         return layout.read_manifest(self.root, version)
+
+    def readable_manifest(self, version: str | None) -> Manifest | None:
+        """None where a damaged snapshot should not stand in the way of a better one."""
+        try:
+            return self.manifest(version) if version else None
+        except layout.NewerFormat:
+            raise
+        except SnapshotError:
+            return None
 
     def add_part(self, write: Callable[[Path], None], source: str, counts: dict[str, int]) -> Part:
         """Have `write` fill a folder, and move it into place under the hash of its content."""
@@ -42,8 +58,8 @@ class Shelf:
             write(draft)
             files = {file.name: checksum(file) for file in sorted(draft.iterdir())}
             part = Part(fingerprint(files), files, source, counts)
-            if not self.is_intact(part):
-                for file in draft.iterdir():
+            if self.damaged_files(part):
+                for file in (*draft.iterdir(), draft):
                     sync(file)
                 shutil.rmtree(layout.part_path(self.root, part), ignore_errors=True)
                 draft.rename(layout.part_path(self.root, part))
@@ -51,18 +67,39 @@ class Shelf:
         finally:
             shutil.rmtree(draft, ignore_errors=True)
 
-    def has(self, part: Part) -> bool:
-        return all((layout.part_path(self.root, part) / name).is_file() for name in part.files)
-
-    def is_intact(self, part: Part) -> bool:
+    def damaged_files(self, part: Part) -> list[Path]:
+        """The part's files that are missing or do not match their checksums."""
         folder = layout.part_path(self.root, part)
-        return self.has(part) and all(
-            checksum(folder / n) == sum_ for n, sum_ in part.files.items()
-        )
+        files = {folder / name: expected for name, expected in part.files.items()}
+        return [f for f, expected in files.items() if not f.is_file() or checksum(f) != expected]
 
     def add_manifest(self, manifest: Manifest) -> None:
+        if manifest.parts:
+            sync(self.root / layout.PARTS)
         write_atomically(layout.manifest_path(self.root, manifest.version), manifest.to_json())
 
-    def make_live(self, version: str) -> None:
-        """The one atomic step of a release."""
-        write_atomically(self.root / layout.POINTER, f"{version}\n".encode())
+    def make_live(self, version: str, mode: int = 0o600) -> None:
+        """Swap the pointer: the one step of a release that readers see."""
+        now = datetime.now(UTC).isoformat()
+        # Recorded first, so that no crash leaves a live snapshot that looks merely staged.
+        released = self.releases() | {each: now for each in (self.live, version) if each}
+        write_atomically(self.root / RELEASES, json.dumps(released, indent=1).encode())
+        write_atomically(self.root / layout.POINTER, f"{version}\n".encode(), mode)
+
+    def releases(self) -> dict[str, str]:
+        """The snapshots here that have been live, and when each last became or ceased to be."""
+        file, present = self.root / RELEASES, set(self.versions())
+        released = json.loads(file.read_bytes()) if file.exists() else {}
+        return {version: at for version, at in released.items() if version in present}
+
+    def keep_only(self, versions: Collection[str]) -> None:
+        """Delete every other snapshot, the parts that only those used, and what crashes left."""
+        for version in set(self.versions()) - set(versions):
+            layout.manifest_path(self.root, version).unlink()
+        kept = filter(None, map(self.readable_manifest, self.versions()))
+        used = {part.name for manifest in kept for part in manifest.parts.values()}
+        for folder in (self.root / layout.PARTS).glob("*"):
+            if folder.name not in used:
+                shutil.rmtree(folder)
+        for leftover in (*self.root.glob(".*.tmp"), *self.root.glob(f"{layout.MANIFESTS}/.*.tmp")):
+            leftover.unlink()

@@ -28,3 +28,8 @@ def load_entries(warehouse: Warehouse) -> list[Entry]:
     """Oldest first."""
     rows = warehouse.rows("SELECT entry FROM journal ORDER BY decided_at, id")
     return [Entry.from_dict(json.loads(entry)) for (entry,) in rows]
+
+
+def delete_entries(warehouse: Warehouse, entries: Sequence[Entry]) -> None:
+    with warehouse.wanted(id=(entry.id for entry in entries)):
+        warehouse.rows("DELETE FROM journal WHERE id IN (FROM wanted)")

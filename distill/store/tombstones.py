@@ -83,9 +83,6 @@ class Tombstones:
         early = any(started_at is None or started_at <= cut_off for cut_off in cut_offs)
         return early or bool(self._on(user, conversation))
 
-    def has_user(self, user: str) -> bool:
-        return bool(self._on(user))
-
     def has_spans_in(self, user: str, conversation: str, message: str) -> bool:
         return bool(self._on(user, conversation, message))
 
@@ -121,7 +118,9 @@ class Tombstones:
             self._by_subject[stone.subject].append(stone)
 
     def _hash(self, *parts: str) -> str:
-        return hashlib.blake2b(json.dumps(parts).encode(), key=self._key, digest_size=16).hexdigest()
+        return hashlib.blake2b(
+            json.dumps(parts).encode(), key=self._key, digest_size=16
+        ).hexdigest()
 
     @cached_property
     def _key(self) -> bytes:

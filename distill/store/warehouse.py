@@ -26,12 +26,17 @@ class Warehouse:
         self.db = _connect(path)
         self._in_transaction = False
 
+    @staticmethod
+    def require(path: Path) -> None:
+        if not path.exists():
+            raise UsageError(f"There is no warehouse at {path}. Run `distill run PATH` first.")
+
     @classmethod
     @contextmanager
     def open(cls, path: Path, *, create: bool = True) -> Iterator["Warehouse"]:
         """Create or migrate it as needed. Only one process can have it open."""
-        if not create and not path.exists():
-            raise UsageError(f"There is no warehouse at {path}. Run `distill run PATH` first.")
+        if not create:
+            cls.require(path)
         with _plain_errors(path):
             if not path.exists():
                 _create(path)

@@ -25,21 +25,22 @@ class OnnxModel:
     texts happened to share the batch, so every rerun gives the same memories.
     """
 
-    def __init__(self, folder: Path, max_tokens: int) -> None:
+    def __init__(self, folder: Path, max_tokens: int, prefix: str = "") -> None:
+        """`prefix` begins the names of the files, where models share a folder."""
         import onnxruntime
         from tokenizers import Tokenizer
 
         self.folder = folder
         self.max_tokens = max_tokens
-        self.labels: list[str] = json.loads((folder / LABELS).read_bytes())
-        self._tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
+        self.labels: list[str] = json.loads((folder / (prefix + LABELS)).read_bytes())
+        self._tokenizer = Tokenizer.from_file(str(folder / (prefix + TOKENIZER)))
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(max_tokens)
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.log_severity_level = 3
         self._session = onnxruntime.InferenceSession(
-            str(folder / GRAPH), options, providers=["CPUExecutionProvider"]
+            str(folder / (prefix + GRAPH)), options, providers=["CPUExecutionProvider"]
         )
         self._inputs = [each.name for each in self._session.get_inputs()]
 

@@ -1,0 +1,144 @@
+"""Carrying out erasures, down to the last copy."""
+
+import json
+import shutil
+from collections.abc import Sequence
+from dataclasses import replace
+
+from distill.errors import DistillError
+from distill.journal import Entry
+from distill.manifest import Manifest
+from distill.pipeline.distil import Scope, distil_pending
+from distill.pipeline.erasure import removal
+from distill.pipeline.erasure.receipt import Receipt
+from distill.pipeline.inbox import REJECTED
+from distill.pipeline.publishing import ROLLED_BACK, Publisher
+from distill.publish import upload
+from distill.publish.audit import read_memories
+from distill.publish.release import make_live_here
+from distill.serve.remote import without_password
+from distill.store.migrate import backups
+from distill.store.runs import strip_messages
+from distill.store.tombstones import Tombstones
+
+APPLIED = "tombstones_applied"
+OPEN_USERS = "erasure_open_for_users"
+OPEN_AT_URL = "erasure_open_at_url"
+OUT_OF_REACH = (
+    "Your own backups of this workspace, and reports or exports saved outside it.",
+    "Whatever serving apps have kept of earlier answers.",
+)
+
+
+def apply_tombstones(
+    publisher: Publisher, tombstones: Tombstones, requests: Sequence[Entry], receipt: Receipt
+) -> None:
+    """Empty the tables of what is covered, and note that copies remain to be dealt with."""
+    warehouse, shelf = publisher.warehouse, publisher.shelf
+    if warehouse.state(APPLIED) == tombstones.digest and not requests:
+        return
+    covered = removal.find_covered(warehouse, tombstones)
+    whole_users = {request.user for request in requests if request.user and not request.target}
+    users = covered.users | _published_among(publisher, whole_users - covered.users)
+    if users:
+        tombstones.snapshots_before = shelf.next_version(tombstones.snapshots_before)
+        tombstones.save()
+    receipt.conversations, receipt.messages = len(covered.whole), len(covered.messages)
+    receipt.not_reached += []  # SOURCES
+    with warehouse.transaction():
+        if users:
+            removal.remove(warehouse, covered, tombstones)
+            warehouse.set_state(OPEN_USERS, sorted({*users, *(warehouse.state(OPEN_USERS) or ())}))
+        warehouse.set_state(APPLIED, tombstones.digest)
+
+
+def finish_erasure(publisher: Publisher, tombstones: Tombstones, receipt: Receipt) -> None:
+    """Publish without the erased data, then delete every copy of it that can be reached."""
+    warehouse, shelf, settings = publisher.warehouse, publisher.shelf, publisher.settings
+    users = warehouse.state(OPEN_USERS)
+    outdated = [version for version in shelf.versions() if version < tombstones.snapshots_before]
+    if users is not None or outdated:
+        users = users or []
+        warehouse.set_state(OPEN_AT_URL, True)
+        receipt.not_reached += _erase_working_files(publisher, users)
+        receipt.snapshot = _rebuild(publisher, users, receipt).version
+        make_live_here(shelf, receipt.snapshot, settings)
+        shelf.keep_only(set(shelf.versions()) - set(outdated))
+        receipt.deleted_snapshots = outdated
+        warehouse.set_state(ROLLED_BACK, None)
+        # The ids are dropped before the rewrite, which is owed until it has happened.
+        warehouse.set_state(OPEN_USERS, [])
+        warehouse.rewrite()
+        warehouse.set_state(OPEN_USERS, None)
+        receipt.not_reached += OUT_OF_REACH
+    if warehouse.state(OPEN_AT_URL):
+        _erase_at_url(publisher, receipt)
+
+
+def _rebuild(publisher: Publisher, users: list[str], receipt: Receipt) -> Manifest:
+    """Make again what the erased data had a part in, or go without it for now."""
+    session, warehouse, ledger = publisher.session, publisher.warehouse, publisher.ledger
+    erasing = replace(session, erasing=True)
+    removal.withdraw(warehouse, users)
+    ledger.used = used = set()
+    try:
+        receipt.withdrawn = sorted(distil_pending(erasing, warehouse, ledger, Scope(users)).steps)
+        manifest = publisher.build()
+        publisher.check_integrity(manifest)
+    except DistillError as error:
+        session.report.step("publish").note(str(error))
+        receipt.withdrawn = sorted({*receipt.withdrawn, *removal.withdraw(warehouse, users)})
+        manifest = publisher.build()
+    finally:
+        ledger.used = None
+    if erasing.unreachable:
+        session.report.step("publish").note(erasing.unreachable)
+    ledger.flush()
+    removal.sweep_ledger(warehouse, users, used)
+    return manifest
+
+
+def _erase_working_files(publisher: Publisher, users: list[str]) -> list[str]:
+    """Returns the copies that these files point to and that are out of reach."""
+    workspace = publisher.workspace
+    for backup in backups(workspace.warehouse):
+        backup.unlink()
+    shutil.rmtree(workspace.reports, ignore_errors=True)
+    strip_messages(workspace)
+    spellings = {*users, *(json.dumps(user)[1:-1] for user in users)}
+    for file in workspace.inbox.glob(f"*{REJECTED}"):
+        if any(user in file.read_text(encoding="utf-8") for user in spellings):
+            file.unlink()
+    return []  # BATCHES
+
+
+def _erase_at_url(publisher: Publisher, receipt: Receipt) -> None:
+    shelf, url = publisher.shelf, publisher.settings.publish.url
+    if url and shelf.live:
+        try:
+            upload.upload(shelf, shelf.live, url)
+            upload.prune(shelf, url)
+        except DistillError as error:
+            receipt.unfinished = str(error)
+            receipt.not_reached.append(f"The snapshots at {without_password(url)}.")
+            return
+        receipt.not_reached.append(
+            f"Readers' caches of {without_password(url)}, until each next refreshes, and old "
+            "object versions if that store keeps them."
+        )
+    publisher.warehouse.set_state(OPEN_AT_URL, None)
+
+
+def _published_among(publisher: Publisher, users: set[str]) -> set[str]:
+    """After a restore, snapshots can know a user whom the warehouse does not."""
+    shelf = publisher.shelf
+    parts = {
+        part.name: part
+        for manifest in filter(
+            None, map(shelf.readable_manifest, shelf.versions() if users else ())
+        )
+        for user in users
+        if (part := manifest.parts.get(manifest.slot_of(user)))
+    }
+    intact = (part for part in parts.values() if not shelf.damaged_files(part))
+    return users & {memory.user for part in intact for memory in read_memories(shelf.root, part)}

@@ -1,0 +1,58 @@
+"""Publishing at a URL. It mirrors the local shelf, and its pointer is written last."""
+
+from pathlib import PurePosixPath
+from typing import Any
+
+from distill import manifest as layout
+from distill.publish.shelf import Shelf
+from distill.serve.remote import connect
+
+
+def upload(shelf: Shelf, version: str, url: str) -> None:
+    """Make a snapshot live at the URL, sending only the files that are not there yet."""
+    with connect(url) as (remote, base):
+        pointer, content = f"{base}/{layout.POINTER}", f"{version}\n".encode()
+        if remote.exists(pointer) and remote.cat_file(pointer) == content:
+            return
+        manifest = shelf.manifest(version)
+        present = remote.find(f"{base}/{layout.PARTS}", detail=True)
+        for part in manifest.parts.values():
+            folder = f"{base}/{layout.PARTS}/{part.name}"
+            for name in part.files:
+                file = layout.part_path(shelf.root, part) / name
+                # Names follow content, so only an upload that was cut off can differ: in size.
+                if present.get(f"{folder}/{name}", {}).get("size") != file.stat().st_size:
+                    _make_folder(remote, folder)
+                    remote.put_file(str(file), f"{folder}/{name}")
+        _make_folder(remote, f"{base}/{layout.MANIFESTS}")
+        remote.pipe_file(f"{base}/{layout.MANIFESTS}/{version}.json", manifest.to_json())
+        if _is_object_store(remote):
+            remote.pipe_file(pointer, content)
+        else:
+            remote.pipe_file(f"{pointer}.next", content)
+            remote.mv(f"{pointer}.next", pointer)
+
+
+def prune(shelf: Shelf, url: str) -> None:
+    """Delete at the URL the snapshots and parts that the shelf no longer has."""
+    versions = shelf.versions()
+    manifests = filter(None, map(shelf.readable_manifest, versions))
+    parts = {part.name for manifest in manifests for part in manifest.parts.values()}
+    with connect(url) as (remote, base):
+        for path in remote.find(f"{base}/{layout.MANIFESTS}"):
+            if PurePosixPath(path).stem not in versions:
+                remote.rm_file(path)
+        folders = {PurePosixPath(path).parent for path in remote.find(f"{base}/{layout.PARTS}")}
+        for folder in sorted(folders):
+            if folder.parent.name == layout.PARTS and folder.name not in parts:
+                remote.rm(str(folder), recursive=True)
+
+
+def _is_object_store(remote: Any) -> bool:
+    """Object stores, which fsspec drives asynchronously, have no folders and write atomically."""
+    return bool(remote.async_impl)
+
+
+def _make_folder(remote: Any, path: str) -> None:
+    if not _is_object_store(remote):
+        remote.makedirs(path, exist_ok=True)
