@@ -7,9 +7,11 @@ import click
 
 from distill.cli import (
     analyst,
+    evaluate,
     logs,
     operate,
     personal,
+    report,
     rights,
     run,
     serve,
@@ -31,7 +33,8 @@ def cli() -> None:
     """
 
 
-for module in (run, logs, serve, personal, studies, topics, strategies, analyst, operate, rights):
+AREAS = (run, logs, serve, personal, studies, topics, strategies, analyst, operate, rights)
+for module in (*AREAS, report, evaluate):
     for each in module.COMMANDS:
         cli.add_command(each)
 

@@ -1,4 +1,6 @@
-# With a Prefect server running: `prefect deploy --all`, then `prefect worker start --pool distill`.
+# With a Prefect server running, in this folder:
+#   prefect worker start --pool distill --type process --install-policy never
+#   prefect --no-prompt deploy --all
 name: distill
 
 definitions:
@@ -10,11 +12,6 @@ definitions:
         DO_NOT_TRACK: "1"
         PREFECT_CLOUD_ENABLE_ORCHESTRATION_TELEMETRY: "false"
         PREFECT_TELEMETRY_ENABLE_RESOURCE_METRICS: "false"
-
-# Run in this folder. Left to itself, a worker would copy the workspace and work on the copy.
-pull:
-  - prefect.deployments.steps.set_working_directory:
-      directory: "{{ $PWD }}"
 
 deployments:
   - name: nightly

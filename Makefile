@@ -1,0 +1,36 @@
+PYTHON ?= python3.11
+BIN := .venv/bin
+INSTALLED := .venv/installed
+
+.PHONY: demo test lint test-llm soak docs pins
+
+demo: $(INSTALLED)
+	$(BIN)/python -m scripts.demo
+
+test: lint
+	$(BIN)/pytest
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Kills 50 runs at random moments while a reader searches. `make test` runs a short form.
+soak: $(INSTALLED)
+	$(BIN)/python -m scripts.soak --kills 50
+
+# The reference pages that are generated from the code. A test fails while they are stale.
+docs: $(INSTALLED)
+	$(BIN)/python -m scripts.reference
+
+# Bare name==version pins, which hold no address of a package index.
+pins:
+	$(BIN)/pip freeze --exclude-editable | sed 's/+cpu$$//' > constraints.txt
+
+# torch goes first and alone, so that pip takes a CPU build wherever it is offered one.
+$(INSTALLED): pyproject.toml constraints.txt
+	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint constraints.txt torch
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev]"
+	touch $@

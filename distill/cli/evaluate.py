@@ -1,0 +1,5 @@
+"""The evaluate command."""
+
+import click
+
+COMMANDS: list[click.Command] = []
