@@ -55,23 +55,31 @@ def convert(name: str, head: str, folder: Path) -> None:
         opset_version=17,
         dynamo=False,
     )
-    if model.config.model_type.startswith("deberta"):
-        # Its activations have outliers that eight bits cannot hold: answers turn to noise.
-        exact.rename(folder / GRAPH)
-    else:
-        quantize_dynamic(
-            exact,
-            folder / GRAPH,
-            op_types_to_quantize=["MatMul", "Gather"],
-            per_channel=True,
-            reduce_range=True,  # the full range overflows on processors without VNNI
-            weight_type=QuantType.QInt8,
-            extra_options={"MatMulConstBOnly": True},
-        )
-        exact.unlink()
+    quantize_dynamic(
+        exact,
+        folder / GRAPH,
+        op_types_to_quantize=["MatMul", "Gather"],
+        nodes_to_exclude=_kept_exact(model.config),
+        per_channel=True,
+        reduce_range=True,  # the full range overflows on processors without VNNI
+        weight_type=QuantType.QInt8,
+        extra_options={"MatMulConstBOnly": True},
+    )
+    exact.unlink()
     tokenizer.backend_tokenizer.save(str(folder / TOKENIZER))
     labels = [label for _, label in sorted(model.config.id2label.items())]
     (folder / LABELS).write_text(json.dumps(labels))
+
+
+def _kept_exact(config: Any) -> list[str]:
+    """In DeBERTa, the product that ends each feed-forward block.
+
+    With these exact and the rest in eight bits, its log-odds move by about 0.4 on a scale of ±10.
+    """
+    if not config.model_type.startswith("deberta"):
+        return []
+    layers = range(config.num_hidden_layers)
+    return [f"/model/deberta/encoder/layer.{n}/output/dense/MatMul" for n in layers]
 
 
 if __name__ == "__main__":

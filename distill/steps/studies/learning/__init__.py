@@ -1,0 +1,1 @@
+"""Learning the shortest list of clauses that explains a table's outcomes."""
