@@ -91,6 +91,13 @@ class _Tasks:
 
         return step()
 
+    def for_workers(self, function: Callable[[Any], T]) -> Callable[[Any], T]:
+        @task(name="distil-wave", cache_policy=NO_CACHE, persist_result=False)
+        def wave(assignment: Any) -> T:
+            return _without_user_text(partial(function, assignment))
+
+        return wave
+
     def progress(self, name: str, done: int, total: int) -> None:
         pass
 
@@ -135,7 +142,7 @@ def _run_in_passes(
         )
         this_pass = replace(request, limits=remaining, wait_s=LOCK_WAIT_S)
         report = _without_user_text(partial(run, workspace, this_pass, _Tasks()))
-        total.absorb(report)
+        total.add_steps(report)
         now = time.time()
         if not report.paused or (limits.deadline and now >= limits.deadline):
             break
@@ -145,7 +152,7 @@ def _run_in_passes(
             time.sleep(min(POLL_S, wait_until - now))
         else:
             break
-    return _conclude(total)
+    return _conclude(replace(report, steps=total.steps))
 
 
 def _conclude(report: RunReport) -> State[Any]:

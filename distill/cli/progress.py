@@ -14,7 +14,7 @@ from distill.pipeline.session import Observer, Unobserved
 T = TypeVar("T")
 
 
-class Bars:
+class Bars(Unobserved):
     def __init__(self, display: Progress) -> None:
         self._display = display
         self._bars: dict[str, TaskID] = {}

@@ -1,6 +1,8 @@
 """The settings of a workspace: one module for each table of distill.toml."""
 
-from pydantic import Field
+from typing import Self
+
+from pydantic import Field, model_validator
 
 from distill.config.chat import ChatSettings
 from distill.config.encoder import EncoderSettings
@@ -37,3 +39,12 @@ class Settings(Section):
     retention: RetentionSettings = Field(default_factory=RetentionSettings)
     study: tuple[Study, ...] = ()
     probe: tuple[Probe, ...] = ()
+
+    @model_validator(mode="after")
+    def _workers_spend_nothing(self) -> Self:
+        if self.run.scheduler and self.encoder.backend == "openai":
+            raise ValueError(
+                '`scheduler` under [run] cannot be used with the "openai" encoder: workers would '
+                "spend money that no cap sees"
+            )
+        return self

@@ -16,6 +16,8 @@ class RunSettings(Section):
     """If more than this share of the jobs or of the users fail, nothing is published."""
     wave_messages: int = Field(default=10_000, ge=1)
     """Users are distilled and stored in waves of about this many messages, which bounds memory."""
+    scheduler: str | None = None
+    """Distil users on the Dask cluster at this address, such as "tcp://127.0.0.1:8786"."""
 
 
 class PrivacySettings(Section):

@@ -1,18 +1,18 @@
 """Doing all pending work: the users in waves, then the shared steps."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from distill.errors import DistillError
-from distill.models.analysts import Limits
 from distill.pipeline import backlog
 from distill.pipeline.backlog import UserWork
+from distill.pipeline.cluster.dispatch import distil_on_cluster
 from distill.pipeline.session import Session
 from distill.pipeline.shared import distil_shared
-from distill.pipeline.wave import UserState, distil_wave, user_states
+from distill.pipeline.wave import UserState, distil_wave, load_wave, user_states
 from distill.store import results
-from distill.store.conversations import keys_of, load_conversations, user_logs
+from distill.store.conversations import user_logs
 from distill.store.ledger import StoredLedger
 from distill.store.warehouse import Warehouse
 
@@ -44,38 +44,36 @@ def distil_pending(
     chosen = [log for log in logs if scope.users is None or log.user in scope.users]
     pending = backlog.pending_users(session, chosen, stored, scope.steps)
     left, done = Leftover(all_users=len(logs)), 0
-    size, capped = session.tools.settings.run.wave_messages, session.limits != Limits()
-    for wave in backlog.waves(pending, size, capped):
-        if session.out_of_time:
-            states = user_states(wave, [], [])
-        else:
-            states = _distil_and_store(session, warehouse, ledger, wave)
+    # An erasure must see which ledger entries are used, and cannot depend on a cluster being up.
+    spread = pending and session.tools.settings.run.scheduler and not session.erasing
+    distil = distil_on_cluster if spread else _distil_here
+    for states in distil(session, warehouse, ledger, pending):
+        ledger.flush()
+        ready = [state for state in states if state.finished or session.erasing]
+        results.save_units(warehouse, [unit for state in ready for unit in state.made.values()])
         left.broken_users += sum(state.broken for state in states)
         for state in states:
             if not state.finished and not state.broken:
                 left.users += 1
                 left.steps |= state.work.fingerprints.keys()
-        done += len(wave)
+        done += len(states)
         session.observer.progress("users", done, len(pending))
     waited_for = set() if session.erasing else left.steps
     left.steps |= distil_shared(session, warehouse, waited_for, scope.steps)
     return left
 
 
-def _distil_and_store(
-    session: Session, warehouse: Warehouse, ledger: StoredLedger, wave: list[UserWork]
-) -> list[UserState]:
-    users = [work.log.user for work in wave]
-    reused = {name for step in session.steps for name in step.needs}
-    reused |= {step.name for step in session.steps if step.grows}
-    stored = results.load_units(warehouse, [(step, user) for user in users for step in reused])
-    states = user_states(wave, load_conversations(warehouse, keys_of(warehouse, users)), stored)
-    with ledger.holding(users):
-        distil_wave(session, states)
-    ledger.flush()
-    ready = [state for state in states if state.finished or session.erasing]
-    results.save_units(warehouse, [unit for state in ready for unit in state.made.values()])
-    return states
+def _distil_here(
+    session: Session, warehouse: Warehouse, ledger: StoredLedger, pending: Sequence[UserWork]
+) -> Iterator[list[UserState]]:
+    for wave in backlog.waves(pending, session.tools.settings.run.wave_messages, session.capped):
+        if session.out_of_time:
+            yield user_states(wave, [], [])
+            continue
+        states = load_wave(session, warehouse, wave)
+        with ledger.holding(state.user for state in states):
+            distil_wave(session, states)
+        yield states
 
 
 def check_failures(session: Session, left: Leftover) -> None:

@@ -74,18 +74,18 @@ class RunReport:
     def made_progress(self) -> bool:
         return self.published or self.model_calls > 0
 
-    def absorb(self, later: "RunReport") -> None:
-        """Add a later pass over the same work: its counts, and how it ended."""
-        for name, more in later.steps.items():
+    def add_steps(self, other: "RunReport") -> None:
+        """Add the counts of a worker, or of a later pass over the same work."""
+        for name, more in other.steps.items():
             step = self.step(name)
+            step.units += more.units
             step.kept = more.kept if name == "publish" else step.kept + more.kept
             step.dropped += more.dropped
             step.model_calls += more.model_calls
             step.seconds += more.seconds
-            step.notes += more.notes
+            for note in more.notes:
+                step.note(note)
             step.usage |= {key: step.usage.get(key, 0) + n for key, n in more.usage.items()}
-        self.snapshot, self.paused, self.backlog = later.snapshot, later.paused, later.backlog
-        self.failed_jobs = later.failed_jobs
 
     def to_dict(self) -> dict[str, Any]:
         steps = {name: dict(vars(step)) for name, step in self.steps.items()}

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Protocol, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from distill.errors import DistillError
 from distill.hashing import fingerprint
@@ -21,12 +21,18 @@ class Observer(Protocol):
     def task(self, name: str, work: Callable[[], T]) -> T:
         """Carry out one step. It is safe to call `work` again if it raises."""
 
+    def for_workers(self, function: Callable[[Any], T]) -> Callable[[Any], T]:
+        """The function as it is to be submitted to a Dask cluster."""
+
     def progress(self, name: str, done: int, total: int) -> None: ...
 
 
 class Unobserved:
     def task(self, name: str, work: Callable[[], T]) -> T:
         return work()
+
+    def for_workers(self, function: Callable[[Any], T]) -> Callable[[Any], T]:
+        return function
 
     def progress(self, name: str, done: int, total: int) -> None:
         pass
@@ -72,6 +78,10 @@ class Session:
                 raise
             self.unreachable = str(error)
             return False
+
+    @property
+    def capped(self) -> bool:
+        return self.limits != Limits()
 
     @property
     def out_of_time(self) -> bool:

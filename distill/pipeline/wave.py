@@ -1,4 +1,4 @@
-"""Distilling one wave of users. It works on data alone, and leaves storing to its caller."""
+"""Distilling one wave of users. Once loaded, it needs no warehouse, so it can run anywhere."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -8,12 +8,16 @@ from functools import partial
 from distill.conversation import Conversation
 from distill.faults import describe_fault
 from distill.models.analyst import Pending
+from distill.models.embedder import TEXTS_AT_ONCE, Embedder
 from distill.pipeline.backlog import UserWork
 from distill.pipeline.session import Session
+from distill.serve.layout import encodable
 from distill.steps.evidence import quotes_hold
 from distill.steps.sensitivity import with_tiers
 from distill.steps.step import History, StepResult, UserStep
-from distill.store.results import Unit
+from distill.store.conversations import keys_of, load_conversations
+from distill.store.results import Unit, load_units
+from distill.store.warehouse import Warehouse
 
 
 @dataclass
@@ -60,11 +64,32 @@ def user_states(
     return [UserState(work, logs[work.log.user], units[work.log.user]) for work in wave]
 
 
+def load_wave(session: Session, warehouse: Warehouse, wave: Sequence[UserWork]) -> list[UserState]:
+    users = [work.log.user for work in wave]
+    reused = {name for step in session.steps for name in step.needs}
+    reused |= {step.name for step in session.steps if step.grows}
+    stored = load_units(warehouse, [(step, user) for user in users for step in reused])
+    return user_states(wave, load_conversations(warehouse, keys_of(warehouse, users)), stored)
+
+
 def distil_wave(session: Session, states: Sequence[UserState]) -> None:
     """Take each user as far as the analyst and the clock allow."""
     for step in session.steps:
         if isinstance(step, UserStep) and any(state.is_ready_for(step) for state in states):
             session.task(step.name, partial(_distil_step, session, step, states))
+    if finished := [state for state in states if state.finished]:
+        session.task("embed", partial(_embed_for_search, session, finished))
+
+
+def _embed_for_search(session: Session, states: Sequence[UserState]) -> None:
+    """Publishing would do it too, but here it is spread over workers and counted against time."""
+    embed = Embedder(session.tools.settings.encoder, session.tools.analyst.ledger)
+    memories = [m for state in states for unit in state.made.values() for m in unit.memories]
+    for start in range(0, len(memories), TEXTS_AT_ONCE):
+        some = memories[start : start + TEXTS_AT_ONCE]
+        embed([encodable(each) for each in some], [each.user for each in some])
+        session.observer.progress("embed", start + len(some), len(memories))
+    session.report.step("embed").kept += len(memories)
 
 
 def _distil_step(session: Session, step: UserStep, states: Sequence[UserState]) -> None:

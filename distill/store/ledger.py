@@ -48,14 +48,17 @@ class StoredLedger:
         self._unwritten.clear()
         self._flushed_at = time.monotonic()
 
+    def entries_of(self, owners: Iterable[str]) -> dict[str, bytes]:
+        self.flush()
+        with self._warehouse.wanted(owner=owners):
+            query = "SELECT key, value FROM ledger SEMI JOIN wanted USING (owner)"
+            return dict(self._warehouse.rows(query))
+
     @contextmanager
     def holding(self, owners: Iterable[str]) -> Iterator[None]:
         """Keep these users' entries in memory: one query in place of thousands."""
-        self.flush()
         self._held_owners = set(owners)
-        with self._warehouse.wanted(owner=self._held_owners):
-            query = "SELECT key, value FROM ledger SEMI JOIN wanted USING (owner)"
-            self._held = dict(self._warehouse.rows(query))
+        self._held = self.entries_of(self._held_owners)
         try:
             yield
         finally:

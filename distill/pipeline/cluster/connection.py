@@ -1,0 +1,32 @@
+"""Reaching the Dask scheduler."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from distill.errors import DistillError, UsageError
+
+TIMEOUT_S = 30
+
+
+@contextmanager
+def connect(address: str) -> Iterator[Any]:
+    """A client that runs a plain function as Dask does, and a Prefect task as a task run."""
+    try:
+        from prefect_dask.client import PrefectDaskClient
+    except ImportError:
+        raise UsageError(
+            "`scheduler` under [run] needs distill-memory[dask]: install it."
+        ) from None
+    try:
+        client = PrefectDaskClient(address, timeout=TIMEOUT_S, set_as_default=False)
+    except (OSError, ValueError):
+        raise DistillError(
+            f"No Dask scheduler answers at {address}. Start it, or remove `scheduler` under [run]."
+        ) from None
+    with client:
+        try:
+            client.wait_for_workers(1, timeout=TIMEOUT_S)
+        except TimeoutError:
+            raise DistillError(f"The Dask scheduler at {address} has no worker.") from None
+        yield client

@@ -1,0 +1,150 @@
+"""What a worker does with one wave. It has no warehouse, and it never calls a paid model."""
+
+import io
+import json
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from distill.config import Settings
+from distill.memory import Memory
+from distill.models.analyst import Analyst
+from distill.models.analysts import Limits
+from distill.models.embedder import Embedder
+from distill.models.job import Job
+from distill.models.ledger import Ledger
+from distill.models.local.analyst import LocalAnalyst
+from distill.pipeline.order import enabled_steps
+from distill.pipeline.report import RunReport
+from distill.pipeline.session import Session
+from distill.pipeline.wave import UserState, distil_wave
+from distill.steps.step import Tools
+from distill.store.results import Unit
+from distill.workspace import Workspace
+
+QueuedJobs = dict[str, dict[str, Job[Any]]]
+"""By the step that asked, then by key."""
+
+
+@dataclass
+class Assignment:
+    workspace: Workspace
+    settings: Settings
+    states: list[UserState]
+    ledger: dict[str, bytes]
+    """These users' entries."""
+    recipes: dict[str, str]
+    """The chat analyst's recipe for each job, by name."""
+    failed: dict[str, str]
+    deadline: float | None
+
+
+@dataclass
+class Delivery:
+    units: bytes
+    """Parquet: the units made."""
+    ledger: bytes
+    """Parquet: the new ledger entries."""
+    broken: set[str]
+    queued: QueuedJobs
+    failed: dict[str, str]
+    answered: Counter[str]
+    report: RunReport
+
+
+def distil_assignment(assignment: Assignment) -> Delivery:
+    """The same steps as on one machine, on a ledger in memory."""
+    settings, states = assignment.settings, assignment.states
+    ledger = _LedgerInMemory(dict(assignment.ledger))
+    queued: QueuedJobs = {}
+    analyst = _Relay(ledger, assignment.recipes, queued) if settings.chat else LocalAnalyst(ledger)
+    analyst.failed = dict(assignment.failed)
+    embed = Embedder(settings.encoder.for_grouping(), ledger)
+    tools = Tools(assignment.workspace, settings, analyst, embed)
+    session = Session(tools, enabled_steps(settings), limits=Limits(deadline=assignment.deadline))
+    states = [replace(state, made=dict(state.made)) for state in states]  # Dask may run it again
+    distil_wave(session, states)
+    units = [
+        (
+            unit.step,
+            unit.unit,
+            unit.fingerprint,
+            unit.complete,
+            unit.encoded,
+            json.dumps(unit.records),
+        )
+        for state in states
+        for unit in state.made.values()
+    ]
+    return Delivery(
+        units=_to_parquet(
+            ("step", "unit", "fingerprint", "complete", "memories", "records"), units
+        ),
+        ledger=_to_parquet(("key", "owner", "job", "value"), ledger.added),
+        broken={state.user for state in states if state.broken},
+        queued=queued,
+        failed=analyst.failed,
+        answered=analyst.answered,
+        report=session.report,
+    )
+
+
+def read_units(parquet: bytes) -> list[Unit]:
+    return [
+        Unit(step, unit, source, complete, [*map(_memory, memories)], json.loads(records))
+        for step, unit, source, complete, memories, records in read_rows(parquet)
+    ]
+
+
+def read_rows(parquet: bytes) -> list[tuple[Any, ...]]:
+    return list(zip(*pq.read_table(pa.BufferReader(parquet)).to_pydict().values(), strict=True))
+
+
+def _to_parquet(columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> bytes:
+    file = io.BytesIO()
+    pq.write_table(
+        pa.table({name: [row[n] for row in rows] for n, name in enumerate(columns)}), file
+    )
+    return file.getvalue()
+
+
+def _memory(record: str) -> Memory:
+    return Memory.from_dict(json.loads(record))
+
+
+@dataclass
+class _LedgerInMemory:
+    values: dict[str, bytes]
+    added: list[tuple[str, str | None, str, bytes]] = field(default_factory=list)
+
+    def get(self, owners: Mapping[str, str | None]) -> dict[str, bytes]:
+        return {key: self.values[key] for key in owners if key in self.values}
+
+    def put(self, key: str, owner: str | None, job: str, value: bytes) -> None:
+        self.values[key] = value
+        self.added.append((key, owner, job, value))
+
+    def flush(self) -> None:
+        pass
+
+
+class _Relay(Analyst):
+    """Hands chat jobs back to the committing process.
+
+    With one sender, caps and rate limits hold across workers, and a worker that dies takes no paid
+    answer with it.
+    """
+
+    def __init__(self, ledger: Ledger, recipes: dict[str, str], queued: QueuedJobs) -> None:
+        super().__init__(ledger)
+        self._recipes, self._queued = recipes, queued
+
+    def recipe(self, job_type: type[Job[Any]]) -> str:
+        return self._recipes[job_type.name]
+
+    def take(self, jobs: Mapping[str, Job[Any]]) -> None:
+        self._queued.setdefault(self.step, {}).update(jobs)
