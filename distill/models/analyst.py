@@ -10,6 +10,7 @@ from pydantic import BaseModel
 from distill.hashing import fingerprint
 from distill.models.job import Job, Reply
 from distill.models.ledger import Ledger
+from distill.models.remote.budget import Budget
 
 
 class Pending(Exception):
@@ -17,14 +18,18 @@ class Pending(Exception):
 
 
 class Analyst(ABC):
-    def __init__(self, ledger: Ledger) -> None:
+    def __init__(self, ledger: Ledger, budget: Budget | None = None) -> None:
         self.ledger = ledger
+        self.budget = budget or Budget()
+        """Shared with a paid encoder, so that one cap holds for both."""
         self.step = ""
         """The step that is asking, for reports."""
         self.answered: Counter[str] = Counter()
         """Jobs answered in this run and not served from the ledger, by step."""
         self.failed: dict[str, str] = {}
         """Why each job that was set aside failed, by key. The next run tries them again."""
+        self.served: set[str] = set()
+        """The keys of the jobs that got a reply in this run, fresh or from the ledger."""
         self.gaps = 0
         """How often `ask` has returned None, by which a caller knows that work is incomplete."""
 
@@ -42,6 +47,7 @@ class Analyst(ABC):
             stored |= self.ledger.get({key: job.owner for key, job in missing.items()})
             if any(key not in stored and key not in self.failed for key in missing):
                 raise Pending
+        self.served.update(stored)
         self.gaps += sum(key not in stored for key in keys)
         return [
             cast(Reply, job.reply_type.model_validate_json(stored[key])) if key in stored else None
@@ -72,8 +78,8 @@ class Analyst(ABC):
 
     def finish(self) -> str | None:
         """Hand over what is still queued. Returns what the run is waiting for, if anything."""
-        return None
+        return self.budget.paused
 
     def usage(self) -> dict[str, dict[str, float]]:
         """What this run really spent, by step: requests, input_tokens, output_tokens and cost."""
-        return {}
+        return dict(self.budget.usage)

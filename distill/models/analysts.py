@@ -1,29 +1,32 @@
-"""Choosing the analyst."""
-
-from dataclasses import dataclass
+"""Choosing the analyst and the embedder."""
 
 from distill.config import Settings
-from distill.errors import UsageError
+from distill.config.encoder import EncoderSettings
 from distill.models.analyst import Analyst
+from distill.models.embedder import Embedder
 from distill.models.ledger import Ledger
 from distill.models.local.analyst import LocalAnalyst
+from distill.models.remote.budget import Budget, Limits
 from distill.workspace import Workspace
 
-
-@dataclass(frozen=True)
-class Limits:
-    """Caps on one run. Reaching one pauses it."""
-
-    max_cost: float | None = None
-    max_calls: int | None = None
-    deadline: float | None = None
-    """On the clock of `time.time()`."""
+__all__ = ["Limits", "choose_analyst", "choose_embedder"]
 
 
 def choose_analyst(
     workspace: Workspace, settings: Settings, ledger: Ledger, limits: Limits
 ) -> Analyst:
     """Only a [chat] table selects the chat analyst, never a key in the environment."""
-    if settings.chat:
-        raise UsageError("[chat] is not supported by this version.")
-    return LocalAnalyst(ledger)
+    if settings.chat is None:
+        return LocalAnalyst(ledger, Budget(limits))
+    from distill.models.chat.analyst import ChatAnalyst
+
+    return ChatAnalyst(workspace, settings, settings.chat, ledger, Budget(limits))
+
+
+def choose_embedder(settings: EncoderSettings, analyst: Analyst) -> Embedder:
+    """A server's embeddings count against the analyst's caps, and raise Pending at one."""
+    if settings.backend != "openai":
+        return Embedder(settings, analyst.ledger)
+    from distill.models.remote.embedder import PaidEmbedder
+
+    return PaidEmbedder(settings, analyst)

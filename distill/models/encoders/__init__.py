@@ -26,9 +26,12 @@ class EncoderSpec:
 
     @classmethod
     def resolve(
-        cls, model: str, backend: str, base_url: str | None, api_key_env: str
+        cls, model: str, backend: str, base_url: str | None, api_key_env: str, **rest: object
     ) -> "EncoderSpec":
-        """Settle the backend "auto" by the model alone, so that it is the same on every host."""
+        """Settle the backend "auto" by the model alone, so that it is the same on every host.
+
+        `rest` takes the settings that have no bearing on the vectors, such as the price.
+        """
         from distill.models.encoders.onnx import TUNED_MAX_TOKENS
 
         if backend == "auto":
@@ -50,6 +53,10 @@ def load_encoder(spec: EncoderSpec, folder: Path | None = None) -> Encoder:
         from distill.models.encoders.onnx import OnnxEncoder
 
         return OnnxEncoder(spec.model, folder)
+    if spec.backend == "openai":
+        from distill.models.encoders.openai import OpenAIEncoder
+
+        return OpenAIEncoder(spec)
     from distill.models.encoders.torch import SentenceTransformerEncoder
 
     return SentenceTransformerEncoder(spec.model)

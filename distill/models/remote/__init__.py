@@ -1,0 +1,1 @@
+"""Models behind an OpenAI-compatible server: the connection, its faults, and the bill."""
