@@ -48,6 +48,8 @@ class Request:
     command: str = "run"
     wait_s: float = 0.5
     """How long to wait for another process to leave the workspace."""
+    settings: Settings | None = None
+    """None: those of distill.toml."""
 
 
 @contextmanager
@@ -71,7 +73,7 @@ def take_workspace(
     workspace: Workspace, request: Request, *, create: bool = False
 ) -> Iterator[Publisher]:
     """Everything that changes what is published holds the workspace through this."""
-    settings = load_settings(workspace)
+    settings = request.settings or load_settings(workspace)
     if not create:
         Warehouse.require(workspace.warehouse)
     with (
@@ -103,7 +105,7 @@ def run(workspace: Workspace, request: Request, observer: Observer | None = None
             report.backlog = left.users
         if any(entry.action == ERASE for entry in read_inbox(workspace).entries):
             _obey_inbox(publisher)  # asked for during this run, and not to be published again
-        if publisher.shelf.live or warehouse.rows("FROM memories SELECT 1 LIMIT 1"):
+        if publisher.shelf.live or warehouse.rows("SELECT 1 FROM memories LIMIT 1"):
             session.task("publish", partial(publisher.publish, stage=request.stage))
         elif not report.paused:
             raise _nothing_to_distil(report, left.all_users)

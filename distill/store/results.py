@@ -51,7 +51,7 @@ def stamps(warehouse: Warehouse) -> dict[tuple[str, str], Stamp]:
 
 
 def is_current(warehouse: Warehouse, shared_step: str, wanted: str) -> bool:
-    query = "FROM units WHERE step = ? AND unit = ? AND fingerprint = ? AND complete SELECT 1"
+    query = "SELECT 1 FROM units WHERE step = ? AND unit = ? AND fingerprint = ? AND complete"
     return bool(warehouse.rows(query, shared_step, EVERYBODY, wanted))
 
 
