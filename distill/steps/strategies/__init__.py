@@ -1,5 +1,33 @@
-"""The strategies steps."""
+"""Strategies from agents' successes and failures."""
 
-from distill.steps.step import Step
+from distill.steps.step import SharedStep, Step, UserStep
+from distill.steps.strategies.bank import distil_bank
+from distill.steps.strategies.judge import JudgeRun
+from distill.steps.strategies.reading import distil_runs
+from distill.steps.strategies.review import ReviewRuns
 
-STEPS: tuple[Step, ...] = ()
+_SIZES = {"max_strategies", "max_per_user"}
+
+STEPS: tuple[Step, ...] = (
+    UserStep(
+        name="runs",
+        distil=distil_runs,
+        guests=True,
+        jobs=(JudgeRun, ReviewRuns),
+        recipe=lambda tools: [
+            tools.settings.strategies.model_dump(exclude=_SIZES),
+            tools.settings.chat and tools.embed.recipe,
+        ],
+    ),
+    SharedStep(
+        name="strategies",
+        distil=distil_bank,
+        needs=("runs",),
+        recipe=lambda tools: [
+            tools.settings.strategies.model_dump(),
+            tools.settings.privacy.min_users,
+            tools.settings.logs.guests,
+            tools.embed.recipe,
+        ],
+    ),
+)

@@ -1,0 +1,146 @@
+"""From a conversation to the digest of its run."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+
+from distill.config.strategies import StrategySettings
+from distill.conversation import Conversation
+from distill.hashing import fingerprint
+from distill.steps.strategies.exchanges import Exchange
+from distill.steps.strategies.masking import error_template, error_words, mask
+from distill.steps.strategies.outcomes import bare_number, plain_keys, recorded_verdict
+from distill.steps.strategies.provenance import Provenance, suspects
+from distill.steps.strategies.recovery import recovery_of
+from distill.steps.strategies.runs import Call, Mistake, Run
+from distill.steps.strategies.tool_names import role_of
+
+MAX_REQUEST_CHARACTERS = 400
+MAX_MISTAKES = 50
+NO_WORDS = "an error with no message"
+_TASK_KEYS = ("taskid", "task", "instanceid", "problemid", "scenarioid", "ticketid", "issueid")
+_YES = re.compile(
+    r"\b(?:yes|yeah|yep|confirm(?:ed)?|proceed|go ahead|please do|do it|sounds good|approved?"
+    r"|oui|ja|sí|sim)\b|^\W*(?:ok(?:ay)?|sure)\W*$|是的|确认|好的|はい",
+    re.IGNORECASE,
+)
+_ASKS = re.compile(r"[?？]|\bconfirm|\bproceed", re.IGNORECASE)
+
+
+def task_of(conversation: Conversation, settings: StrategySettings) -> str | None:
+    metadata = plain_keys(conversation.metadata)
+    keys = plain_keys({settings.task_key: None}) if settings.task_key else _TASK_KEYS
+    given = (metadata[key] for key in keys if metadata.get(key) not in (None, ""))
+    return next((fingerprint(str(task))[:16] for task in given), None)
+
+
+def memories_given(conversation: Conversation) -> list[str]:
+    given: set[str] = set()
+    for metadata in (conversation.metadata, *(m.metadata for m in conversation.messages)):
+        if named := metadata.get("memories"):
+            # A table's cell holds the list as text, and an app may log whole memories.
+            given.update(re.findall(r"\bstrategy-[0-9a-f]{16}\b", str(named)))
+    return sorted(given)
+
+
+def digest(
+    conversation: Conversation,
+    exchanges: Sequence[Exchange],
+    names: Collection[str],
+    settings: StrategySettings,
+) -> Run:
+    verdict = recorded_verdict(conversation, settings)
+    calls, mistakes = _replay(conversation, exchanges, names) if exchanges else ([], [])
+    return Run(
+        user=conversation.user,
+        conversation=conversation.id,
+        at=conversation.started_at,
+        task=task_of(conversation, settings),
+        request=mask(_request(conversation, exchanges[0]), names) if exchanges else "",
+        outcome=verdict.outcome if verdict else "unknown",
+        judged_by=verdict.judged_by if verdict else "nobody",
+        grade=bare_number(conversation.outcome),
+        tools=list(dict.fromkeys(each.tool for each in exchanges)),
+        calls=calls,
+        mistakes=mistakes,
+        given=memories_given(conversation),
+    )
+
+
+def template_of(exchange: Exchange, names: Collection[str]) -> str:
+    return error_template(exchange.error or "", exchange.leaves, names) or NO_WORDS
+
+
+def _request(conversation: Conversation, first: Exchange) -> str:
+    """What the user said before the agent first used a tool."""
+    opening = conversation.messages[: first.position]
+    said = [m.content[:MAX_REQUEST_CHARACTERS] for m in opening if m.role == "user"]
+    return "\n".join(" ".join(each.split()) for each in said[:2])[:MAX_REQUEST_CHARACTERS]
+
+
+def _replay(
+    conversation: Conversation, exchanges: Sequence[Exchange], names: Collection[str]
+) -> tuple[list[Call], list[Mistake]]:
+    """Walk through the run, noting at each call what the agent had seen by then."""
+    made_at = defaultdict(list)
+    for index, exchange in enumerate(exchanges):
+        made_at[exchange.position].append(index)
+    answered = {id(each.reply): each for each in exchanges if each.reply}
+    seen, calls = Provenance(), []
+    seen.hear(f"{conversation.user} {json.dumps(conversation.metadata, default=str)}")
+    mistakes: dict[tuple[str, tuple[str, ...]], tuple[Mistake, list[int]]] = {}
+    asked = confirmed = False
+    for position, message in enumerate(conversation.messages):
+        for index in made_at.get(position, ()):
+            exchange = exchanges[index]
+            if exchange.went_through:
+                calls.append(_call(exchange, seen, confirmed))
+            elif exchange.error is not None and len(mistakes) < MAX_MISTAKES:
+                error = template_of(exchange, names)
+                key = exchange.tool, error_words(error)
+                if key not in mistakes:
+                    mistakes[key] = _mistake(exchange, error, seen), []
+                mistakes[key][1].append(index)
+        if id(message) in answered:
+            seen.see_reply(answered[id(message)], message.content)
+        elif message.role in ("user", "system"):
+            seen.hear(message.content)
+            confirmed = asked and bool(_YES.search(message.content[:MAX_REQUEST_CHARACTERS]))
+        elif message.is_dialogue:
+            asked = bool(_ASKS.search(message.content))
+    turns = [n for n, message in enumerate(conversation.messages) if message.role == "user"]
+    return calls, [_with_sequel(*each, exchanges, turns) for each in mistakes.values()]
+
+
+def _call(exchange: Exchange, seen: Provenance, confirmed: bool) -> Call:
+    acts = role_of(exchange.tool) == "action"
+    return Call(
+        tool=exchange.tool,
+        message=exchange.message,
+        sources=seen.sources(exchange),
+        inspected=seen.inspected(exchange) if acts else {},
+        confirmed=confirmed and acts,
+        values={k: fingerprint(repr(v))[:8] for k, v in exchange.arguments.items() if acts},
+    )
+
+
+def _mistake(exchange: Exchange, error: str, seen: Provenance) -> Mistake:
+    return Mistake(
+        tool=exchange.tool,
+        message=exchange.reply.id if exchange.reply else exchange.message,
+        error=error,
+        before=sorted(seen.fields),
+        invented=seen.invented(exchange),
+        suspects=suspects(exchange, error),
+        overlooked=seen.overlooked(exchange, " ".join(error_words(error))),
+    )
+
+
+def _with_sequel(
+    mistake: Mistake, indexes: list[int], exchanges: Sequence[Exchange], user_turns: list[int]
+) -> Mistake:
+    failures = [exchanges[index] for index in indexes]
+    repeated = len({repr(each.arguments) for each in failures}) < len(failures)
+    sequel = recovery_of(failures, exchanges[indexes[-1] + 1 :], user_turns)
+    return mistake.model_copy(update={"repeated": repeated, **sequel})

@@ -1,0 +1,54 @@
+"""The phrases by which a request finds a strategy, before any tool has been called."""
+
+import re
+from collections import Counter, defaultdict
+from functools import lru_cache
+from itertools import pairwise
+
+from distill.serve.words import STOP_WORDS
+from distill.steps.strategies.masking import PLACEHOLDER
+from distill.steps.strategies.strategy import Experience, Strategy
+
+MAX_PHRASES = 4
+GREETING_WORDS = 2
+MIN_LIFT = 1.2
+_PLEASANTRY = re.compile(
+    r"hi|hello|hey|please|thanks?|like|need|want|help|assist|hoping|looking|trying|sure|make|id"
+    r"|just|really|actually|yes|user"
+)
+
+
+class Phrasebook:
+    def __init__(self, experience: Experience) -> None:
+        self.experience = experience
+        self.everywhere = Counter(p for run in experience.runs for p in _phrases(run.request))
+
+    def phrases_for(self, strategy: Strategy) -> list[str]:
+        """Pairs of words that lead to its tool more than to others, from enough users to share."""
+        runs, users = self.experience.calling(strategy.tools[:1]), defaultdict(set)
+        counts = Counter(phrase for run in runs for phrase in _phrases(run.request))
+        for run in runs:
+            for phrase in _phrases(run.request):
+                users[phrase].add(run.user)
+        usual = len(runs) / len(self.experience.runs)
+        telling = [
+            phrase
+            for phrase, count in counts.items()
+            if len(users[phrase]) >= self.experience.min_users
+            and count / self.everywhere[phrase] >= min(MIN_LIFT * usual, (1 + usual) / 2)
+        ]
+        own = Counter(phrase for each in strategy.support for phrase in _phrases(each.run.request))
+        return sorted(telling, key=lambda p: (-own[p], -counts[p], p))[:MAX_PHRASES]
+
+
+@lru_cache(maxsize=50_000)
+def _phrases(request: str) -> frozenset[str]:
+    found: set[str] = set()
+    opening = next((line for line in request.split("\n") if len(line.split()) > GREETING_WORDS), "")
+    for clause in re.split(r"[.,;:!?]", PLACEHOLDER.sub(".", opening)):
+        words = re.findall(r"[^\W\d_]+(?:['’]\w+)?", clause)
+        # A capital inside a sentence marks a name or a place.
+        plain = [w.lower() for n, w in enumerate(words) if w.isalpha() and (w.islower() or not n)]
+        kept = [w for w in plain if w not in STOP_WORDS and not _PLEASANTRY.fullmatch(w)]
+        found.update(map(" ".join, pairwise(kept)))
+    return frozenset(found)

@@ -1,0 +1,64 @@
+"""One user's conversations, read as agent runs: digested, judged and reviewed."""
+
+from collections import defaultdict
+
+from distill.conversation import Conversation
+from distill.privacy import personal_names
+from distill.steps.step import History, StepResult, Tools
+from distill.steps.strategies.digest import digest, memories_given, task_of
+from distill.steps.strategies.exchanges import exchanges_of
+from distill.steps.strategies.judge import JudgeRun
+from distill.steps.strategies.likeness import with_tasks
+from distill.steps.strategies.outcomes import recorded_verdict
+from distill.steps.strategies.review import Attempt, ReviewRuns, checked_lessons, worth_reviewing
+
+
+def distil_runs(history: History, tools: Tools) -> StepResult:
+    result, settings = StepResult(), tools.settings.strategies
+    attempts = []
+    for conversation in history.conversations:
+        if _is_run(conversation, tools):
+            exchanges = exchanges_of(conversation)
+            names = personal_names(conversation) if exchanges else set()
+            run = digest(conversation, exchanges, names, settings)
+            attempts.append(Attempt(run, conversation, exchanges, names))
+            result.dropped.update("call_without_result" for e in exchanges if e.reply is None)
+            if conversation.outcome and run.judged_by == "nobody":
+                result.dropped["outcome_not_understood"] += 1
+    if attempts and settings.judge:
+        _judge(attempts, history.user, tools)
+    if attempts and tools.settings.chat:
+        _review(attempts, history.user, tools, result)
+    result.records = [each.run.model_dump(mode="json", exclude_defaults=True) for each in attempts]
+    return result
+
+
+def _is_run(conversation: Conversation, tools: Tools) -> bool:
+    """One without tools counts only as an attempt at a named task, or as feedback on a memory."""
+    if any(message.tool_calls or message.role == "tool" for message in conversation.messages):
+        return True
+    settings = tools.settings.strategies
+    is_linked = task_of(conversation, settings) or memories_given(conversation)
+    return bool(is_linked and recorded_verdict(conversation, settings))
+
+
+def _judge(attempts: list[Attempt], user: str, tools: Tools) -> None:
+    unjudged = [each for each in attempts if each.exchanges and each.run.outcome == "unknown"]
+    replies = tools.analyst.ask([JudgeRun(user, each.conversation) for each in unjudged])
+    for attempt, reply in zip(unjudged, replies, strict=True):
+        if reply and reply.outcome != "unknown":
+            attempt.run.outcome, attempt.run.judged_by = reply.outcome, "analyst"
+
+
+def _review(attempts: list[Attempt], user: str, tools: Tools, result: StepResult) -> None:
+    tasks = defaultdict(list)
+    for run, attempt in zip(
+        with_tasks([a.run for a in attempts], tools.embed), attempts, strict=True
+    ):
+        tasks[run.task or run.conversation].append(attempt)
+    jobs = [
+        ReviewRuns(user, chosen) for each in tasks.values() if (chosen := worth_reviewing(each))
+    ]
+    for job, review in zip(jobs, tools.analyst.ask(jobs), strict=True):
+        for run, lesson in checked_lessons(job, review, result.dropped) if review else ():
+            run.lessons.append(lesson)

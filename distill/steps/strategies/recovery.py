@@ -1,0 +1,84 @@
+"""What an agent did after a tool error, and whether that got it past."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from distill.steps.strategies.exchanges import Exchange, leaves_of
+from distill.steps.strategies.provenance import reference
+from distill.steps.strategies.tool_names import role_of, words_of
+
+MAX_CALLS_AHEAD = 30
+_BAD_REFERENCE = re.compile(r"not (?:be )?found|no such|not exist|unknown|invalid|\b404\b", re.I)
+
+
+def recovery_of(
+    failures: Sequence[Exchange], later: Sequence[Exchange], user_turns: Sequence[int]
+) -> dict[str, Any]:
+    """The fields of a Mistake that tell its sequel. `later` follows the last of the failures."""
+    failed = failures[-1]
+    later = later[:MAX_CALLS_AHEAD]
+    retries = [each for each in later if each.tool == failed.tool and _same_aim(failed, each)]
+    if not any(each.went_through for each in retries):
+        return {"instead": next((each.tool for each in later if _stands_in(failed, each)), None)}
+    retry = next(each for each in retries if each.reply)
+    between = [each for each in later if each.position < retry.position and each.went_through]
+    changed = _changed(failed, retry)
+    return {
+        "recovered": True,
+        "changed": changed,
+        "between": sorted({e.tool for e in between if role_of(e.tool) in ("lookup", "action")}),
+        "asked": any(failures[0].position < turn < retry.position for turn in user_turns),
+        "reshaped": _reshaped(failed, retry, changed),
+    }
+
+
+def _subject(exchange: Exchange) -> str | None:
+    """What a call is about: tools take it as their first argument."""
+    first = next(iter(exchange.arguments.values()), None)
+    return reference(str(first)) if isinstance(first, str | int) else None
+
+
+def _same_aim(failed: Exchange, retry: Exchange) -> bool:
+    """A call about something else is no retry, unless naming the thing was the trouble."""
+    subject = _subject(failed)
+    if subject is None or _BAD_REFERENCE.search(failed.error or ""):
+        return True
+    return subject in {reference(value) for _, value in retry.leaves}
+
+
+def _stands_in(failed: Exchange, other: Exchange) -> bool:
+    role = role_of(failed.tool)
+    if not other.went_through or other.tool == failed.tool or role_of(other.tool) != role:
+        return False
+    if role == "action":
+        return _subject(failed) is not None and _subject(failed) == _subject(other)
+    return words_of(failed.tool)[:2] == words_of(other.tool)[:2]
+
+
+def _changed(failed: Exchange, retry: Exchange) -> list[str]:
+    """The arguments that differ. Where one field of a list's records does, that field."""
+    changed = []
+    for name in sorted(failed.arguments.keys() | retry.arguments.keys()):
+        old, new = failed.arguments.get(name), retry.arguments.get(name)
+        if old != new:
+            fields = {field for field, _ in {*leaves_of(name, old)} ^ {*leaves_of(name, new)}}
+            changed.append(fields.pop() if len(fields) == 1 else name)
+    return changed
+
+
+def _reshaped(failed: Exchange, retry: Exchange, changed: Sequence[str]) -> dict[str, str]:
+    """Values that kept their letters and digits, and changed their punctuation, case or order."""
+    old, new = dict(failed.leaves), dict(retry.leaves)
+    return {
+        name: "".join("N" if c.isdigit() else "X" if c.isalpha() else c for c in new[name])
+        for name in changed
+        if len(new.get(name, "")) <= 40
+        and re.search(r"\d", new.get(name, ""))
+        and _pieces(old.get(name, "")) == _pieces(new[name])
+        and old.get(name) != new[name]
+    }
+
+
+def _pieces(value: str) -> list[str]:
+    return sorted(re.findall(r"\d+|[^\W\d_]+", value.casefold()))

@@ -1,0 +1,166 @@
+"""Asking the analyst what one user's attempts at a task teach, and checking what it says."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple, Self
+
+from pydantic import BaseModel
+
+from distill.conversation import Conversation
+from distill.models.job import Job
+from distill.privacy import identifiers
+from distill.steps.strategies import transcript
+from distill.steps.strategies.digest import template_of
+from distill.steps.strategies.exchanges import Exchange
+from distill.steps.strategies.provenance import reference
+from distill.steps.strategies.runs import Lesson, Polarity, Run
+from distill.steps.strategies.tool_names import role_of
+
+MAX_ATTEMPTS = 3
+MAX_LESSONS = 3
+MAX_LESSON_CHARACTERS = 600
+CHARACTERS_PER_ATTEMPT = 9_000
+
+
+class Attempt(NamedTuple):
+    run: Run
+    conversation: Conversation
+    exchanges: list[Exchange]
+    names: Collection[str]
+
+
+class Draft(BaseModel):
+    polarity: Polarity
+    title: str
+    when: str
+    advice: str
+    tools: list[str]
+    attempt: int
+    message: int
+
+
+class Review(BaseModel):
+    lessons: list[Draft]
+
+
+@dataclass(frozen=True)
+class ReviewRuns(Job[Review]):
+    name = "review_runs"
+    reply_type = Review
+
+    attempts: tuple[Attempt, ...]
+    max_characters: int = CHARACTERS_PER_ATTEMPT
+
+    def payload(self) -> dict[str, Any]:
+        rules = transcript.instructions_of(self.attempts[0].conversation, self.max_characters)
+        attempts = [
+            {
+                "attempt": number,
+                "outcome": each.run.outcome,
+                "run": transcript.transcript_of(each.conversation, self.max_characters),
+            }
+            for number, each in enumerate(self.attempts, 1)
+        ]
+        return ({"instructions": rules} if rules else {}) | {"attempts": attempts}
+
+    def answer_locally(self) -> Review:
+        """Small models cannot write lessons. Without a key, code words the patterns it finds."""
+        return Review(lessons=[])
+
+    def split(self) -> Sequence[Self]:
+        """The attempts must be read side by side, so each is cut shorter instead."""
+        shorter = replace(self, max_characters=self.max_characters // 2)
+        return [shorter] if shorter.max_characters >= transcript.MIN_CHARACTERS else []
+
+    def merge(self, replies: Sequence[Review]) -> Review:
+        return replies[0]
+
+    def reply_tokens(self) -> int:
+        return 350
+
+
+def worth_reviewing(attempts: Sequence[Attempt]) -> tuple[Attempt, ...]:
+    """The first success, the first failure and the first to meet each error, up to a few.
+
+    Taking the first ones means that more attempts of the same kind cost nothing.
+    """
+    firsts: dict[str, int] = {}
+    for n, each in enumerate(attempts):
+        if each.run.outcome != "unknown":
+            firsts.setdefault(each.run.outcome, n)
+    for n, each in enumerate(attempts):
+        for mistake in each.run.mistakes:
+            firsts.setdefault(f"error {mistake.error}", n)
+    chosen = [attempts[n] for n in sorted(list(dict.fromkeys(firsts.values()))[:MAX_ATTEMPTS])]
+    return tuple(chosen) if any(each.exchanges for each in chosen) else ()
+
+
+def checked_lessons(
+    job: ReviewRuns, review: Review, dropped: Counter[str]
+) -> Iterator[tuple[Run, Lesson]]:
+    dropped.update("lesson_past_limit" for _ in review.lessons[MAX_LESSONS:])
+    for draft in review.lessons[:MAX_LESSONS]:
+        if fault := _fault(draft, job.attempts):
+            dropped[fault] += 1
+            continue
+        attempt = job.attempts[draft.attempt - 1]
+        failed = _failed_at(attempt, draft.message - 1)
+        yield (
+            attempt.run,
+            Lesson(
+                polarity="avoid" if failed else draft.polarity,
+                title=" ".join(draft.title.split()).rstrip("."),
+                when=re.sub(r"^(?i:when(ever)?|if) ", "", " ".join(draft.when.split())).rstrip(
+                    ".:"
+                ),
+                advice=" ".join(draft.advice.split()),
+                tools=list(dict.fromkeys(draft.tools)),
+                message=attempt.conversation.messages[draft.message - 1].id,
+                error=template_of(failed, attempt.names) if failed else None,
+            ),
+        )
+
+
+def _fault(draft: Draft, attempts: Sequence[Attempt]) -> str | None:
+    numbered: Mapping[int, Attempt] = dict(enumerate(attempts, 1))
+    attempt = numbered.get(draft.attempt)
+    if attempt is None or not 1 <= draft.message <= len(attempt.conversation.messages):
+        return "lesson_cites_no_message"
+    known = {tool for each in attempts for tool in each.run.tools}
+    if not draft.tools or not known.issuperset(draft.tools):
+        return "lesson_names_unused_tool"
+    parts = (draft.title, draft.when, draft.advice)
+    if not all(map(str.strip, parts)) or sum(map(len, parts)) > MAX_LESSON_CHARACTERS:
+        return "lesson_empty_or_long"
+    if _is_particular(" ".join(parts), attempts, known):
+        return "lesson_not_general"
+    if draft.polarity == "do" and role_of(draft.tools[-1]) == "ending":
+        return "lesson_advises_hand_over"
+    wanted = "success" if draft.polarity == "do" else "failure"
+    if attempt.run.outcome != wanted and not _failed_at(attempt, draft.message - 1):
+        return "lesson_against_outcome"
+    return None
+
+
+def _failed_at(attempt: Attempt, position: int) -> Exchange | None:
+    """The failed call that a message made or answered."""
+    message = attempt.conversation.messages[position]
+    failed = (each for each in attempt.exchanges if each.error is not None)
+    return next(
+        (each for each in failed if each.position == position or each.reply is message), None
+    )
+
+
+def _is_particular(text: str, attempts: Sequence[Attempt], tools: Collection[str]) -> bool:
+    """Whether it holds a name, a figure, or a value that one of the calls was given."""
+    exchanges = [exchange for each in attempts for exchange in each.exchanges]
+    vocabulary = {*tools, *(name for each in exchanges for name, _ in each.leaves)}
+    words = set(re.findall(r"\w+(?:[@./-]\w+)*", text)) - vocabulary
+    values = {value for each in exchanges for _, value in each.leaves}
+    particulars = {value for value in values if reference(value) or value.istitle()}
+    particulars |= {word for value in particulars if len(value) < 40 for word in value.split()}
+    particulars |= {name for each in attempts for name in each.names} | {attempts[0].run.user}
+    has_figure = any(re.search(r"\d", word) for word in words)
+    return has_figure or bool(words & particulars or identifiers(" ".join(sorted(words))))

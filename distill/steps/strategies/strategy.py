@@ -1,0 +1,120 @@
+"""A strategy while the bank is being made, and what each way of finding one is given."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal, NamedTuple, TypeVar
+
+from distill.steps.strategies.runs import Polarity, Run
+
+Item = TypeVar("Item", bound=Hashable)
+Basis = Literal["error", "procedure", "contrast", "lesson"]
+
+
+class Sighting(NamedTuple):
+    run: Run
+    message: str
+
+
+@dataclass
+class Strategy:
+    basis: Basis
+    anchor: tuple[str, ...]
+    """What it is about, in the log's own terms. Its id comes from this."""
+    polarity: Polarity
+    title: str
+    when: str
+    advice: str
+    tools: list[str]
+    support: list[Sighting]
+    """Where it was learned."""
+    counted: list[Run]
+    """Every run that did what it advises, or what it warns of."""
+    keys: list[str] = field(default_factory=list)
+    details: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def text(self) -> str:
+        return f"{self.title}. When {self.when}: {self.advice}"
+
+    @cached_property
+    def users(self) -> set[str]:
+        return {each.run.user for each in self.support}
+
+
+class Attempts(NamedTuple):
+    """Runs of one task that ended differently."""
+
+    successes: list[Run]
+    failures: list[Run]
+
+
+@dataclass
+class Experience:
+    """The runs to learn from, in time order: everybody's, or one user's."""
+
+    runs: Sequence[Run]
+    min_users: int
+    """How many users must stand behind each thing that a strategy says."""
+    min_runs: int
+
+    @cached_property
+    def by_tool(self) -> dict[str, list[Run]]:
+        found = defaultdict(list)
+        for run in self.runs:
+            for tool in run.tools:
+                found[tool].append(run)
+        return dict(sorted(found.items()))
+
+    @cached_property
+    def attempts(self) -> list[Attempts]:
+        tasks: dict[str, Attempts] = defaultdict(lambda: Attempts([], []))
+        for run in self.runs:
+            if run.task and run.outcome != "unknown":
+                tasks[run.task][run.failed].append(run)
+        return [each for each in tasks.values() if each.successes and each.failures]
+
+    @cached_property
+    def attempts_by_tool(self) -> dict[str, list[Attempts]]:
+        found = defaultdict(list)
+        for each in self.attempts:
+            for tool in {tool for side in each for run in side for tool in run.tools}:
+                found[tool].append(each)
+        return found
+
+    def calling(self, tools: Iterable[str]) -> list[Run]:
+        """The runs that called any of the tools."""
+        runs = {id(run): run for tool in tools for run in self.by_tool.get(tool, ())}
+        return sorted(runs.values(), key=lambda run: run.order)
+
+    def is_enough(self, runs: Sequence[Run]) -> bool:
+        distinct = {(run.user, run.conversation) for run in runs}
+        return len(distinct) >= self.min_runs and len({r.user for r in runs}) >= self.min_users
+
+    def lean(self, tool: str, habit: Callable[[Run], bool]) -> tuple[int, int]:
+        """In how many tasks a habit went with success, and with failure, among a tool's callers."""
+        helped = hurt = 0
+        for attempts in self.attempts_by_tool.get(tool, ()):
+            won, lost = ([habit(r) for r in side if r.calls_to(tool)] for side in attempts)
+            if won and lost:
+                gap = sum(won) / len(won) - sum(lost) / len(lost)
+                helped, hurt = helped + (gap > 0), hurt + (gap < 0)
+        return helped, hurt
+
+
+def common(groups: Sequence[Iterable[Item]], share: float, most: int = 3) -> list[Item]:
+    """The items that at least this share of the groups hold, commonest first."""
+    counts = Counter(item for group in groups for item in set(group))
+    ranked = sorted(counts, key=lambda item: (-counts[item], str(item)))
+    return [item for item in ranked if counts[item] >= share * len(groups)][:most]
+
+
+def listed(names: Iterable[str], last: str = "or") -> str:
+    """Tools or arguments in a sentence: "`a`, `b` or `c`"."""
+    quoted = [f"`{name}`" for name in names]
+    return f" {last} ".join(filter(None, [", ".join(quoted[:-1]), *quoted[-1:]]))
+
+
+def sentence(text: str) -> str:
+    return f"{text[:1].upper()}{text[1:]}."

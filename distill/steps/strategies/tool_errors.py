@@ -1,0 +1,143 @@
+"""Whether a tool's reply is an error, and what the error says."""
+
+import ast
+import json
+import re
+from typing import Any
+
+MAX_PARSED_CHARACTERS = 100_000
+MAX_LITERAL_CHARACTERS = 2_000
+MAX_ERROR_CHARACTERS = 400
+SHORT_REPLY_CHARACTERS = 200
+MAX_WRAPPERS = 3
+
+_CLASS = r"(?:\w+\.){0,5}[A-Z]\w*(?:Error|Exception|Timeout|Denied|NotFound|Exceeded)"
+_OPENS_WITH_ERROR = re.compile(
+    rf"""\W{{0,4}}(?:
+      {_CLASS}\b
+    | (?i:(?:[a-z]+[ _]){{0,2}}(?:error|err|exception|fatal|failure|failed))
+      (?:\s*[:\]!>(]|\s+-|\.?\s*$|\s+\[?[A-Z]*\d{{3}})
+    | (?i:(?:an?\ (?:\w+\ )?)?(?:error|exception)\ (?:occurred|while|when|in|from|code|\w+ing)\b)
+    | (?i:(?:failed|unable)\ to|could\ not|couldn't|cannot|can't|invalid|permission\ denied)\b
+    | (?i:http(?:/[\d.]+)?|status(?:[ _]code)?)\W{{1,3}}[45]\d\d\b
+    | [45]\d\d\W{{1,3}}(?i:bad|unauthori|forbidden|not\ |conflict|too\ many|unprocessable
+        |internal|service\ un|gateway|client\ error|server\ error|method\ not|payload|request\ t)
+    | (?i:erreur|fehler|errore|erro|ошибка|错误|錯誤|失败|エラー|오류)\s*[:：]
+    )""",
+    re.VERBOSE,
+)
+_SAYS_NO_ERROR = re.compile(r"\W{0,4}(?:no|last|total|mean|standard|without) ", re.IGNORECASE)
+_REFUSAL = re.compile(
+    r"\b(?:not found|does not exist|no such \w+|timed out|access denied|permission denied"
+    r"|not (?:allowed|permitted|authori[sz]ed)|(?:limit|quota) exceeded|connection refused"
+    r"|already exists|insufficient \w+|is required|failed with)\b",
+    re.IGNORECASE,
+)
+_EXIT = re.compile(r"^.{0,30}\bexit(?:ed with)?(?: code| status)\W{0,3}(\d{1,3})\W*$", re.I | re.M)
+_TRACEBACK = "Traceback (most recent call last)"
+_RAISED = re.compile(rf"{_CLASS}\b|(?:\w+\.){{0,5}}\w+: ")
+_CUT_JSON_ERROR = re.compile(r"""\{\s*["']error["']\s*:\s*["']([^"'\n]{1,400})""")
+_ERROR_KEYS = ("error", "errors", "err", "errormessage", "errormsg", "exception", "errorcode")
+_MESSAGE_KEYS = ("message", "msg", "detail", "errordescription", "reason", "stderr", "title")
+_BODY_KEYS = ("body", "content", "text", "output", "result", "response", "stdout")
+_STATUS_KEYS = ("status", "statuscode", "httpstatus", "code", "type", "result")
+_BAD_STATUSES = ("error", "failed", "failure", "fail")
+_NOTHING = ("", "none", "null", "false", "0", "ok", "[]", "{}")
+
+
+def error_in(content: str, flagged: bool = False) -> str | None:
+    """The error's own words, or None if the reply is no error. `flagged`: the log says it is."""
+    error = _read(content.strip(), flagged, MAX_WRAPPERS)
+    return None if error is None else " ".join(error[:MAX_ERROR_CHARACTERS].split())
+
+
+def parse_structure(text: str) -> Any:
+    """JSON or a Python literal as a value; None for anything else, or anything huge."""
+    if not text.lstrip().startswith(("{", "[")) or len(text) > MAX_PARSED_CHARACTERS:
+        return None
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        try:
+            return ast.literal_eval(text) if len(text) <= MAX_LITERAL_CHARACTERS else None
+        except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
+            return None
+
+
+def _read(value: Any, flagged: bool, depth: int) -> str | None:
+    if depth < 0:
+        return "" if flagged else None
+    if isinstance(value, str):
+        parsed = parse_structure(value)
+        if not isinstance(parsed, dict | list):
+            return _in_text(value.strip(), flagged)
+        value = parsed
+    if isinstance(value, list) and value and (flagged or len(value) == 1):
+        first = value[0]
+        is_wrapper = isinstance(first, dict) and (first.get("type") == "text" or len(first) == 1)
+        return _read(first, flagged, depth - 1) if flagged or is_wrapper else None
+    if isinstance(value, dict):
+        return _in_object(value, flagged, depth)
+    return "" if flagged else None
+
+
+def _in_object(reply: dict[Any, Any], flagged: bool, depth: int) -> str | None:
+    fields = {re.sub(r"[\W_]", "", str(key)).lower(): value for key, value in reply.items()}
+    errors = [fields[key] for key in _ERROR_KEYS if _is_set(fields.get(key))]
+    errors = [each for each in errors if each is True or not isinstance(each, int | float)]
+    if not (flagged or errors or _reports_failure(fields)):
+        wrapped = [fields[key] for key in _BODY_KEYS if key in fields and len(fields) <= 2]
+        return _read(wrapped[0], False, depth - 1) if wrapped else None
+    words = [fields[key] for key in _MESSAGE_KEYS if _is_set(fields.get(key))][:1]
+    bodies = [fields[key] for key in _BODY_KEYS if _is_set(fields.get(key))][:1]
+    parts = [_read(each, True, depth - 1) for each in [*errors[:1], *words] or bodies]
+    said = ": ".join(dict.fromkeys(filter(None, parts)))
+    status = next((f"HTTP {fields[k]}" for k in _STATUS_KEYS if _is_http_error(fields.get(k))), "")
+    return said or status
+
+
+def _reports_failure(fields: dict[str, Any]) -> bool:
+    if fields.get("iserror") is True or any(fields.get(k) is False for k in ("ok", "success")):
+        return True
+    if any(_is_set(fields.get(key)) for key in ("exitcode", "returncode", "errcode")):
+        return True
+    # A record that was looked up, such as a payment, may have failed while the call did not.
+    known = (*_STATUS_KEYS, *_MESSAGE_KEYS, *_BODY_KEYS, "requestid", "traceid")
+    if any(key.endswith("id") and key not in known for key in fields) or len(fields) > 6:
+        return False
+    statuses = [fields.get(key) for key in _STATUS_KEYS]
+    return any(_is_http_error(each) or str(each).lower() in _BAD_STATUSES for each in statuses)
+
+
+def _is_http_error(status: object) -> bool:
+    return isinstance(status, int | str) and bool(re.fullmatch(r"[45]\d\d", str(status)))
+
+
+def _is_set(value: object) -> bool:
+    return value is not None and str(value).strip().lower() not in _NOTHING
+
+
+def _in_text(text: str, flagged: bool) -> str | None:
+    head, tail = text[:2_000], text[-4_000:]
+    first, last = head.partition("\n")[0], tail.rpartition("\n")[2]
+    if cut := _CUT_JSON_ERROR.match(head):
+        return cut[1]
+    exit_code = _EXIT.search(first) or _EXIT.search(last)
+    flagged = flagged or bool(exit_code and int(exit_code[1]))
+    # A traceback amid other output is what a tool was asked to show, such as a log file.
+    if _TRACEBACK in tail + first and (flagged or _TRACEBACK in first or _RAISED.match(last)):
+        return next((line for line in reversed(tail.split("\n")) if _RAISED.match(line)), last)
+    if flagged:
+        return _telling_line(head + "\n" + tail if len(text) > len(head) else head)
+    if _OPENS_WITH_ERROR.match(first) and not _SAYS_NO_ERROR.match(first):
+        return first if len(first.split()) > 1 else " ".join(head.split("\n")[:2])
+    is_short = len(text) <= SHORT_REPLY_CHARACTERS and "\n" not in text and text[:1] not in "[{"
+    return text if is_short and _REFUSAL.search(text) else None
+
+
+def _telling_line(text: str) -> str:
+    """The line of a failed command's output that most likely says why."""
+    lines = [line.strip() for line in text.split("\n") if line.strip()]
+    lines = [line for line in lines if not _EXIT.match(line)] or lines
+    telling = (line for line in lines if _OPENS_WITH_ERROR.match(line) or _REFUSAL.search(line))
+    return next(telling, lines[0] if lines else "")
