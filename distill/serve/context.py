@@ -1,26 +1,113 @@
 """The text that an agent is given on each turn."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 from distill.memory import Memory
+from distill.serve.fence import NOTICE, as_data, cost, fence_cost, fenced, with_notice
+from distill.serve.offers import Offers
+from distill.serve.page import Page
 from distill.serve.query import Filter
 from distill.serve.release import Release
-from distill.serve.search import search
-from distill.text import count_tokens
+from distill.serve.resident import resident_lines
+from distill.serve.search import CONCLUSIONS, Ranking, rank
+from distill.serve.selection import fill
+
+RESIDENT, RECALLED = "profile", "recalled"
+PASSAGES_PER_TOKEN = 0.5
+MAX_PASSAGES = 2000
+ADVICE_SHARE = 0.4
+"""The most that a rule, statistic or strategy may take from what fits the query better."""
+SHARED_TOPICS = 3
+
+Line = tuple[Memory, str]
 
 
 @dataclass(frozen=True)
 class Context:
-    text: str
-    memories: list[Memory]
+    text: str = ""
+    memories: list[Memory] = field(default_factory=list)
+    """Those that the text shows, in whole or in part, in its order."""
+    resident: str = ""
+    """The start of `text`, which is the same for every query on a given day."""
+
+    @property
+    def ids(self) -> list[str]:
+        """Log these as a conversation's `metadata["memories"]`, to learn which memories help."""
+        return [memory.id for memory in self.memories]
+
+    def to_dict(self) -> dict[str, Any]:
+        memories = [memory.to_dict() for memory in self.memories]
+        return {"text": self.text, "resident": self.resident, "memories": memories}
 
 
 def build_context(
     release: Release, query: str, user: str | None, only: Filter, budget: int, now: float | None
 ) -> Context:
-    kept = []
-    for hit in search(release, query, user, only, 60, now):
-        if (cost := count_tokens(hit.text) + 1) <= budget:
-            kept.append(hit)
-            budget -= cost
-    return Context("\n".join(each.text for each in kept), kept)
+    left = budget - cost(NOTICE)
+    resident: list[Line] = []
+    if user is not None and (own := release.collection(user)):
+        now = own.latest if now is None else now
+        room = left - fence_cost(RESIDENT)
+        resident = resident_lines(own, only.mask(own), release.options, room, now)
+        left -= sum(cost(line) for _, line in resident) + (fence_cost(RESIDENT) if resident else 0)
+    left -= fence_cost(RECALLED)
+    rankings = rank(release, query, user, only, now) if left > 0 else []
+    floor = release.options.floor
+
+    advice = _advice(rankings, floor, left)
+    left -= sum(cost(line) for _, line in advice)
+    lines: list[str] = []
+    shown: list[Memory] = []
+    for ranking in rankings:
+        if ranking.collection.user is not None:
+            lines, shown = _recalled(ranking, floor, query, left, resident + advice)
+        elif not lines and not advice:
+            advice = _shared_topics(ranking, floor, left)
+
+    profile = fenced(RESIDENT, [line for _, line in resident])
+    recalled = fenced(RECALLED, lines + [line for _, line in advice])
+    memories = [*(memory for memory, _ in resident), *shown, *(memory for memory, _ in advice)]
+    once = list({memory.id: memory for memory in memories}.values())
+    return Context(with_notice(profile, recalled), once, with_notice(profile))
+
+
+def _recalled(
+    ranking: Ranking, floor: float, query: str, budget: int, others: list[Line]
+) -> tuple[list[str], list[Memory]]:
+    relevant = ranking.above(floor)
+    if not relevant.any():
+        return [], []
+    offers = Offers(ranking, relevant, min(40 + int(budget * PASSAGES_PER_TOKEN), MAX_PASSAGES))
+    page = Page(budget, condense=sum(cost(offer.text) for offer in offers.all) > 2 * budget)
+    fill(page, offers, query, [memory.text for memory, _ in others])
+    return page.laid_out()
+
+
+def _advice(rankings: list[Ranking], floor: float, budget: int) -> list[Line]:
+    """The best rule or statistic and the best strategy, if they fit the query."""
+    best_overall = max((r.scores[row] for r in rankings for row in r.best(1)), default=0)
+    lines = []
+    for kinds in (CONCLUSIONS, ("strategy",)):
+        fitting = [
+            ranking.hit(row)
+            for ranking in rankings
+            for row in ranking.best(1, ranking.above(floor) & ranking.collection.of_kind(*kinds))
+        ]
+        if hit := max(fitting, key=lambda each: each.score or 0, default=None):
+            line = f"- {as_data(hit.text)}"
+            if cost(line) <= budget * (1 if hit.score == best_overall else ADVICE_SHARE):
+                lines.append((hit, line))
+                budget -= cost(line)
+    return lines
+
+
+def _shared_topics(ranking: Ranking, floor: float, budget: int) -> list[Line]:
+    """What people at large talk about is worth showing only where nothing nearer is known."""
+    lines = []
+    topics = ranking.above(floor) & ranking.collection.of_kind("topic", "community")
+    for hit in map(ranking.hit, ranking.best(SHARED_TOPICS, topics)):
+        if cost(line := f"- {as_data(hit.text)}") <= budget:
+            lines.append((hit, line))
+            budget -= cost(line)
+    return lines

@@ -14,6 +14,8 @@ from distill.serve.relevance import Query, Relevance, relevance
 
 PERSONAL = ("card", "event", "preference", "insight")
 CONCLUSIONS = ("statistic", "rule")
+ADVICE = (*CONCLUSIONS, "strategy")
+SUPPORT = 0.25
 CONCLUSION_BONUS = 0.3
 """A count or a rule answers a question, where a topic only shares its subject."""
 RERANKER_WEIGHT = 0.015
@@ -34,13 +36,16 @@ class Ranking:
         return replace(for_agents(self.collection.memory(row)), score=float(self.scores[row]))
 
     def above(self, floor: float) -> Mask:
-        """What is worth showing: nothing unless the best match reaches the floor."""
+        """What is worth showing. Once one of a user's memories reaches the floor, weaker ones
+        may add to it. A shared memory has to reach the floor itself."""
         match = self.relevance.match
         if floor == 0:
             return self.allowed
-        if match[self.allowed].max(initial=0) < floor:
-            return np.zeros_like(self.allowed)
-        return self.allowed & (self.relevance.score >= floor / 2)
+        reaches = self.allowed & (match >= floor)
+        if self.collection.user is None or not reaches.any():
+            return reaches
+        supports = (self.relevance.score >= floor * SUPPORT) & ~self.collection.of_kind(*ADVICE)
+        return reaches | (self.allowed & supports)
 
 
 def rank(

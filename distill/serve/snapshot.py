@@ -11,6 +11,7 @@ from distill.serve import relations
 from distill.serve.cards import card_view
 from distill.serve.context import Context, build_context
 from distill.serve.decisions import Decision, apply_rule
+from distill.serve.expansion import expand
 from distill.serve.follower import Follower
 from distill.serve.query import (
     Filter,
@@ -19,11 +20,14 @@ from distill.serve.query import (
     checked_kinds,
     checked_query,
     checked_user,
+    day_of,
     names,
     seconds,
 )
 from distill.serve.release import Release
+from distill.serve.resident import latest_conversations
 from distill.serve.search import for_agents, rank, search
+from distill.serve.tools import Toolbox
 
 
 class Snapshot:
@@ -107,7 +111,7 @@ class Snapshot:
         return self._follower.answer(lambda release: _listed(release, checked_user(user), only))
 
     def cards(self, user: str, mode: str = "advanced") -> Any:
-        """A user's active cards as plain JSON: by default {category: {subcategory: {key: card}}}."""
+        """A user's active cards as JSON: {category: {subcategory: {key: card}}} by default."""
         return card_view(self.memories(user, kinds=["card"]), mode)
 
     def context(
@@ -139,6 +143,30 @@ class Snapshot:
             self.memories(user), checked_query(start), checked_count("depth", depth)
         )
         return [for_agents(each) for each in found]
+
+    def expand(self, memory_id: str, user: str | None = None) -> list[Memory]:
+        """What lies behind a memory: a topic's children, an entity's neighbours, cited passages.
+
+        An id that is neither that user's nor shared gives nothing.
+        """
+        wanted, user = checked_query(memory_id), checked_user(user)
+        only = Filter(exclude=self._exclude)
+        return self._follower.answer(lambda release: expand(release, wanted, user, only))
+
+    def recent(self, user: str, k: int = 5, now: Moment | None = None) -> list[Memory]:
+        """Summaries of a user's last `k` conversations up to the day of `now`, the latest first."""
+        owner, k, at = checked_user(user), checked_count("k", k), seconds("now", now)
+        only, today = Filter(exclude=self._exclude), None if at is None else day_of(at)
+
+        def latest(release: Release) -> list[Memory]:
+            own = None if owner is None else release.collection(owner)
+            return latest_conversations(own, only.mask(own), k, today) if own else []
+
+        return self._follower.answer(latest)
+
+    def tools(self, user: str | None, now: Moment | None = None) -> Toolbox:
+        """Tools for a chat model, bound to one user. With no user they reach shared memory only."""
+        return Toolbox(self, checked_user(user), now)
 
     def walk(self, query: str, user: str | None = None, k: int = 3) -> list[Memory]:
         """A user's topic tree, or the shared one, from the root down the `k` best branches."""

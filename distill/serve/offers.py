@@ -1,0 +1,133 @@
+"""What one user's memories can offer a context: facts, and sentences from their conversations."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from distill.memory import Memory
+from distill.serve.collection import Collection, Mask
+from distill.serve.excerpts import details, excerpts
+from distill.serve.fence import as_data
+from distill.serve.layout import Flag
+from distill.serve.search import PERSONAL, Ranking
+from distill.serve.words import terms
+
+OUTDATED = "(since changed)"
+LEADING_FACTS = 2
+"""The best facts bring their rivals, their events and their premises along."""
+LEAD_MARGIN = 0.1
+MAX_RIVALS = 6
+MAX_SUPERSEDED = 200
+
+
+@dataclass(eq=False)
+class Offer:
+    memory: Memory
+    text: str
+    score: float
+    place: tuple[int, int]
+    """Its row, and for a sentence its number in the passage."""
+    group: str = ""
+    """Offers of a group are shown together: a conversation's sentences, or an event's parts."""
+    details: dict[str, float] = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.details = details(self.text.removesuffix(OUTDATED))
+
+    @property
+    def is_excerpt(self) -> bool:
+        return self.memory.kind == "passage"
+
+
+class Offers:
+    def __init__(self, ranking: Ranking, relevant: Mask, count: int) -> None:
+        """The offers of the best `count` passages, and of half as many distilled memories."""
+        self._ranking, self._collection = ranking, ranking.collection
+        self._outdated = Outdated(ranking.collection)
+        self.speakers = terms(" ".join(ranking.collection.block.speakers))
+        self._facts: dict[int, Offer] = {}
+        kind = ranking.collection.of_kind
+        for row in ranking.best(count // 2, relevant & kind(*PERSONAL)):
+            self._fact(row)
+        self.leading = list(self._leading())
+        """Bundles of facts that answer the query outright, the best first."""
+        for row in ranking.best(count // 20, relevant & kind("conversation", "topic", "community")):
+            self._fact(row)
+        rows = ranking.best(count, relevant & kind("passage"))
+        self.all = [*self._facts.values(), *(o for row in rows for o in self._sentences(row))]
+
+    def _fact(self, row: int) -> Offer:
+        if row not in self._facts:
+            hit = self._ranking.hit(row)
+            text = as_data(hit.text)
+            if hit.kind not in PERSONAL:
+                dated = hit.kind == "conversation" and hit.valid_from
+                text = self._outdated.marked(hit, f"{dated:%Y-%m-%d}: {text}" if dated else text)
+            self._facts[row] = Offer(hit, text, hit.score or 0, (row, 0))
+        return self._facts[row]
+
+    def _sentences(self, row: int) -> Iterator[Offer]:
+        hit = self._ranking.hit(row)
+        group = f"conversation {self._collection.rows['conversation'][row]}"
+        for number, sentence in enumerate(excerpts(hit)):
+            text = self._outdated.marked(hit, as_data(sentence))
+            yield Offer(hit, text, hit.score or 0, (row, number), group)
+
+    def _leading(self) -> Iterator[list[Offer]]:
+        facts = list(self._facts.values())
+        best = float(self._ranking.scores[self._ranking.allowed].max())
+        events = [each for each in facts if each.memory.kind == "event"]
+        for event in events:
+            for part in [event, *self._named(event.memory.data.get("parts", ()))]:
+                part.group = part.group or event.memory.id
+        for fact in facts[:LEADING_FACTS]:
+            if fact.score >= best - LEAD_MARGIN:
+                yield [fact, *self._rivals(fact, facts)]
+                yield [each for each in self._facts.values() if fact.group == each.group != ""]
+                yield self._named(fact.memory.data.get("premises", ()))
+
+    def _rivals(self, fact: Offer, facts: list[Offer]) -> list[Offer]:
+        """The other cards that "my car" could mean, and those that contradict this one."""
+
+        def slot(offer: Offer) -> list[object]:
+            return [offer.memory.data.get(name) for name in ("category", "subcategory", "key")]
+
+        cards = [each for each in facts if each.memory.kind == "card" and each is not fact]
+        alike = [each for each in cards if slot(each) == slot(fact)][:MAX_RIVALS]
+        return alike + self._named(fact.memory.data.get("conflicts", ()))
+
+    def _named(self, ids: list[str]) -> list[Offer]:
+        rows = map(self._collection.row_of, ids)
+        return [self._fact(row) for row in rows if row is not None and self._ranking.allowed[row]]
+
+
+class Outdated:
+    """Finds what a superseded card once said in the messages and summaries that still say it."""
+
+    def __init__(self, collection: Collection) -> None:
+        superseded = ~collection.flagged(Flag.ACTIVE) & collection.of_kind("card", "preference")
+        rows = np.flatnonzero(superseded)[-MAX_SUPERSEDED:].tolist()
+        self._cards = [collection.memory(row) for row in rows]
+
+    def marked(self, memory: Memory, text: str) -> str:
+        if any(self._repeats(memory, text.casefold(), card) for card in self._cards):
+            return f"{text} {OUTDATED}"
+        return text
+
+    @staticmethod
+    def _repeats(memory: Memory, text: str, card: Memory) -> bool:
+        said, ended = memory.valid_from, card.valid_to
+        cited = {(source.conversation_id, source.message_id) for source in memory.sources}
+        for source in card.sources:
+            if source.quote and (source.conversation_id, source.message_id) in cited:
+                quote = as_data(source.quote).casefold()
+                if quote in text or text in quote:
+                    return True
+        value = str(card.data.get("value") or "").casefold()
+        if len(value) < 3 or value not in text or (said and ended and said > ended):
+            return False
+        same_talk = {each.conversation_id for each in card.sources} & {each[0] for each in cited}
+        whole = re.search(rf"(?<!\w){re.escape(value)}(?!\w)", text)
+        return bool(whole and (same_talk or memory.kind != "passage" or not value.isalpha()))
