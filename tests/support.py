@@ -1,8 +1,11 @@
 """Small helpers that tests of every area use."""
 
 import json
+import socket
 import subprocess
 import sys
+import time
+from contextlib import contextmanager
 
 from distill import Snapshot
 from distill.pipeline.order import STEPS
@@ -47,3 +50,31 @@ def distill_command(folder, *arguments, **options):
     """Run the real command in a workspace."""
     line = [sys.executable, "-m", "distill", *map(str, arguments), "-w", str(folder)]
     return subprocess.run(line, capture_output=True, encoding="utf-8", check=False, **options)
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def wait_until(condition, seconds=180):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "gave up waiting"
+        time.sleep(0.1)
+    return result
+
+
+@contextmanager
+def running(*command, **options):
+    """A process that lasts as long as the block."""
+    with subprocess.Popen(list(map(str, command)), **options) as process:
+        try:
+            yield process
+        finally:
+            process.terminate()
+            try:
+                process.wait(30)
+            except subprocess.TimeoutExpired:
+                process.kill()
