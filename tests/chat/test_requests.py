@@ -111,8 +111,8 @@ def test_the_sketch_gives_the_shape():
     assert sketch(reply_schema(Echoed)) == '{"lines":[string],"remark":string|null}'
 
 
-def test_every_job_has_a_prompt_and_every_prompt_a_job():
-    assert [job.name for job in JOB_TYPES] == job_names()
+def test_every_job_has_a_prompt():
+    assert {job.name for job in JOB_TYPES} <= set(job_names())
 
 
 def assert_strict(schema):

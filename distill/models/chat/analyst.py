@@ -1,7 +1,7 @@
 """The analyst that asks a chat model.
 
-A job that cannot be answered yet is queued, and its step is run again later. So a retry, a split
-and a merge are all decided in `take`, alike for live requests and for batches days apart.
+Senders only note how each job fared. Whether it is retried, split, merged or set aside is decided
+here, when it is taken again, alike for live requests and for batches that are days apart.
 """
 
 from collections import Counter
@@ -60,6 +60,8 @@ class ChatAnalyst(Analyst):
         self.deferred = DeferredSender(self._folder, self.intake)
         self._live = LiveSender(self.composer, self.intake)
         self.queue: dict[str, Task] = {}
+        self._open: dict[str, tuple[Job[Any], str]] = {}
+        """For live requests: the whole jobs behind the queue, each with its step."""
         self._unanswered: dict[str, str | None] = {}
         """The owners of the jobs that wait in a batch or behind a cap, by key."""
         self._prompts: dict[str, str] = {}
@@ -69,8 +71,7 @@ class ChatAnalyst(Analyst):
         """The server and the mode are left out: moving a model elsewhere redoes nothing."""
         name, chat = job_type.name, self.chat
         if name not in self._recipes:
-            self._prompts[name] = load_prompt(self._workspace, name).text
-            wording = self._prompts[name], reply_schema(job_type.reply_type)
+            wording = self._prompt(name), reply_schema(job_type.reply_type)
             sampling = float(chat.temperature), chat.extra_body
             self._recipes[name] = fingerprint(chat.model_for(name), wording, sampling)
         return self._recipes[name]
@@ -81,6 +82,7 @@ class ChatAnalyst(Analyst):
                 self.intake.check_price(model)
         if self.chat.mode != "files":
             _ = self.intake.endpoint.key  # a missing key is reported before any work is done
+        self.queue.clear()  # what an erasure left in it may be in a batch already
         self.intake.setbacks |= self._folder.load_setbacks()
         self._folder.save_setbacks({})  # unless this run pauses, the next tries everything afresh
         self.deferred.collect()
@@ -88,10 +90,7 @@ class ChatAnalyst(Analyst):
 
     def take(self, jobs: Mapping[str, Job[Any]]) -> None:
         for key, job in jobs.items():
-            try:
-                self._advance(key, job, depth=0, attempts=0)
-            except SetAside as reason:
-                self.failed[key] = f"{job.name}: {reason}"
+            self._take(key, job, self.step)
 
     def flush(self) -> bool:
         self._stop_if_hopeless()
@@ -100,38 +99,56 @@ class ChatAnalyst(Analyst):
             if sum(len(task.data) for task in self.queue.values()) > MAX_BYTES:
                 self._hand_over()
             return False
-        before = self.intake.settled
-        self._live.send(self.composer.pack(self.queue.values()))
+        wanted = len(self._open)
+        while self.queue:
+            self._live.send(self.composer.pack(self.queue.values()))
+            self._take_again()
+            self._stop_if_hopeless()
         self.ledger.flush()
-        self._clear_queue()
-        return self.intake.settled > before
+        unsettled, self._open = self._open, {}
+        return len(unsettled) < wanted
 
     def finish(self) -> str | None:
         if self.chat.mode != "live":
             self._hand_over()
         waiting = self.deferred.waiting_for(self._unanswered)
-        reason = " ".join(each for each in (waiting, self.budget.paused) if each) or None
-        if reason:
-            # A user's failures are remembered until the user is through, or it would never be.
-            owners = {o for key, o in self._unanswered.items() if self._still_waits(key)}
-            setbacks = self.intake.setbacks.items()
-            self._folder.save_setbacks({key: s for key, s in setbacks if s.owner in owners})
-        return reason
+        # A user's failures are remembered until the user is through, or they never would be.
+        owners, setbacks = set(self._unanswered.values()), self.intake.setbacks.items()
+        self._folder.save_setbacks({key: each for key, each in setbacks if each.owner in owners})
+        return " ".join(each for each in (waiting, self.budget.paused) if each) or None
 
-    def _still_waits(self, key: str) -> bool:
-        return key in self.deferred.awaited or self.budget.paused is not None
+    def _prompt(self, job: str) -> str:
+        if job not in self._prompts:
+            self._prompts[job] = load_prompt(self._workspace, job).text
+        return self._prompts[job]
 
-    def _advance(self, key: str, job: Job[Any], depth: int, attempts: int) -> BaseModel | None:
+    def _take(self, key: str, job: Job[Any], step: str) -> None:
+        try:
+            if self._advance(key, job, step) is None and self.chat.mode == "live":
+                self._open[key] = job, step
+        except SetAside as reason:
+            self.failed[key] = f"{job.name}: {reason}"
+
+    def _take_again(self) -> None:
+        jobs, self._open, self.queue = self._open, {}, {}
+        stored = self.ledger.get({key: job.owner for key, (job, _) in jobs.items()})
+        for key, (job, step) in jobs.items():
+            if key not in stored:
+                self._take(key, job, step)
+
+    def _advance(
+        self, key: str, job: Job[Any], step: str, depth: int = 0, attempts: int = 0
+    ) -> BaseModel | None:
         """Queue the job or its pieces. Returns its reply once all its pieces have theirs.
 
         `attempts` is what a piece inherits from a job that was split because it failed.
         """
-        task = Task.of(key, job, self.step, self._prompts[job.name])
+        task = Task.of(key, job, step, self._prompt(job.name))
         setback = self.intake.setbacks.get(key, Setback(job.owner))
         too_long = setback.too_long or not self.composer.fits(task)
         struggling = not attempts and setback.attempts >= MAX_ATTEMPTS - 1
         if (too_long or struggling) and depth < MAX_SPLITS and len(pieces := job.split()) > 1:
-            replies = self._advance_pieces(pieces, depth + 1, attempts or int(struggling))
+            replies = self._advance_pieces(pieces, step, depth + 1, attempts or int(struggling))
             if len(replies) < len(pieces):
                 return None
             merged: BaseModel = job.merge(replies)
@@ -149,26 +166,21 @@ class ChatAnalyst(Analyst):
         return None
 
     def _advance_pieces(
-        self, pieces: Sequence[Job[Any]], depth: int, attempts: int
+        self, pieces: Sequence[Job[Any]], step: str, depth: int, attempts: int
     ) -> list[BaseModel]:
         """The replies that are at hand, in order."""
-        keys, replies = [self.key(piece) for piece in pieces], []
-        for key, piece in zip(keys, pieces, strict=True):
+        replies = []
+        for piece in pieces:
+            key = self.key(piece)
             if stored := self.ledger.get({key: piece.owner}):
                 replies.append(piece.reply_type.model_validate_json(stored[key]))
-            elif (reply := self._advance(key, piece, depth, attempts)) is not None:
+            elif (reply := self._advance(key, piece, step, depth, attempts)) is not None:
                 replies.append(reply)
         return replies
 
     def _hand_over(self) -> None:
         self.deferred.hand_over(map(self.composer.compose, self.composer.pack(self.queue.values())))
         self._unanswered |= {key: task.owner for key, task in self.queue.items()}
-        self.queue.clear()
-
-    def _clear_queue(self) -> None:
-        """Running the step again queues whatever is still wanted."""
-        if self.budget.paused:
-            self._unanswered |= {key: task.owner for key, task in self.queue.items()}
         self.queue.clear()
 
     def _stop_if_hopeless(self) -> None:

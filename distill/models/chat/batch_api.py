@@ -33,6 +33,10 @@ class BatchApi:
     def __init__(self, endpoint: Endpoint, folder: BatchFolder) -> None:
         self._endpoint, self._folder = endpoint, folder
 
+    def check(self) -> None:
+        """Raises DistillError unless the server has the API and takes the key."""
+        self._call(lambda client: client.batches.list(limit=1))
+
     def submit(self, batch: Batch, content: bytes) -> None:
         name = self._folder.requests(batch).name
         file = self._call(lambda client: client.files.create(file=(name, content), purpose="batch"))

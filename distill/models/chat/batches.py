@@ -95,6 +95,10 @@ def read_lines(content: bytes) -> Iterator[dict[str, Any]]:
                 yield value
 
 
+def count_open_batches(workspace: Workspace) -> int:
+    return sum(bool(batch.tickets) for batch in BatchFolder(workspace).load())
+
+
 def erase_users(workspace: Workspace, users: Collection[str]) -> list[str]:
     """Take these users out of every batch, and return the copies that are out of reach.
 

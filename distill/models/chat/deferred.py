@@ -71,7 +71,7 @@ class DeferredSender:
             return None
         lines = [self._describe(batches[name]) for name in sorted(batches)[:MAX_NAMED]]
         lines += [f"and {len(batches) - MAX_NAMED} more"] if len(batches) > MAX_NAMED else []
-        return f"Waiting for {'; '.join(lines)}. Then run the command again."
+        return f"Waiting for {'; '.join(lines)}."
 
     def _describe(self, batch: Batch) -> str:
         count = f"{len(batch.tickets)} request{'s' * (len(batch.tickets) != 1)}"

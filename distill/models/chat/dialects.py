@@ -50,11 +50,13 @@ class Dialects:
         return next((name for name in names if name not in self.quirks(model)), None)
 
     def learn(self, model: str, quirks: Collection[str]) -> None:
-        if not self.quirks(model).issuperset(quirks):
-            key = fingerprint(self._url, model)
-            self._learned[key] = sorted({*self._learned.get(key, ()), *quirks})
-            if self._path:
-                write_atomically(self._path, json.dumps(self._learned).encode())
+        if not (known := self.quirks(model)).issuperset(quirks):
+            self.replace(model, known.union(quirks))
+
+    def replace(self, model: str, quirks: Collection[str]) -> None:
+        self._learned[fingerprint(self._url, model)] = sorted(quirks)
+        if self._path:
+            write_atomically(self._path, json.dumps(self._learned).encode())
 
 
 def rejected_feature(trouble: Trouble, features: Collection[str]) -> str | None:

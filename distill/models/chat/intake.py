@@ -47,8 +47,6 @@ class Intake:
         self.budget, self.dialects = budget, dialects
         self.answered: Counter[str] = Counter()
         self.setbacks: dict[str, Setback] = {}
-        self.settled = 0
-        """How many requests have led to an answer or a setback."""
         self._prices: dict[str, Price | None] = {}
 
     def cost(self, model: str, tokens: Tokens, *, batch: bool = False) -> float | None:
@@ -86,7 +84,6 @@ class Intake:
 
     def accept(self, ticket: Ticket, completion: Completion) -> bool:
         """Store the good replies and note the others. Returns whether any was good."""
-        self.settled += 1
         if completion.thinks:
             self.dialects.learn(ticket.model, [THINKS])
         if _was_truncated(ticket, completion):
@@ -113,7 +110,6 @@ class Intake:
 
     def fail(self, ticket: Ticket, trouble: Trouble) -> None:
         """A request that would fail again as it is: its jobs go alone, or in pieces, or not."""
-        self.settled += 1
         alone = len(ticket.keys) == 1
         if trouble.kind == Kind.TOO_LONG:
             self.set_back(ticket, trouble.kind, attempts=0, too_long=alone)

@@ -85,9 +85,9 @@ class LiveSender:
 
     def _objection(self, worst_cost: float, wait_s: float) -> str | None:
         if wait_s >= self._budget.seconds_left:
-            return "Paused at --max-time. Run the command again to go on."
+            return "--max-time leaves no time for the next request."
         if wait_s > MAX_WAIT_S:
-            return f"Paused: the server asks to wait {wait_s / 60:.0f} minutes. Run again then."
+            return f"The server asks for a wait of {wait_s / 60:.0f} minutes."
         return self._budget.objection(worst_cost)
 
     def _post(self, errand: Errand, request: Request, worst: float) -> None:

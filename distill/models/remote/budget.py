@@ -33,16 +33,12 @@ class Budget:
         """Why one more request cannot be sent now, if it cannot."""
         max_cost, max_calls = self.limits.max_cost, self.limits.max_calls
         if max_calls is not None and self.calls >= max_calls:
-            return f"Paused at --max-calls {max_calls}. Run the command again to go on."
+            return f"--max-calls {max_calls} is reached."
         if max_cost is not None and self.committed + worst_cost > max_cost:
             return (
-                f"Paused at --max-cost {max_cost:g}: {format_cost(max(self.committed, 0))} is "
-                f"spent or reserved, and the next request may cost {format_cost(worst_cost)}. "
-                + (
-                    "Run the command again to go on."
-                    if worst_cost <= max_cost
-                    else "Raise the cap."
-                )
+                f"--max-cost {max_cost:g} is reached: {format_cost(max(self.committed, 0))} is "
+                f"spent or reserved, and the next request may cost {format_cost(worst_cost)}."
+                + (" Raise the cap." if worst_cost > max_cost else "")
             )
         return None
 

@@ -1,0 +1,142 @@
+"""Checking a workspace's settings, models and endpoint before a night depends on them."""
+
+import difflib
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import Literal
+
+from distill.config import Settings
+from distill.config.chat import ChatSettings
+from distill.config.loading import load_settings
+from distill.errors import DistillError
+from distill.models.chat.batch_api import BatchApi
+from distill.models.chat.batches import BatchFolder, count_open_batches
+from distill.models.chat.checks import check_settings
+from distill.models.chat.dialects import THINKS, Dialects, dialects_path
+from distill.models.chat.intake import Intake
+from distill.models.chat.probe import Sum, probe
+from distill.models.chat.prompts import job_names, load_prompt
+from distill.models.chat.replies import Flaw
+from distill.models.chat.requests import Composer, chat_endpoint, labels
+from distill.models.encoders import EncoderSpec, load_encoder
+from distill.models.remote.budget import Budget
+from distill.models.remote.prices import Tokens, format_cost
+from distill.pipeline.order import enabled_steps
+from distill.workspace import Workspace
+
+Verdict = Literal["ok", "warning", "failed"]
+Result = tuple[Verdict, str]
+
+
+@dataclass(frozen=True)
+class Finding:
+    check: str
+    verdict: Verdict
+    detail: str
+
+
+def examine(workspace: Workspace) -> Iterator[Finding]:
+    """Wrong settings raise UsageError. Any other failure is a finding, and the checks go on."""
+    settings = load_settings(workspace)
+    steps = enabled_steps(settings)
+    if settings.chat:
+        check_settings(settings.chat)
+    source = workspace.settings_file if workspace.settings_file.exists() else "the defaults"
+    yield Finding("settings", "ok", f"{len(steps)} steps, from {source}.")
+    checks: dict[str, Callable[[], Result]] = {"encoder": partial(_check_encoder, settings)}
+    if chat := settings.chat:
+        checks["prompts"] = partial(_check_prompts, workspace)
+        for model in dict.fromkeys([chat.model, *chat.models.values()]):
+            checks[f"model {model}"] = partial(_check_model, workspace, settings, chat, model)
+            checks[f"price of {model}"] = partial(_check_price, chat, model)
+        if chat.mode != "live":
+            checks["batches"] = partial(_check_batches, workspace, chat)
+    else:
+        checks["local analyst"] = _check_local_models
+    for name, check in checks.items():
+        try:
+            yield Finding(name, *check())
+        except DistillError as error:
+            yield Finding(name, "failed", str(error))
+
+
+def _check_encoder(settings: Settings) -> Result:
+    spec = EncoderSpec.resolve(**settings.encoder.model_dump())
+    vector = load_encoder(spec).encode(["Is this working?"], "query")[0]
+    return "ok", f"{spec.model} on {spec.backend} gives {len(vector)} dimensions."
+
+
+def _check_local_models() -> Result:
+    from distill.models.local.answering import find_answers
+    from distill.models.local.similarity import embed
+
+    embed(["Is this working?"])
+    find_answers([("What works?", "The reader works.")])
+    return "ok", "Its models load and run. No text leaves this machine."
+
+
+def _check_prompts(workspace: Workspace) -> Result:
+    known = job_names()
+    own = [job for job in known if load_prompt(workspace, job).overridden]
+    for path in sorted(workspace.prompts.glob("[!.]*")):
+        if path.suffix != ".md" or path.stem not in known:
+            close = difflib.get_close_matches(path.stem, known, n=1)
+            advice = f"Did you mean {close[0]}.md?" if close else "See `distill prompts`."
+            return "warning", f"{path} names no job, so it is not used. {advice}"
+    return "ok", f"The workspace overrides {', '.join(own) or 'none'}."
+
+
+def _check_model(
+    workspace: Workspace, settings: Settings, chat: ChatSettings, model: str
+) -> Result:
+    if chat.mode == "files":
+        return "ok", "Not contacted: batch files need no server."
+    intake = _intake(chat)  # which has learned nothing, as the server may have been upgraded
+    completion = probe(Composer(settings, chat, intake.dialects), intake, model, "doctor")
+    assert completion, "only a cap stops a probe"
+    quirks = intake.dialects.quirks(model)
+    if workspace.data.exists():
+        Dialects(intake.endpoint.url, dialects_path(workspace.data)).replace(model, quirks)
+    detail = f"{intake.endpoint.url} answers"
+    if lacking := sorted(quirks - {THINKS, "store"}):
+        detail += f", without {', '.join(lacking)}"
+    (reply,) = completion.replies(Sum, labels(1))
+    if reply != Sum(sum=5):
+        flaw = reply if isinstance(reply, Flaw) else "wrong"
+        return "warning", f"{detail}, but its reply to a trivial job is unusable ({flaw})."
+    return "ok", f"{detail}."
+
+
+def _check_price(chat: ChatSettings, model: str) -> Result:
+    intake, batch = _intake(chat), chat.mode == "batch"
+    sent = intake.cost(model, Tokens(1000, 0), batch=batch)
+    received = intake.cost(model, Tokens(0, 1000), batch=batch)
+    if sent is None or received is None:
+        return "warning", "Unknown, so --max-cost is refused. Give it in `prices` under [chat]."
+    return (
+        "ok",
+        f"{format_cost(sent * 1000)} in, {format_cost(received * 1000)} out, a million tokens.",
+    )
+
+
+def _check_batches(workspace: Workspace, chat: ChatSettings) -> Result:
+    if chat.mode == "batch":
+        BatchApi(chat_endpoint(chat), BatchFolder(workspace)).check()
+    return "ok", f"{count_open_batches(workspace)} open in {workspace.batches}."
+
+
+class _NoLedger:
+    def get(self, owners: Mapping[str, str | None]) -> dict[str, bytes]:
+        return {}
+
+    def put(self, key: str, owner: str | None, job: str, value: bytes) -> None:
+        pass
+
+    def flush(self) -> None:
+        pass
+
+
+def _intake(chat: ChatSettings) -> Intake:
+    endpoint = chat_endpoint(chat)
+    return Intake(chat, endpoint, _NoLedger(), Budget(), Dialects(endpoint.url))
