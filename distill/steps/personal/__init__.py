@@ -1,5 +1,20 @@
-"""The personal steps."""
+"""A model of each user: cards and preferences, the events they make up, and what they imply."""
 
-from distill.steps.step import Step
+from distill.steps.personal.cards import distil_cards
+from distill.steps.personal.corrections import ACTIONS
+from distill.steps.personal.reading import ReadCards
+from distill.steps.personal.reconciling import Reconcile
+from distill.steps.step import Step, UserStep
 
-STEPS: tuple[Step, ...] = ()
+STEPS: tuple[Step, ...] = (
+    UserStep(
+        name="cards",
+        distil=distil_cards,
+        jobs=(ReadCards, Reconcile),
+        actions=ACTIONS,
+        recipe=lambda tools: [
+            tools.embed.recipe,
+            tools.settings.personal.model_dump(exclude={"reflect_after"}),
+        ],
+    ),
+)

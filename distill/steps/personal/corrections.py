@@ -1,0 +1,115 @@
+"""People's corrections and retractions. They are in the journal, so every rebuild obeys them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from distill.journal import Entry
+from distill.memory import Memory
+from distill.steps.personal.consolidation import Belief
+from distill.steps.personal.dates import resolve_dates
+from distill.steps.personal.observations import Observation
+from distill.steps.step import StepResult
+from distill.times import to_iso
+
+ACTIONS = ("correct", "retract")
+
+
+def decisions_on(
+    beliefs: Sequence[Belief], journal: Sequence[Entry], result: StepResult
+) -> dict[str, Entry]:
+    """The latest entry about each belief, by the belief's id."""
+    decisions = {}
+    for entry in filter(_is_usable, journal):
+        for belief in _meant(beliefs, entry.target):
+            decisions[belief.id] = entry
+            result.records.append({"obeyed": entry.id})
+    return decisions
+
+
+def withdrawn(beliefs: Sequence[Belief], decisions: dict[str, Entry]) -> set[str]:
+    """The ids of the observations behind retracted beliefs. What is said again afterwards counts."""
+    return {
+        each.id
+        for belief in beliefs
+        if (entry := decisions.get(belief.id)) and entry.action == "retract"
+        for each in belief.evidence
+        if each.said_at is None or each.said_at <= entry.at or each is belief.evidence[0]
+    }
+
+
+def corrected(memory: Memory, entry: Entry) -> Memory:
+    text = " ".join(entry.value["text"].split())
+    dated = resolve_dates(text, entry.at.date())
+    data = memory.data | {
+        "asserted_by": "correction",
+        "correction": {"at": to_iso(entry.at), "was": memory.text},
+        "dates": dated.dates,
+        "keys": [],
+    }
+    if "value" in data:
+        data["value"] = str(entry.value.get("value") or text)
+    if "polarity" in data and entry.value.get("polarity") in ("like", "dislike"):
+        data["polarity"] = entry.value["polarity"]
+        data["boundary"] = data["polarity"] == "dislike"
+    return replace(memory, text=dated.text, data=data)
+
+
+def obeying(
+    memories: Sequence[Memory], journal: Sequence[Entry], result: StepResult
+) -> list[Memory]:
+    """Events or insights, less the retracted ones and with the corrected ones reworded."""
+    kept = {each.id: each for each in memories}
+    latest = {}
+    for entry in filter(_is_usable, journal):
+        if (id_ := str(entry.target.get("memory"))) in kept:
+            latest[id_] = entry
+            result.records.append({"obeyed": entry.id})
+    for id_, entry in latest.items():
+        if entry.action == "retract":
+            del kept[id_]
+            result.dropped["retracted"] += 1
+        else:
+            kept[id_] = corrected(kept[id_], entry)
+    return list(kept.values())
+
+
+def report_unmatched(
+    journal: Sequence[Entry], results: Sequence[StepResult], result: StepResult
+) -> None:
+    obeyed = {record.get("obeyed") for each in results for record in each.records}
+    for entry in journal:
+        if entry.id not in obeyed:
+            fault = "matches no memory" if _is_usable(entry) else 'has no "text" in its "value"'
+            result.dropped["correction_unmatched"] += 1
+            result.notes.append(f"Journal entry {entry.id} of user {entry.user!r} {fault}.")
+
+
+def _is_usable(entry: Entry) -> bool:
+    text = entry.value.get("text")
+    return entry.action == "retract" or (isinstance(text, str) and bool(text.strip()))
+
+
+def _meant(beliefs: Sequence[Belief], target: dict[str, Any]) -> list[Belief]:
+    """By id, or failing that by the quoted span: another analyst quotes other words."""
+    id_ = str(target.get("memory") or "")
+    by_id = [belief for belief in beliefs if any(each.id == id_ for each in belief.evidence)]
+    return by_id or [
+        belief
+        for belief in beliefs
+        if belief.id.startswith(id_.partition("-")[0])
+        and any(_overlaps(each, target) for each in belief.evidence)
+    ]
+
+
+def _overlaps(observation: Observation, target: dict[str, Any]) -> bool:
+    source, (start, end) = observation.sources[0], observation.span
+    if (target.get("conversation"), target.get("message")) != (
+        source.conversation_id,
+        source.message_id,
+    ):
+        return False
+    first, last = target.get("start", start), target.get("end", end)
+    if not (isinstance(first, int) and isinstance(last, int)):
+        return False
+    return 2 * (min(end, last) - max(start, first)) > min(end - start, last - first)

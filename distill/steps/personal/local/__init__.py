@@ -1,0 +1,1 @@
+"""How the local analyst answers the personal jobs: classifiers, inference and grammar."""

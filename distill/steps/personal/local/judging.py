@@ -1,0 +1,281 @@
+"""The local analyst's verdict on how a new statement bears on an earlier one.
+
+Inference models call any two different cars a contradiction, so that verdict alone never replaces
+a card. It takes a subject with one value, or a change that the user announced.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from distill.models.local.entailment import Verdict, entail
+from distill.models.local.similarity import embed
+from distill.steps.personal.links import Link, Links, Relation, Statement
+from distill.steps.personal.local.frames import taste_and_scope
+from distill.steps.personal.local.people import kind_of
+from distill.steps.personal.subjects import SUBJECTS
+from distill.steps.personal.words import ISO_DATE, codes, figures, is_negated, names, stem, stems
+
+SURE = 0.8
+ALIKE = 0.6
+NEARLY_THE_SAME = 0.93
+_QUANTITY = re.compile(
+    r"(?<![\w.,:/-])([$€£])?(\d[\d,]*(?:\.\d+)?)(?![\d:/-]|st\b|nd\b|rd\b|th\b) ?(%|[A-Za-z]+)?"
+)
+_CLOCK = re.compile(r"\b\d\d?(?::\d\d| ?[ap]m\b)", re.I)
+_ENDED = re.compile(
+    r"\b(?:no longer|sold|quit|stop(?:ped)?|left|cancell?ed|gave up|got rid of|traded(?: in)?|replaced|returned|broke up with|came off"
+    r"|(?:switch\w*|moved|changed)(?: \w+)? from|instead of|rather than|(?:n't|not)(?=.*any ?more))\b"
+    r"((?:(?! (?:and|but|for|to|with|because|so|on|in)\b)[^,;])*)",
+    re.I,
+)
+_CHANGE_WORDS = frozenset(
+    map(
+        stem,
+        (
+            "changed",
+            "moved",
+            "switched",
+            "started",
+            "rescheduled",
+            "dealt",
+            "chose",
+            "wants",
+            "needs",
+            "like",
+        ),
+    )
+)
+
+
+def judge(statements: Mapping[int, Statement], pairs: Mapping[int, Sequence[int]]) -> Links:
+    vectors = dict(zip(statements, embed([each.text for each in statements.values()]), strict=True))
+    links = []
+    for new, olds in pairs.items():
+        for old in olds:
+            pair = _Pair(statements[new], statements[old], float(vectors[new] @ vectors[old]))
+            if relation := pair.relation():
+                links.append(Link(new=new, old=old, relation=relation))
+    return Links(links=links)
+
+
+@dataclass
+class _Pair:
+    new: Statement
+    old: Statement
+    likeness: float
+
+    def relation(self) -> Relation | None:
+        if self.new.kind == "retraction":
+            return "retracts" if self._is_meant() else None
+        if self.old.kind != "fact":
+            return self._of_tastes() if self.new.kind != "fact" else None
+        if self.new.kind != "fact":
+            return None
+        if self._ends_it():
+            return "replaces"
+        if self._is_paraphrase():
+            return "same"
+        if self.new.change in ("addition", "past") or self.old.change == "past":
+            return None
+        if not self._gives_another_value():
+            return None
+        is_fixed = SUBJECTS[self.new.subject].holds == "fixed" and not self._announces_change
+        overrules = (
+            self.new.asserted_by == "assistant"
+            and self.old.asserted_by == "user"
+            and not self._announces_change
+        )
+        return "conflicts" if is_fixed or overrules else "replaces"
+
+    @cached_property
+    def _verdict(self) -> Verdict:
+        return entail([(self.new.text, self.old.text)])[0]
+
+    @cached_property
+    def _shared(self) -> frozenset[str]:
+        """The words that both use, other than the speaker's name."""
+        speaker = stems(self.new.text.split()[0]) & stems(self.old.text.split()[0])
+        return (stems(self.new.text) & stems(self.old.text)) - speaker - _CHANGE_WORDS
+
+    @property
+    def _announces_change(self) -> bool:
+        return self.new.change in ("update", "correction")
+
+    def _is_meant(self) -> bool:
+        named, held = _content(self.new.text), _content(self.old.text)
+        if self.old.text in self.new.text or (
+            named and named <= held | stems(self.old.key.replace("_", " "))
+        ):
+            return True
+        if (
+            self.new.subject == self.old.subject
+            and SUBJECTS[self.old.subject].holds != "many"
+            and not _details(self.new.text)
+        ):
+            return True
+        return len(named & held) >= 0.6 * min(len(named), len(held)) > 0 and self.likeness >= 0.5
+
+    def _of_tastes(self) -> Relation | None:
+        (new, new_scope), (old, old_scope) = (
+            taste_and_scope(self.new.text),
+            taste_and_scope(self.old.text),
+        )
+        new_words, old_words = (
+            stems(re.split(r",| (?:to|over|than|but) ", each)[0]) for each in (new, old)
+        )
+        if self.new.kind == "choice":
+            if not old_words or not old_words <= stems(self.new.text) or is_negated(self.new.text):
+                return None
+            return "same" if self.old.kind == "like" else "conflicts"
+        if stems(new_scope or "") != stems(old_scope or ""):
+            return None
+        if new_words and old_words and (new_words <= old_words or old_words <= new_words):
+            if self.new.kind != self.old.kind:
+                return (
+                    "replaces" if new_words <= old_words else None
+                )  # "loves jazz, hates free jazz"
+            return "same" if new_words == old_words or self.likeness >= SURE else None
+        is_turn = (
+            self._announces_change
+            or (old_words and old_words <= stems(new))
+            or (new_scope and "prefer" in self.new.text)
+        )
+        if (
+            is_turn
+            and self.likeness >= ALIKE
+            and self._shared
+            and self._verdict.contradiction >= SURE
+        ):
+            return "replaces"
+        return None
+
+    def _ends_it(self) -> bool:
+        """ "Sold the Civic" ends what was said of the Civic."""
+        if self.new.change == "past" or _ENDED.search(self.old.text):
+            return False
+        for ended in _ENDED.finditer(self.new.text):
+            gone, held = _content(ended[1]), _content(self.old.text)
+            if names(f"the {ended[1]}") & held or (gone and len(gone & held) >= 0.6 * len(gone)):
+                return True
+        return False
+
+    def _is_paraphrase(self) -> bool:
+        new, old = _details(self.new.text), _details(self.old.text)
+        if not (new <= old or old <= new) or is_negated(self.new.text) != is_negated(self.old.text):
+            return False
+        is_one_slot = self.new.subject == self.old.subject and SUBJECTS[self.new.subject].holds in (
+            "one",
+            "fixed",
+        )
+        if new and old and (is_one_slot or (new == old and set(codes(self.new.text)))):
+            return True
+        if new & old & _amounts(self.new.text) and new == old and self._shared:
+            return True
+        if self.likeness >= NEARLY_THE_SAME and new == old:
+            return True
+        if self.likeness < ALIKE or not self._shared:
+            return False
+        if self.new.change == "past" and new and old:
+            return True
+        # The card keeps the wording with more details, so that one must imply the other.
+        verdict = self._verdict if new > old else entail([(self.old.text, self.new.text)])[0]
+        return verdict.entailment >= SURE
+
+    def _gives_another_value(self) -> bool:
+        new, old = self.new, self.old
+        holds = SUBJECTS[new.subject].holds if new.subject == old.subject else "many"
+        differ = bool(_details(new.text) - _details(old.text)) and bool(_details(old.text))
+        if holds == "one":
+            return differ and not _are_qualified_apart(new, old)
+        if holds == "fixed":
+            return differ and new.key == old.key and not _details(new.text) & _details(old.text)
+        if holds == "few" and self._announces_change:
+            return self._verdict.contradiction >= SURE
+        if self._is_new_figure():
+            return True
+        is_named_slot = new.key == old.key and new.key != new.subject.split(".")[1]
+        if is_named_slot and (self._announces_change or self._is_sole_role()):
+            return self._verdict.contradiction >= SURE
+        if set(codes(new.text)) & set(codes(old.text)) and new.subject == old.subject:
+            return (
+                self._announces_change or new.asserted_by == "tool"
+            ) and self._verdict.contradiction >= 0.5
+        return (
+            self._announces_change and self.likeness >= 0.75 and self._verdict.contradiction >= SURE
+        )
+
+    def _is_sole_role(self) -> bool:
+        """One has one dentist or one favourite film at a time, but many friends and references."""
+        words = self.new.key.split("_")
+        is_role = (
+            self.new.subject == "people.contact"
+            and kind_of(words[-1]) == "person"
+            and self.new.is_earlier != self.old.is_earlier
+        )
+        return is_role or words[0].startswith("favo")
+
+    def _is_new_figure(self) -> bool:
+        """Another dose, price, date or code for the same thing."""
+        new, old = _quantities(self.new.text), _quantities(self.old.text)
+        units = {unit for unit in new.keys() & old.keys() if new[unit] - old[unit]}
+        topic = self._shared - set(map(stem, new))
+        new_names, old_names = names(self.new.text), names(self.old.text)
+        if not units or not topic or (new_names - old_names and old_names - new_names):
+            return False
+        rest_new, rest_old = (
+            stems(each.text) - set(map(stem, new)) - _CHANGE_WORDS for each in (self.new, self.old)
+        )
+        overlap = len(topic) / max(1, min(len(rest_new), len(rest_old)))
+        if self.new.change == "correction":
+            return overlap >= 0.3
+        if units == {"code"}:
+            return self._announces_change and overlap >= 0.6
+        if self._announces_change:
+            return overlap >= 0.5 or (overlap >= 0.3 and self.likeness >= ALIKE)
+        is_state = (
+            SUBJECTS[self.new.subject].episode is None
+            and "date" not in units
+            and self.new.subject != "life.experience"
+        )
+        return is_state and overlap == 1 and self.likeness >= SURE
+
+
+def _content(text: str) -> frozenset[str]:
+    return stems(text) | figures(text)
+
+
+def _details(text: str) -> frozenset[str]:
+    return names(text) | figures(text)
+
+
+def _amounts(text: str) -> set[str]:
+    return {each for each in figures(text) if each[0] in "$€£"}
+
+
+def _quantities(text: str) -> dict[str, set[str]]:
+    found = defaultdict(set)
+    for unit, values in (
+        ("code", codes(text)),
+        ("date", ISO_DATE.findall(text)),
+        ("clock", _CLOCK.findall(text)),
+    ):
+        for value in values:
+            found[unit].add(value)
+            text = text.replace(value, " ")
+    for currency, number, unit in _QUANTITY.findall(text):
+        found[currency or (unit.lower() if stems(unit) or unit == "%" else "")].add(number)
+    return found
+
+
+def _are_qualified_apart(new: Statement, old: Statement) -> bool:
+    """A work phone is not a home phone, and a billing address is not where one lives."""
+    kinds = re.compile(
+        r"\b(?:work|office|business|billing|shipping|delivery|landline|fax|emergency|holiday|property)\b",
+        re.I,
+    )
+    return {each.lower() for each in kinds.findall(new.text)} != {
+        each.lower() for each in kinds.findall(old.text)
+    }

@@ -1,0 +1,161 @@
+"""Asking how each observation bears on the few earlier ones that are most like it."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+from distill.models.encoders import Vectors
+from distill.models.job import Job
+from distill.steps.personal.claims import SELF
+from distill.steps.personal.links import Links, Relation, Statement
+from distill.steps.personal.local.judging import judge
+from distill.steps.personal.neighbours import Neighbours, terms_of
+from distill.steps.personal.observations import Observation
+from distill.steps.personal.subjects import SUBJECTS
+from distill.steps.personal.words import codes, names, stems
+from distill.steps.step import StepResult, Tools
+
+CANDIDATES = 3
+CANDIDATES_OF_A_CHANGE = 8
+MIN_LIKENESS = 0.62
+MIN_LIKENESS_OF_A_CHANGE = 0.35
+Relations = dict[int, list[tuple[int, Relation]]]
+"""For an observation's position, the positions of the earlier ones that it bears on, and how."""
+
+
+@dataclass(frozen=True)
+class Reconcile(Job[Links]):
+    name = "reconcile"
+    reply_type = Links
+
+    statements: dict[int, Statement]
+    pairs: dict[int, list[int]]
+    """For each new statement, the earlier ones to compare it with."""
+
+    def payload(self) -> dict[str, Any]:
+        statements = [[number, *each] for number, each in self.statements.items()]
+        return {
+            "statements": statements,
+            "compare": [[new, old] for new, old in self.pairs.items()],
+        }
+
+    def answer_locally(self) -> Links:
+        return judge(self.statements, self.pairs)
+
+    def split(self) -> Sequence[Self]:
+        pairs = list(self.pairs.items())
+        middle = len(pairs) // 2
+        return (
+            [self._only(dict(half)) for half in (pairs[:middle], pairs[middle:])] if middle else ()
+        )
+
+    def merge(self, replies: Sequence[Links]) -> Links:
+        return Links(links=[link for reply in replies for link in reply.links])
+
+    def reply_tokens(self) -> int:
+        return 20 + 15 * len(self.pairs)
+
+    def _only(self, pairs: dict[int, list[int]]) -> Self:
+        used = set(pairs).union(*pairs.values())
+        return replace(self, statements={n: self.statements[n] for n in sorted(used)}, pairs=pairs)
+
+
+def reconcile(
+    user: str, found: Sequence[Observation], tools: Tools, result: StepResult
+) -> Relations:
+    """One round of jobs, at most one for each conversation."""
+    relations: Relations = defaultdict(list)
+    asked = defaultdict[str, dict[int, list[int]]](dict)
+    vectors = tools.embed([each.text for each in found], user)
+    for new, olds in candidate_pairs(found, vectors).items():
+        repeats = [old for old in olds if _is_repeat(found[new], found[old])]
+        relations[new] += [(old, "same") for old in repeats]
+        if others := [old for old in olds if old not in repeats]:
+            asked[found[new].conversation][new] = others
+    work = [_job(user, found, pairs) for pairs in asked.values()]
+    for (job, positions), reply in zip(work, tools.analyst.ask([j for j, _ in work]), strict=True):
+        for link in reply.links if reply else ():
+            if link.new in job.pairs and link.old in job.statements and link.old < link.new:
+                relations[positions[link.new]].append((positions[link.old], link.relation))
+            else:
+                result.dropped["link_not_asked_for"] += 1
+    return relations
+
+
+def candidate_pairs(found: Sequence[Observation], vectors: Vectors) -> dict[int, list[int]]:
+    index, pairs = Neighbours(), {}
+    for position, new in enumerate(found):
+        claim = new.claim
+        terms = terms_of(new.text, claim.subject, claim.key, f"in {new.conversation}")
+        near = [old for old in index.near(terms) if _comparable(new, found[old])]
+        cosines = (vectors[near] @ vectors[position]).tolist()
+        ranked = sorted(
+            (
+                (cosine + _affinity(new, found[old]), old)
+                for old, cosine in zip(near, cosines, strict=True)
+            ),
+            reverse=True,
+        )
+        is_change = claim.change in ("update", "correction") or claim.kind == "retraction"
+        floor = MIN_LIKENESS_OF_A_CHANGE if is_change else MIN_LIKENESS
+        best = ranked[: CANDIDATES_OF_A_CHANGE if is_change else CANDIDATES]
+        if chosen := sorted(old for likeness, old in best if likeness >= floor):
+            pairs[position] = chosen
+        if claim.kind not in ("choice", "retraction"):
+            index.add(position, terms)
+    return pairs
+
+
+def _comparable(new: Observation, old: Observation) -> bool:
+    if new.claim.kind == "retraction":
+        return True
+    if new.claim.kind == "choice" and not old.is_preference:
+        return False
+    if new.person == old.person:
+        return True
+    # "Her son" may be the Teo of another day, but Teo is not Ines, and neither is the user.
+    one_is_unnamed = any(each.person.endswith(f"'s {each.relationship}") for each in (new, old))
+    return new.relationship == old.relationship != SELF and one_is_unnamed
+
+
+def _affinity(new: Observation, old: Observation) -> float:
+    """What vectors miss: two addresses have little in common but being addresses."""
+    same_subject = new.claim.subject == old.claim.subject
+    return (
+        0.4 * (same_subject and SUBJECTS[new.claim.subject].holds != "many")
+        + 0.25 * (same_subject and new.claim.key == old.claim.key)
+        + 0.2 * bool(set(codes(new.text)) & set(codes(old.text)))
+        + 0.1 * bool(names(new.text) & names(old.text))
+        + 0.2 * (old.is_preference and bool(stems(new.claim.value) & stems(old.claim.value)))
+    )
+
+
+def _is_repeat(new: Observation, old: Observation) -> bool:
+    return new.claim.kind == old.claim.kind and new.text.casefold() == old.text.casefold()
+
+
+def _job(
+    user: str, found: Sequence[Observation], pairs: dict[int, list[int]]
+) -> tuple[Reconcile, list[int]]:
+    """The job numbers its statements from 0, so that it stays the same when older logs arrive."""
+    positions = sorted(set(pairs).union(*pairs.values()))
+    number = {position: n for n, position in enumerate(positions)}
+    conversation = found[positions[-1]].conversation
+    statements = {number[each]: _statement(found[each], conversation) for each in positions}
+    numbered = {number[new]: [number[old] for old in olds] for new, olds in pairs.items()}
+    return Reconcile(user, statements, numbered), positions
+
+
+def _statement(each: Observation, conversation: str) -> Statement:
+    claim = each.claim
+    return Statement(
+        text=each.text,
+        kind=claim.kind,
+        subject=claim.subject,
+        key=claim.key,
+        change=claim.change,
+        asserted_by=each.asserted_by,
+        day=each.said_at.date().isoformat() if each.said_at else None,
+        is_earlier=each.conversation != conversation,
+    )
