@@ -21,6 +21,8 @@ class SearchSettings(Section):
     """The weight of recency for cards, events, preferences and insights."""
     importance_weight: float = Field(default=0.05, ge=0, allow_inf_nan=False)
     """The weight of importance for the same kinds."""
+    keyword_weight: float = Field(default=1.0, ge=0, le=100)
+    """Scales the part that BM25 plays in relevance. 0 turns it off, but not exact identifiers."""
     half_life_days: float = Field(default=90, gt=0, allow_inf_nan=False)
     """A memory's recency halves in this many days."""
     floor: float = Field(default=0.15, ge=0, le=1)

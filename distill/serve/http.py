@@ -1,5 +1,6 @@
 """A small read-only HTTP API. Queries and user ids travel in bodies, so no access log has them."""
 
+import base64
 import hmac
 import ipaddress
 import socket
@@ -159,17 +160,27 @@ def _refusal(request: Request, token: str | None) -> Response | None:
         # A web page can point its own name at 127.0.0.1, but cannot change the name that it sends.
         if not is_loopback(request.url.hostname or ""):
             return _error(403, f"Use a loopback address, or serve with {TOKEN_VARIABLE} set.")
-    elif request.scope["path"] not in PUBLIC_PATHS:
-        scheme, _, given = request.headers.get("authorization", "").partition(" ")
-        if scheme.lower() != "bearer" or not hmac.compare_digest(given.encode(), token.encode()):
-            refusal = _error(401, "Send the token as `Authorization: Bearer TOKEN`.")
-            refusal.headers["WWW-Authenticate"] = "Bearer"
-            return refusal
+    elif request.scope["path"] not in PUBLIC_PATHS and not _bears(request, token):
+        refusal = _error(401, "Send the token as `Authorization: Bearer TOKEN`.")
+        refusal.headers["WWW-Authenticate"] = 'Basic realm="distill"'
+        return refusal
     if "transfer-encoding" in request.headers:
         return _error(411, "Send the body with a Content-Length.")
     if int(request.headers.get("content-length", 0)) > MAX_BODY_BYTES:
         return _error(413, f"A body may have {MAX_BODY_BYTES:,} bytes at most.")
     return None
+
+
+def _bears(request: Request, token: str) -> bool:
+    """A browser cannot send a bearer token, so the token also serves as a Basic password."""
+    scheme, _, credentials = request.headers.get("authorization", "").partition(" ")
+    given = credentials.encode()
+    if scheme.lower() == "basic":
+        try:
+            given = base64.b64decode(given).partition(b":")[2]
+        except ValueError:
+            return False
+    return hmac.compare_digest(given, token.encode())
 
 
 def _error(status: int, message: str) -> Response:

@@ -11,6 +11,7 @@ class Options:
     relevance_weight: float
     recency_weight: float
     importance_weight: float
+    keyword_weight: float
     half_life_days: float
     floor: float
     rerank: bool

@@ -49,6 +49,7 @@ class Query:
     text: str
     vector: Vectors
     periods: list[Period]
+    keyword_weight: float = 1.0
 
 
 @dataclass(frozen=True)
@@ -74,7 +75,7 @@ def signals(collection: Collection, query: Query, visible: Mask) -> dict[str, Sc
     words = dict.fromkeys(terms(query.text))
     turns = Turns(collection)
     meaning = collection.similarities(query.vector) * visible
-    own_words, nearby_words = _word_scores(collection, words, turns, visible)
+    own_words, nearby_words = query.keyword_weight * _word_scores(collection, words, turns, visible)
     named = [n for n, name in enumerate(collection.block.speakers) if words.keys() & terms(name)]
     tells_time = (collection.flagged(Flag.TELLS_TIME) & turns.passages).astype(np.float32)
     length = np.log((np.minimum(collection.rows["words"], 60) + 1) / 15, dtype=np.float32)
@@ -128,8 +129,8 @@ def _match(meaning: Scores, words: Scores) -> Scores:
 
 def _word_scores(
     collection: Collection, words: Iterable[str], turns: Turns, visible: Mask
-) -> tuple[Scores, Scores]:
-    """BM25, and how much of the query the turns around a row cover between them.
+) -> Scores:
+    """Two rows: BM25, and how much of the query the turns around a row cover between them.
 
     Both are shares of what a memory of ordinary length with every word would get.
     """
@@ -146,7 +147,7 @@ def _word_scores(
             holds = np.zeros_like(visible)
             holds[rows] = visible[rows]
             covered[np.any([holds, *(holds[at] for at in turns.beside.values())], axis=0)] += weight
-    return scores * visible / (attainable or 1), covered / (attainable or 1)
+    return np.stack([scores * visible, covered]) / np.float32(attainable or 1)
 
 
 def _best_citing(collection: Collection, match: Scores) -> Scores:

@@ -59,7 +59,8 @@ def rank(
     if now is None and user is not None and collections[0]:
         now = collections[0].latest if only.as_of is None else only.as_of
     periods = periods_in(text, None if now is None else day_of(now))
-    query = Query(text, release.encoder.encode([text], "query")[0], periods)
+    vector = release.encoder.encode([text], "query")[0]
+    query = Query(text, vector, periods, release.options.keyword_weight)
     rankings = []
     for collection, mask in allowed:
         found = relevance(collection, query, replace(only, kinds=None).mask(collection))

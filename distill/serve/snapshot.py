@@ -64,6 +64,11 @@ class Snapshot:
         """Take up the live snapshot. Returns whether it is another one."""
         return self._follower.refresh()
 
+    def knows(self, user: str) -> bool:
+        """Whether the snapshot holds any memory of a user."""
+        owner = checked_user(user)
+        return owner is not None and self._follower.answer(lambda r: bool(r.collection(owner)))
+
     def search(
         self,
         query: str,
