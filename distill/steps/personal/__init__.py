@@ -2,8 +2,12 @@
 
 from distill.steps.personal.cards import distil_cards
 from distill.steps.personal.corrections import ACTIONS
+from distill.steps.personal.events import distil_events
+from distill.steps.personal.gathering import GatherEvents
 from distill.steps.personal.reading import ReadCards
 from distill.steps.personal.reconciling import Reconcile
+from distill.steps.personal.reflecting import CheckInsight, Reflect
+from distill.steps.personal.reflection import distil_insights
 from distill.steps.step import Step, UserStep
 
 STEPS: tuple[Step, ...] = (
@@ -16,5 +20,16 @@ STEPS: tuple[Step, ...] = (
             tools.embed.recipe,
             tools.settings.personal.model_dump(exclude={"reflect_after"}),
         ],
+    ),
+    UserStep(
+        name="events", distil=distil_events, needs=("cards",), jobs=(GatherEvents,), actions=ACTIONS
+    ),
+    UserStep(
+        name="reflection",
+        distil=distil_insights,
+        needs=("cards", "events"),
+        jobs=(Reflect, CheckInsight),
+        actions=ACTIONS,
+        recipe=lambda tools: tools.settings.personal.reflect_after,
     ),
 )

@@ -2,6 +2,8 @@
 
 from typing import Literal, NamedTuple
 
+from distill.memory import Memory
+
 Holds = Literal["fixed", "one", "few", "many"]
 
 
@@ -61,3 +63,9 @@ SUBJECTS = {
     "life.experience": Subject("many", 0.3),
     "life.taste": Subject("many", 0.5),
 }
+
+
+def subject_of(memory: Memory) -> str:
+    if memory.kind != "card":
+        return "life.taste"
+    return f"{memory.data['category']}.{memory.data['subcategory']}"

@@ -1,0 +1,159 @@
+"""The step that gathers the parts of a trip, move, claim, order or problem into one event."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+from typing import Any
+
+from distill.memory import Memory, memory_id
+from distill.steps.evidence import unsupported_figures
+from distill.steps.personal.corrections import obeying
+from distill.steps.personal.episodes import Episode
+from distill.steps.personal.gathering import gathering_jobs
+from distill.steps.personal.importance import latest_message_at
+from distill.steps.personal.subjects import SUBJECTS, subject_of
+from distill.steps.personal.words import codes
+from distill.steps.step import History, StepResult, Tools
+
+PARTS_IN_TEXT = 6
+MAX_TITLE_CHARACTERS = 80
+DAYS_OPEN_UNDATED = 60
+"""An order or a plan with no date is taken to be over this long after its last mention."""
+NEEDS_CLOSING = ("problem", "claim")
+"""These stay open until somebody says that they are settled."""
+
+
+@dataclass
+class _Draft:
+    episode: Episode
+    cards: dict[str, Memory]
+
+
+def distil_events(history: History, tools: Tools) -> StepResult:
+    result = StepResult()
+    cards = [each for each in history.needed["cards"].memories if each.kind == "card"]
+    work = gathering_jobs(history.user, _candidates(cards))
+    drafts: list[_Draft] = []
+    draft_of: dict[str, _Draft] = {}
+    for (_, window), reply in zip(work, tools.analyst.ask([job for job, _ in work]), strict=True):
+        earlier = {c.id: draft_of[c.id] for c in window if c.id in draft_of}
+        for episode in reply.events if reply else ():
+            parts = {window[n].id: window[n] for n in sorted(episode.parts) if 0 <= n < len(window)}
+            if fault := _fault(episode, list(parts.values())):
+                result.dropped[fault] += 1
+                continue
+            draft = next((earlier[id_] for id_ in parts if id_ in earlier), None)
+            if draft is None:
+                drafts.append(draft := _Draft(episode, {}))
+            draft.episode = draft.episode.model_copy(update={"closed": episode.closed})
+            draft.cards |= parts
+            draft_of |= dict.fromkeys(parts, draft)
+    now = latest_message_at(history)
+    events = [_event(history.user, draft, now.date() if now else None) for draft in drafts]
+    result.memories = obeying(events, history.journal, result)
+    return result
+
+
+def _candidates(cards: Sequence[Memory]) -> list[Memory]:
+    """The cards of plans and problems, and the references and dates that were given beside them."""
+    episodic = {each.id for each in cards if SUBJECTS[subject_of(each)].episode}
+    busy = {each.sources[0].conversation_id for each in cards if each.id in episodic}
+
+    def is_detail(card: Memory) -> bool:
+        subject = SUBJECTS[subject_of(card)]
+        is_issued = card.data["asserted_by"] != "user" and bool(
+            codes(card.text) or card.data["dates"]
+        )
+        return is_issued or (
+            card.sources[0].conversation_id in busy
+            and not subject.profile
+            and bool(card.data["dates"])
+        )
+
+    return [each for each in cards if each.id in episodic or is_detail(each)]
+
+
+def _fault(episode: Episode, parts: Sequence[Memory]) -> str | None:
+    if not any(each.status == "active" for each in parts):
+        return "no_current_part"
+    if unsupported_figures(episode.title, [each.text for each in parts]):
+        return "figure_not_in_evidence"
+    return None
+
+
+def _event(user: str, draft: _Draft, today: date | None) -> Memory:
+    everything = list(draft.cards.values())
+    parts = [each for each in everything if each.status == "active"]
+    dates = sorted({day for each in parts for day in each.data["dates"]})
+    said = sorted(each.valid_from for each in everything if each.valid_from)
+    span = (
+        dates
+        if dates and draft.episode.kind not in NEEDS_CLOSING
+        else [each.date().isoformat() for each in said]
+    )
+    data: dict[str, Any] = {
+        "title": " ".join(draft.episode.title.split())[:MAX_TITLE_CHARACTERS].rstrip("."),
+        "type": draft.episode.kind,
+        "parts": [each.id for each in parts],
+        "start": span[0] if span else None,
+        "end": span[-1] if span else None,
+        "dates": dates,
+        "open": _is_open(draft.episode, dates, said[-1].date() if said else None, today),
+        "contacts": len({source.conversation_id for each in everything for source in each.sources}),
+        "importance": max(each.data["importance"] for each in parts),
+    }
+    if draft.episode.kind in NEEDS_CLOSING:
+        data |= _case_notes(parts)
+        data["end"] = None if data["open"] else data["end"]
+    return Memory(
+        id=memory_id("event", user, everything[0].id),
+        kind="event",
+        user=user,
+        text=f"{_heading(data)}: {' '.join(each.text for each in _telling(parts))}",
+        valid_from=said[0] if said else None,
+        sources=list(dict.fromkeys(each.sources[0] for each in parts)),
+        data=data | {"keys": [data["title"], draft.episode.kind]},
+    )
+
+
+def _is_open(
+    episode: Episode, dates: Sequence[str], last_said: date | None, today: date | None
+) -> bool:
+    if episode.closed:
+        return False
+    if episode.kind in NEEDS_CLOSING or today is None:
+        return True
+    if dates:
+        return dates[-1] >= today.isoformat()
+    return last_said is not None and (today - last_said).days <= DAYS_OPEN_UNDATED
+
+
+def _case_notes(parts: Sequence[Memory]) -> dict[str, Any]:
+    return {
+        "tried": [each.text for each in parts if subject_of(each) == "support.attempt"],
+        "promised": [
+            {"text": each.text, "by": max(each.data["dates"], default=None)}
+            for each in parts
+            if subject_of(each) == "support.promise"
+        ],
+    }
+
+
+def _heading(data: dict[str, Any]) -> str:
+    if data["type"] in NEEDS_CLOSING:
+        contacts = "1 contact" if data["contacts"] == 1 else f"{data['contacts']} contacts"
+        return f"{data['title']} ({'still open' if data['open'] else 'resolved'}, {contacts})"
+    days = dict.fromkeys((data["start"], data["end"]) if data["dates"] else ())
+    return ", ".join([data["title"], " to ".join(days)]) if days else str(data["title"])
+
+
+def _telling(parts: Sequence[Memory]) -> list[Memory]:
+    """The parts that the text names: the best of each conversation first, so that no firm is lost."""
+
+    def weight(card: Memory) -> tuple[bool, bool, float]:
+        return bool(codes(card.text)), bool(card.data["dates"]), card.data["importance"]
+
+    ranked = sorted(parts, key=weight, reverse=True)
+    leaders = {each.sources[0].conversation_id: each for each in reversed(ranked)}.values()
+    chosen = list(dict.fromkeys(each.id for each in [*leaders, *ranked]))[:PARTS_IN_TEXT]
+    return [each for each in parts if each.id in chosen]
