@@ -16,6 +16,10 @@ lint: $(INSTALLED)
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# Starts a real OpenAI-compatible server with a tiny model.
+test-llm: $(INSTALLED)
+	$(BIN)/pytest -m llm_server
+
 # Kills 50 runs at random moments while a reader searches. `make test` runs a short form.
 soak: $(INSTALLED)
 	$(BIN)/python -m scripts.soak --kills 50

@@ -19,7 +19,7 @@ from prefect.states import Completed, State
 from distill.errors import DistillError, UsageError
 from distill.faults import name_fault
 from distill.models.analysts import Limits
-from distill.pipeline.report import RunReport
+from distill.pipeline.report import RunReport, describe_cost
 from distill.pipeline.run import Request, run
 from distill.pipeline.window import parse_window
 from distill.workspace import Workspace
@@ -136,7 +136,7 @@ def _run_in_passes(
     while True:
         ends = [limits.deadline, slice_s and time.time() + slice_s]
         remaining = Limits(
-            None if limits.max_cost is None else max(0, limits.max_cost - total.cost),
+            None if limits.max_cost is None else max(0, limits.max_cost - (total.cost or 0)),
             None if limits.max_calls is None else max(0, limits.max_calls - total.requests),
             min(filter(None, ends), default=None),
         )
@@ -167,7 +167,7 @@ def _conclude(report: RunReport) -> State[Any]:
     notes = sum(len(step.notes) for step in report.steps.values())
     lines += [
         "",
-        f"Cost: ${report.cost:.2f}. Jobs set aside: {report.failed_jobs.total()}. "
+        f"Cost: {describe_cost(report.cost)}. Jobs set aside: {report.failed_jobs.total()}. "
         f"Notes: {notes} (`distill status --json` has them).",
     ]
     create_markdown_artifact(key="distill-run", markdown="\n".join([result, "", *lines]))

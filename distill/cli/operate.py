@@ -21,6 +21,7 @@ from distill.workspace import Workspace
 )
 def status(last: int, max_age: float | None, workspace: Workspace, as_json: bool) -> None:
     """Show the last runs, pending work and the snapshot's age. Exits with 1 if it is stale."""
+    from distill.pipeline.report import describe_cost
     from distill.pipeline.status import read_status
 
     now = read_status(workspace, last, max_age)
@@ -43,7 +44,7 @@ def status(last: int, max_age: float | None, workspace: Workspace, as_json: bool
     rows = [
         (
             *(run["started_at"][:19], run["command"], run["outcome"], run["seconds"]),
-            *(run["model_calls"], sum(run["failed_jobs"].values()), f"${run['cost']:.2f}"),
+            *(run["model_calls"], sum(run["failed_jobs"].values()), describe_cost(run["cost"])),
             run["error"] or run["paused"] or (run["snapshot"] if run["published"] else ""),
         )
         for run in now.runs

@@ -8,7 +8,7 @@ from rich.console import Console
 from rich.progress import Progress, TaskID, TimeElapsedColumn
 
 from distill.cli.common import say, say_table, warn
-from distill.pipeline.report import RunReport
+from distill.pipeline.report import RunReport, describe_cost
 from distill.pipeline.session import Observer, Unobserved
 
 T = TypeVar("T")
@@ -91,4 +91,4 @@ def _spending(usage: dict[str, float]) -> list[object]:
     if not usage:
         return ["", "", ""]
     tokens = f"{usage.get('input_tokens', 0):,.0f}/{usage.get('output_tokens', 0):,.0f}"
-    return [f"{usage.get('requests', 0):.0f}", tokens, f"${usage.get('cost', 0):.4f}"]
+    return [f"{usage.get('requests', 0):.0f}", tokens, describe_cost(usage.get("cost"))]

@@ -127,8 +127,7 @@ def _run(
     else:
         show_report(report)
     if report.paused:
-        warn(f"Paused, with {report.backlog} users to go. {report.paused}")
-        warn("The same command resumes.")
+        warn(f"{report.paused} Users still to do: {report.backlog}.")
         sys.exit(PAUSED)
 
 

@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+from pydantic import Field
+
 from distill.config.section import Section
 from distill.model_names import SEARCH_MODEL, SIMILARITY_MODEL
 
@@ -17,6 +19,8 @@ class EncoderSettings(Section):
     """For the "openai" backend: an OpenAI-compatible server, if not OpenAI's own."""
     api_key_env: str = "OPENAI_API_KEY"
     """For the "openai" backend: the environment variable that holds the key."""
+    price: float | None = Field(default=None, ge=0, allow_inf_nan=False)
+    """For the "openai" backend: dollars for a million tokens, if no known provider lists it."""
 
     def for_grouping(self) -> "EncoderSettings":
         """The encoder that clusters texts.

@@ -76,6 +76,9 @@ class Analyst(ABC):
         """Answer what can be answered of the queue now. Returns whether any job was settled."""
         return False
 
+    def drop_queue(self) -> None:  # noqa: B027
+        """Forget the queued jobs. Running their steps again queues those still wanted."""
+
     def finish(self) -> str | None:
         """Hand over what is still queued. Returns what the run is waiting for, if anything."""
         return self.budget.paused

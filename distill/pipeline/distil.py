@@ -80,7 +80,7 @@ def check_failures(session: Session, left: Leftover) -> None:
     """Stop the run before it publishes if too much went wrong."""
     analyst, limit = session.tools.analyst, session.tools.settings.run.max_failed_share
     failed = session.report.failed_jobs = Counter(analyst.failed.values())
-    jobs = failed.total() + analyst.answered.total()
+    jobs = failed.total() + len(analyst.served)
     if failed.total() > limit * jobs:
         reasons = ", ".join(f"{reason} ({count})" for reason, count in failed.most_common(3))
         raise DistillError(

@@ -5,6 +5,8 @@ from functools import partial
 from distill.errors import UsageError
 from distill.hashing import fingerprint
 from distill.manifest import Manifest
+from distill.models.analyst import Pending
+from distill.models.analysts import choose_embedder
 from distill.pipeline.backlog import pending_users
 from distill.pipeline.session import Session
 from distill.publish import audit
@@ -36,7 +38,11 @@ class Publisher:
                 "The rollback stands until logs, settings or journal change."
             )
             return
-        manifest = self.build()
+        try:
+            manifest = self.build()
+        except Pending:  # a paid encoder is at the cap
+            report.paused = self.session.tools.analyst.budget.paused
+            return
         report.step("publish").kept = manifest.counts.total()
         is_new = manifest.version != self.shelf.live
         if is_new:
@@ -67,9 +73,10 @@ class Publisher:
 
     def build(self) -> Manifest:
         after = Tombstones(self.workspace.erasures).snapshots_before
+        embed = choose_embedder(self.settings.encoder, self.session.tools.analyst)
         progress = partial(self.session.observer.progress, "publish")
         return build_snapshot(
-            self.warehouse, self.settings, self.ledger, self.shelf, after, progress
+            self.warehouse, self.settings, self.ledger, embed, self.shelf, after, progress
         )
 
     def verify(self, manifest: Manifest) -> list[str]:

@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
+from distill.models.remote.prices import format_cost
 from distill.steps.step import StepResult
 
 MAX_NOTES = 20
@@ -63,8 +64,10 @@ class RunReport:
         return sum(step.model_calls for step in self.steps.values())
 
     @property
-    def cost(self) -> float:
-        return sum(step.usage.get("cost", 0.0) for step in self.steps.values())
+    def cost(self) -> float | None:
+        """In dollars; None if a model with no known price was used."""
+        paid = [step.usage for step in self.steps.values() if step.usage]
+        return sum(usage["cost"] for usage in paid) if all("cost" in u for u in paid) else None
 
     @property
     def requests(self) -> int:
@@ -90,3 +93,7 @@ class RunReport:
     def to_dict(self) -> dict[str, Any]:
         steps = {name: dict(vars(step)) for name, step in self.steps.items()}
         return vars(self) | {"steps": steps, "model_calls": self.model_calls, "cost": self.cost}
+
+
+def describe_cost(dollars: float | None) -> str:
+    return "unknown" if dollars is None else format_cost(dollars)

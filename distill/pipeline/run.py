@@ -11,8 +11,7 @@ from distill.config import Settings
 from distill.config.loading import load_settings
 from distill.errors import DistillError, UsageError
 from distill.faults import name_fault
-from distill.models.analysts import Limits, choose_analyst
-from distill.models.embedder import Embedder
+from distill.models.analysts import Limits, choose_analyst, choose_embedder
 from distill.pipeline.distil import Scope, check_failures, distil_pending
 from distill.pipeline.erasure.erase import apply_tombstones, finish_erasure
 from distill.pipeline.erasure.receipt import Receipt
@@ -32,6 +31,8 @@ from distill.store.tombstones import Tombstones
 from distill.store.warehouse import Warehouse
 from distill.times import to_iso
 from distill.workspace import Workspace
+
+OUT_OF_TIME = "The time allowed is used up. Run the command again to go on."
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,9 @@ def open_session(
 ) -> Iterator[tuple[Session, StoredLedger]]:
     ledger = StoredLedger(warehouse)
     analyst = choose_analyst(workspace, settings, ledger, limits)
-    tools = Tools(workspace, settings, analyst, Embedder(settings.encoder.for_grouping(), ledger))
+    tools = Tools(
+        workspace, settings, analyst, choose_embedder(settings.encoder.for_grouping(), analyst)
+    )
     try:
         yield Session(tools, enabled_steps(settings), load_entries(warehouse), limits), ledger
     except BaseException:
@@ -101,7 +104,7 @@ def run(workspace: Workspace, request: Request, observer: Observer | None = None
         waiting_for = analyst.finish()
         check_failures(session, left)
         if left.steps:
-            report.paused = waiting_for or "The time allowed is used up."
+            report.paused = waiting_for or analyst.budget.paused or OUT_OF_TIME
             report.backlog = left.users
         if any(entry.action == ERASE for entry in read_inbox(workspace).entries):
             _obey_inbox(publisher)  # asked for during this run, and not to be published again
@@ -144,7 +147,7 @@ def _ingest(publisher: Publisher, request: Request) -> None:
         workspace,
         publisher.warehouse,
         publisher.settings,
-        request.sources or [str(workspace.root / each) for each in publisher.settings.sources],
+        request.sources,
         user=request.owner,
         window=request.window,
         screen=Tombstones(workspace.erasures).screen,

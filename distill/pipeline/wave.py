@@ -8,7 +8,8 @@ from functools import partial
 from distill.conversation import Conversation
 from distill.faults import describe_fault
 from distill.models.analyst import Pending
-from distill.models.embedder import TEXTS_AT_ONCE, Embedder
+from distill.models.analysts import choose_embedder
+from distill.models.embedder import TEXTS_AT_ONCE
 from distill.pipeline.backlog import UserWork
 from distill.pipeline.session import Session
 from distill.serve.layout import encodable
@@ -83,11 +84,16 @@ def distil_wave(session: Session, states: Sequence[UserState]) -> None:
 
 def _embed_for_search(session: Session, states: Sequence[UserState]) -> None:
     """Publishing would do it too, but here it is spread over workers and counted against time."""
-    embed = Embedder(session.tools.settings.encoder, session.tools.analyst.ledger)
+    embed = choose_embedder(session.tools.settings.encoder, session.tools.analyst)
     memories = [m for state in states for unit in state.made.values() for m in unit.memories]
     for start in range(0, len(memories), TEXTS_AT_ONCE):
         some = memories[start : start + TEXTS_AT_ONCE]
-        embed([encodable(each) for each in some], [each.user for each in some])
+        try:
+            embed([encodable(each) for each in some], [each.user for each in some])
+        except Pending:  # a paid encoder is at the cap, so these users are not finished after all
+            for state in states:
+                state.made.clear()
+            return
         session.observer.progress("embed", start + len(some), len(memories))
     session.report.step("embed").kept += len(memories)
 

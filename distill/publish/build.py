@@ -22,6 +22,7 @@ def build_snapshot(
     warehouse: Warehouse,
     settings: Settings,
     ledger: StoredLedger,
+    embed: Embedder,
     shelf: Shelf,
     after: str,
     progress: Callable[[int, int], None] = lambda done, total: None,
@@ -30,7 +31,7 @@ def build_snapshot(
 
     If nothing has changed, it is the newest one on the shelf.
     """
-    embed, shards = Embedder(settings.encoder, ledger), settings.publish.shards
+    shards = settings.publish.shards
     search = settings.search.model_dump(mode="json")
     newest = shelf.readable_manifest(max(shelf.versions(), default=None))
     old_parts = newest.parts.values() if newest else ()

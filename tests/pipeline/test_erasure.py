@@ -9,6 +9,7 @@ from distill import Snapshot
 from distill.pipeline.lock import hold
 from distill.publish.shelf import Shelf
 from distill.workspace import Workspace
+from tests.mock_openai import MockOpenAI, error
 from tests.support import chat, distil, distill_command, only_steps, write_log
 
 MARK = "quokkaberry"
@@ -149,3 +150,25 @@ def test_a_person_can_be_given_all_that_is_known_of_them(folder):
         m.to_dict() for m in live(folder).memories(USER, history=True)
     ]
     assert MARK in "".join(lines).lower()
+
+
+def test_what_needs_an_unreachable_model_is_withdrawn_until_the_next_run(tmp_path):
+    with MockOpenAI() as server, server.local_answers():
+        distil(tmp_path, [SECRET, HARMLESS], server.settings())
+        card = next(m for m in live(tmp_path).memories(USER, ["card"]) if MARK in m.text.lower())
+        server.always = error(401, "Wrong key.", "invalid_api_key")
+        receipt = forget(tmp_path, "--memory", card.id)
+        assert "cards" in receipt["withdrawn"] and traces(tmp_path, MARK) == []
+        assert live(tmp_path).memories(USER, ["passage"])
+        server.always = None
+        _, snapshot = distil(tmp_path, [SECRET, HARMLESS])
+    assert any("Tartu" in each.text for each in snapshot.memories(USER, ["card"]))
+    assert traces(tmp_path, MARK) == []
+
+
+def test_waiting_batch_files_lose_the_forgotten_user_alone(tmp_path):
+    report, _ = distil(tmp_path, [SECRET, *OTHERS], '[chat]\nmodel = "any"\nmode = "files"')
+    assert report.paused and any("batches" in str(each) for each in traces(tmp_path, MARK))
+    forget(tmp_path, "--user", USER)
+    assert traces(tmp_path, MARK) == traces(tmp_path, USER) == []
+    assert any("batches" in str(each) for each in traces(tmp_path, "oboe"))

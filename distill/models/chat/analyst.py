@@ -108,6 +108,9 @@ class ChatAnalyst(Analyst):
         unsettled, self._open = self._open, {}
         return len(unsettled) < wanted
 
+    def drop_queue(self) -> None:
+        self.queue.clear()
+
     def finish(self) -> str | None:
         if self.chat.mode != "live":
             self._hand_over()

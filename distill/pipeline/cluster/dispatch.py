@@ -101,6 +101,7 @@ def _take_in(
         states[user].broken = True
     analyst.failed |= delivery.failed
     analyst.answered += delivery.answered
+    analyst.served |= delivery.served
     session.report.add_steps(delivery.report)
 
     owners = {key: job.owner for jobs in delivery.queued.values() for key, job in jobs.items()}

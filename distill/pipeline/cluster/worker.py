@@ -53,6 +53,7 @@ class Delivery:
     queued: QueuedJobs
     failed: dict[str, str]
     answered: Counter[str]
+    served: set[str]
     report: RunReport
 
 
@@ -89,6 +90,7 @@ def distil_assignment(assignment: Assignment) -> Delivery:
         queued=queued,
         failed=analyst.failed,
         answered=analyst.answered,
+        served=analyst.served,
         report=session.report,
     )
 

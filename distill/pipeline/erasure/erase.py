@@ -8,6 +8,8 @@ from dataclasses import replace
 from distill.errors import DistillError
 from distill.journal import Entry
 from distill.manifest import Manifest
+from distill.models.analyst import Pending
+from distill.models.chat.batches import erase_users
 from distill.pipeline.distil import Scope, distil_pending
 from distill.pipeline.erasure import removal
 from distill.pipeline.erasure.receipt import Receipt
@@ -17,6 +19,7 @@ from distill.publish import upload
 from distill.publish.audit import read_memories
 from distill.publish.release import make_live_here
 from distill.serve.remote import without_password
+from distill.store.conversations import source_files
 from distill.store.migrate import backups
 from distill.store.runs import strip_messages
 from distill.store.tombstones import Tombstones
@@ -44,7 +47,8 @@ def apply_tombstones(
         tombstones.snapshots_before = shelf.next_version(tombstones.snapshots_before)
         tombstones.save()
     receipt.conversations, receipt.messages = len(covered.whole), len(covered.messages)
-    receipt.not_reached += []  # SOURCES
+    files = source_files(warehouse, covered.keys)
+    receipt.not_reached += [f"The source file {file}" for file in files]
     with warehouse.transaction():
         if users:
             removal.remove(warehouse, covered, tombstones)
@@ -85,12 +89,13 @@ def _rebuild(publisher: Publisher, users: list[str], receipt: Receipt) -> Manife
         receipt.withdrawn = sorted(distil_pending(erasing, warehouse, ledger, Scope(users)).steps)
         manifest = publisher.build()
         publisher.check_integrity(manifest)
-    except DistillError as error:
-        session.report.step("publish").note(str(error))
+    except (DistillError, Pending) as error:
+        session.report.step("publish").note(str(error) or "The budget is used up.")
         receipt.withdrawn = sorted({*receipt.withdrawn, *removal.withdraw(warehouse, users)})
         manifest = publisher.build()
     finally:
         ledger.used = None
+        session.tools.analyst.drop_queue()  # open batches may hold these jobs already
     if erasing.unreachable:
         session.report.step("publish").note(erasing.unreachable)
     ledger.flush()
@@ -109,7 +114,7 @@ def _erase_working_files(publisher: Publisher, users: list[str]) -> list[str]:
     for file in workspace.inbox.glob(f"*{REJECTED}"):
         if any(user in file.read_text(encoding="utf-8") for user in spellings):
             file.unlink()
-    return []  # BATCHES
+    return erase_users(workspace, users)
 
 
 def _erase_at_url(publisher: Publisher, receipt: Receipt) -> None:

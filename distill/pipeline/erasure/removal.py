@@ -56,7 +56,7 @@ def find_covered(warehouse: Warehouse, tombstones: Tombstones) -> Covered:
 
 def remove(warehouse: Warehouse, covered: Covered, tombstones: Tombstones) -> None:
     delete_entries(warehouse, _entries_about(warehouse, covered, tombstones))
-    stored.delete_conversations(warehouse, covered.keys)
+    stored.delete_conversations(warehouse, covered.whole)
     stored.replace_conversations(warehouse, covered.blanked)
     withdraw(warehouse, covered.users)
 

@@ -25,7 +25,7 @@ def bury(
     before = tombstones.digest
     latest = {log.user: log.ended_at for log in user_logs(warehouse)} if requests else {}
     for request in requests:
-        user = request.user
+        user = request.user and settings.logs.aliases.get(request.user, request.user)
         if memory := request.target.get("memory"):
             problem = _bury_memory(tombstones, warehouse, user, memory)
         elif conversation := request.target.get("conversation"):
