@@ -1,0 +1,1 @@
+"""Benchmarks. Run one at a time, on an idle machine: see docs/performance.md."""

@@ -1,0 +1,123 @@
+"""Time the whole job, step by step, beside its baselines.
+
+python -m benchmarks --messages 10000            generated logs
+python -m benchmarks --log FILE                  a native log of your own
+python -m benchmarks --shape desk --night 0.1    a support desk
+"""
+
+import argparse
+import json
+import platform
+import random
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from benchmarks import logs
+from benchmarks.whole_job import baselines, measure, workers
+from distill.models.onnx.model import thread_count
+from distill.publish.shelf import Shelf
+
+QUERIES = 200
+PARTS = ("nights", "search", "embedding", "mem0", "workers")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("--messages", type=int, default=3000)
+    parser.add_argument("--shape", choices=logs.SHAPES, default="assistant")
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--log", type=Path, help="a native log to use instead of generated ones")
+    parser.add_argument("--night", type=float, default=0.01, help="new conversations, as a share")
+    parser.add_argument("--skip", nargs="*", choices=PARTS, default=[], help="parts to leave out")
+    parser.add_argument("--keep", type=Path, help="a new folder in which the workspace stays")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        benchmark(options.keep or Path(scratch), options)
+
+
+def benchmark(folder: Path, options: argparse.Namespace) -> None:
+    if options.log:
+        talks = [json.loads(line) for line in options.log.read_bytes().splitlines()]
+    else:
+        talks = list(logs.conversations(options.messages, options.shape, options.seed))
+    log, workspace = _write(folder / "logs" / "all.jsonl", talks), folder / "workspace"
+    users = {talk["user_id"] for talk in talks}
+    size = sum(len(talk["messages"]) for talk in talks)
+    print(f"{size} messages, {len(talks)} conversations, {len(users)} users")
+    print(f"{platform.machine()}, {thread_count()} cores, Python {platform.python_version()}\n")
+
+    measure.prepare_models(folder / "warm-up")
+    full = measure.run(workspace, log.parent)
+    print(full.table(), f"\nPublished {_megabytes(workspace / 'indexes'):.1f} MB", end=", ")
+    print(f"warehouse {_megabytes(workspace / 'data'):.1f} MB\n")
+    queries = _write(folder / "queries.jsonl", _queries(talks, options.seed))
+    wanted = [part for part in PARTS if part not in options.skip]
+    if "search" in wanted:
+        print(f"Search: p95 {measure.search_p95_ms(workspace, queries):.1f} ms")
+    if "nights" in wanted:
+        _nights(workspace, log, talks, full.seconds, options)
+    if "embedding" in wanted:
+        seconds = baselines.embedding_seconds(log)
+        ratio = full.seconds / seconds
+        print(f"sentence-transformers only embedding: {seconds:.1f} s (the job takes {ratio:.2f}x)")
+    if "mem0" in wanted:
+        stored_s, p95_ms = baselines.mem0(log, queries, folder / "mem0")
+        print(f"mem0 only storing: {stored_s:.1f} s; its search: p95 {p95_ms:.1f} ms")
+    if "workers" in wanted:
+        one, two = (workers.distil_seconds(folder / f"workers-{n}", log, n) for n in (1, 2))
+        print(f"Distilling users: one worker {one:.1f} s, two {two:.1f} s ({one / two:.2f}x)")
+
+
+def _nights(
+    workspace: Path, log: Path, talks: list[Any], full_s: float, options: argparse.Namespace
+) -> None:
+    """Each new conversation goes to another user, which is the dearest way to spread them."""
+    from distill import Snapshot
+
+    print(f"A night with nothing new: {measure.run(workspace, log.parent).seconds:.1f} s")
+    users = sorted({talk["user_id"] for talk in talks})
+    random.Random(options.seed).shuffle(users)
+    news = [
+        logs.SHAPES[options.shape](len(talks) + n, options.seed)
+        | {"user_id": users[n % len(users)], "created_at": "2026-01-01T00:00:00Z"}
+        for n in range(max(1, round(options.night * len(talks))))
+    ]
+    _write(log.with_name("night.jsonl"), news)
+    reader, before = Snapshot.open(workspace / "indexes"), _megabytes(workspace / "indexes")
+    reader.search("hello", user=users[0])
+    night = measure.run(workspace, log.parent)
+    written = _megabytes(workspace / "indexes") - before
+    reload_ms = measure.reload_ms(reader, users[0])
+    print(f"\nA night with {len(news)} new conversations:\n{night.table()}")
+    print(
+        f"That is {night.seconds / full_s:.1%} of the full build. It published {written:.1f} MB, "
+        f"and a reader took up {Shelf(workspace / 'indexes').live} in {reload_ms:.0f} ms.\n"
+    )
+
+
+def _queries(talks: list[Any], seed: int) -> list[dict[str, str]]:
+    rng = random.Random(seed)
+    chosen = [(talk, rng.choice(talk["messages"])) for talk in rng.choices(talks, k=QUERIES)]
+    return [
+        {"user": talk["user_id"], "query": " ".join(message["content"].split()[:10]) or "hello"}
+        for talk, message in chosen
+    ]
+
+
+def _write(path: Path, records: list[Any]) -> Path:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text("".join(json.dumps(each) + "\n" for each in records), encoding="utf-8")
+    return path
+
+
+def _megabytes(folder: Path) -> float:
+    return sum(file.stat().st_size for file in folder.rglob("*") if file.is_file()) / 1e6
+
+
+if __name__ == "__main__":
+    sys.stdout.reconfigure(line_buffering=True)
+    main()
