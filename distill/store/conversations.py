@@ -142,3 +142,8 @@ def _extra(message: Message) -> str | None:
 
 def _aware(moment: datetime | None) -> datetime | None:
     return in_utc(moment) if moment else None
+
+
+def source_files(warehouse: Warehouse, keys: Sequence[Key]) -> list[str]:
+    """The files that these conversations were read from."""
+    return []
