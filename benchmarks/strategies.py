@@ -1,7 +1,7 @@
 """How well runs are judged, and how often a retrieved strategy warns of a real error.
 
     python -m benchmarks.strategies judge LOG [--runs N] [--workspace DIR]
-    python -m benchmarks.strategies retrieval LOG [--runs N] [--folds N]
+    python -m benchmarks.strategies retrieval LOG [--runs N]
 
 LOG is a native log of agent runs with their outcomes, and for retrieval with their tasks.
 """
@@ -127,23 +127,17 @@ def lead_interval(
 @main.command()
 @click.argument("log", type=click.Path(exists=True, path_type=Path))
 @click.option("--runs", type=click.IntRange(min=4), help="Use a seeded sample of this size.")
-@click.option("--folds", type=click.IntRange(min=2), default=5, show_default=True)
-def retrieval(log: Path, runs: int | None, folds: int) -> None:
-    """For runs of unseen tasks that made an error: does the top strategy warn of it?"""
+def retrieval(log: Path, runs: int | None) -> None:
+    """For each run that made an error: does the top strategy from the other tasks warn of it?"""
     cases = read_cases(log, runs)
-    tasks = sorted({each.task or each.conversation for _, each in cases})
-    random.Random(SEED).shuffle(tasks)
+    tasks = [each.task or each.conversation for _, each in cases]
+    erring = [(task, case) for task, case in zip(tasks, cases, strict=True) if case[1].mistakes]
     marks = []
-    for fold in range(folds):
-        unseen = set(tasks[fold::folds])
+    for unseen in sorted({task for task, _ in erring}):
+        seen = [case[0] for task, case in zip(tasks, cases, strict=True) if task != unseen]
         with tempfile.TemporaryDirectory() as folder:
-            seen = [c for c, each in cases if (each.task or each.conversation) not in unseen]
             snapshot = learn(Path(folder), seen)
-            marks += [
-                marks_for(snapshot, conversation, each)
-                for conversation, each in cases
-                if (each.task or each.conversation) in unseen and each.mistakes
-            ]
+            marks += [marks_for(snapshot, *case) for task, case in erring if task == unseen]
     print(f"{len(marks)} of {len(cases)} runs made an error")
     totals = sum(map(Counter, marks), Counter())
     for name in marks[0] if marks else ():

@@ -3,18 +3,19 @@
 import re
 from collections import Counter, defaultdict
 from functools import lru_cache
-from itertools import pairwise
 
 from distill.serve.words import STOP_WORDS
 from distill.steps.strategies.masking import PLACEHOLDER
 from distill.steps.strategies.strategy import Experience, Strategy
 
-MAX_PHRASES = 4
+MAX_PHRASES = 3
+MAX_OBJECT_WORDS = 3
 GREETING_WORDS = 2
+MIN_RUNS = 2
 MIN_LIFT = 1.2
 _PLEASANTRY = re.compile(
     r"hi|hello|hey|please|thanks?|like|need|want|help|assist|hoping|looking|trying|sure|make|id"
-    r"|just|really|actually|yes|user"
+    r"|really|actually|yes|assistance"
 )
 
 
@@ -35,14 +36,19 @@ class Phrasebook:
             phrase
             for phrase, count in counts.items()
             if len(users[phrase]) >= self.experience.min_users
+            and count >= MIN_RUNS
             and count / self.everywhere[phrase] >= min(MIN_LIFT * usual, (1 + usual) / 2)
         ]
         own = Counter(phrase for each in strategy.support for phrase in _phrases(each.run.request))
-        return sorted(telling, key=lambda p: (-own[p], -counts[p], p))[:MAX_PHRASES]
+        by_verb: dict[str, str] = {}
+        for phrase in sorted(telling, key=lambda p: (-own[p], -counts[p], p)):
+            by_verb.setdefault(phrase.split()[0], phrase)
+        return list(by_verb.values())[:MAX_PHRASES]
 
 
 @lru_cache(maxsize=50_000)
 def _phrases(request: str) -> frozenset[str]:
+    """Each clause's first telling word, which is mostly its verb, with each of the next few."""
     found: set[str] = set()
     opening = next((line for line in request.split("\n") if len(line.split()) > GREETING_WORDS), "")
     for clause in re.split(r"[.,;:!?]", PLACEHOLDER.sub(".", opening)):
@@ -50,5 +56,5 @@ def _phrases(request: str) -> frozenset[str]:
         # A capital inside a sentence marks a name or a place.
         plain = [w.lower() for n, w in enumerate(words) if w.isalpha() and (w.islower() or not n)]
         kept = [w for w in plain if w not in STOP_WORDS and not _PLEASANTRY.fullmatch(w)]
-        found.update(map(" ".join, pairwise(kept)))
+        found.update(f"{kept[0]} {word}" for word in kept[1 : 1 + MAX_OBJECT_WORDS])
     return frozenset(found)

@@ -15,7 +15,7 @@ from distill.steps.strategies.strategy import (
     listed,
     sentence,
 )
-from distill.steps.strategies.tool_names import role_of
+from distill.steps.strategies.tool_names import in_words, role_of
 
 MOST = 0.6
 SOME = 0.3
@@ -98,7 +98,7 @@ def _pitfall(words: tuple[str, ...], cases: list[Case], experience: Experience) 
         tools=tools,
         support=[Sighting(case.run, case.mistake.message) for case in cases],
         counted=list({id(case.run): case.run for case in cases}.values()),
-        keys=[re.sub(rf"\s*{PLACEHOLDER.pattern}", "", f"Error: {error}")],
+        keys=[re.sub(rf"\s*{PLACEHOLDER.pattern}", "", f"Error: {error}"), in_words(tools[0])],
         details={"error": error, "recovered": len(recovered)},
     )
 
