@@ -22,4 +22,5 @@ class Options:
 
     @classmethod
     def from_json(cls, settings: dict[str, Any]) -> "Options":
-        return cls(**{field.name: settings[field.name] for field in fields(cls)})
+        """Unknown keys are ignored. A field added later needs a default, for older snapshots."""
+        return cls(**{f.name: settings[f.name] for f in fields(cls) if f.name in settings})
