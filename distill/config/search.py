@@ -21,8 +21,16 @@ class SearchSettings(Section):
     """The weight of recency for cards, events, preferences and insights."""
     importance_weight: float = Field(default=0.05, ge=0, allow_inf_nan=False)
     """The weight of importance for the same kinds."""
+    meaning_weight: float = Field(default=1.0, ge=0, le=100)
+    """Scales the part that vectors play in relevance. 0 turns it off, as for the next four."""
     keyword_weight: float = Field(default=1.0, ge=0, le=100)
-    """Scales the part that BM25 plays in relevance. 0 turns it off, but not exact identifiers."""
+    """Scales the part of BM25. Exact identifiers are found whatever it is."""
+    context_weight: float = Field(default=1.0, ge=0, le=100)
+    """Scales what a passage gains from the turns around it and from its conversation."""
+    citation_weight: float = Field(default=1.0, ge=0, le=100)
+    """Scales what a passage gains from the distilled memories that cite it."""
+    cue_weight: float = Field(default=1.0, ge=0, le=100)
+    """Scales the cues: a speaker or a date that the query names, and a passage's form."""
     half_life_days: float = Field(default=90, gt=0, allow_inf_nan=False)
     """A memory's recency halves in this many days."""
     floor: float = Field(default=0.15, ge=0, le=1)

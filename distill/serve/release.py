@@ -1,13 +1,16 @@
 """One version of the snapshot. Each answer comes from a single release, so none is mixed."""
 
+import copy
 import errno
 import threading
 from collections import OrderedDict
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from distill.errors import SnapshotError
+from distill.errors import SnapshotError, UsageError
 from distill.manifest import ENCODER, SHARED, Manifest, manifest_path, part_path
 from distill.models.encoders import Encoder, EncoderSpec, load_encoder
 from distill.serve.collection import Collection, OpenPart, damaged
@@ -20,6 +23,15 @@ PARTS_KEPT_OPEN = 32
 """Each holds two file descriptors, and its pages count as resident while it is mapped."""
 
 
+@dataclass
+class _Models:
+    """Loaded on first use, and shared by the releases that have the same model files."""
+
+    encoder: Encoder | None = None
+    reranker: Reranker | None = None
+    loading: threading.Lock = field(default_factory=threading.Lock)
+
+
 class Release:
     def __init__(self, root: Path, manifest: Manifest, previous: "Release | None" = None) -> None:
         self.root, self.manifest = root, manifest
@@ -28,12 +40,19 @@ class Release:
             self._spec = EncoderSpec(**manifest.encoder)
         except (KeyError, TypeError, ValueError) as error:
             raise damaged(manifest_path(root, manifest.version)) from error
-        self._lock, self._loading = threading.Lock(), threading.Lock()
+        self._lock = threading.Lock()
         self._parts: OrderedDict[str, OpenPart] = OrderedDict()
-        self._encoder: Encoder | None = None
-        self._reranker: Reranker | None = None
+        self._models = _Models()
         if previous is not None:
             self._inherit(previous)
+
+    def tuned(self, overrides: Mapping[str, Any]) -> "Release":
+        """The same release, open files and models included, with other search settings."""
+        if not overrides:
+            return self
+        twin = copy.copy(self)
+        twin.options = replace(self.options, **overrides)
+        return twin
 
     @property
     def withdrawn(self) -> bool:
@@ -56,21 +75,26 @@ class Release:
 
     @property
     def encoder(self) -> Encoder:
-        with self._loading:
-            if self._encoder is None and self._spec.backend == "onnx":
+        with self._models.loading:
+            if self._models.encoder is None and self._spec.backend == "onnx":
                 from distill.models.encoders.onnx import OnnxEncoder
 
-                self._encoder = self._from_files(lambda at: OnnxEncoder(self._spec.model, at))
-            elif self._encoder is None:
-                self._encoder = load_encoder(self._spec)
-            return self._encoder
+                self._models.encoder = self._from_files(partial(OnnxEncoder, self._spec.model))
+            elif self._models.encoder is None:
+                self._models.encoder = load_encoder(self._spec)
+            return self._models.encoder
 
     @property
     def reranker(self) -> Reranker:
-        with self._loading:
-            if self._reranker is None:
-                self._reranker = self._from_files(Reranker)
-            return self._reranker
+        if not self.manifest.search["rerank"]:
+            raise UsageError(
+                "This snapshot was published without a reranker. Set `rerank = true` under "
+                "[search] in distill.toml, and run `distill run`."
+            )
+        with self._models.loading:
+            if self._models.reranker is None:
+                self._models.reranker = self._from_files(Reranker)
+            return self._models.reranker
 
     def _from_files(self, load: Callable[[Path], Model]) -> Model:
         part = self.manifest.parts.get(ENCODER)
@@ -94,4 +118,4 @@ class Release:
             self._parts.update((n, part) for n, part in previous._parts.items() if n in names)
         same_files = previous.manifest.parts.get(ENCODER) == self.manifest.parts.get(ENCODER)
         if same_files and previous._spec == self._spec:
-            self._encoder, self._reranker = previous._encoder, previous._reranker
+            self._models = previous._models

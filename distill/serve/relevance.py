@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from distill.models.encoders import Vectors
 from distill.serve.collection import Collection, Mask, Scores
 from distill.serve.layout import Flag
+from distill.serve.options import Options
 from distill.serve.periods import Period
 from distill.serve.query import start_of
 from distill.serve.words import identifier_terms, terms
@@ -40,6 +41,7 @@ WEIGHTS = {
     "answers_when": 0.055,
 }
 """Fitted to questions with known evidence; benchmarks/retrieval.py measures them."""
+CUES = ("speaker", "date", "length", "question", "tells_time", "answers_when")
 
 _ASKS_WHEN = re.compile(r"\b(?:when|how long|wh(?:at|ich) (?:day|date|month|year))\b", re.I)
 
@@ -49,7 +51,7 @@ class Query:
     text: str
     vector: Vectors
     periods: list[Period]
-    keyword_weight: float = 1.0
+    options: Options
 
 
 @dataclass(frozen=True)
@@ -65,7 +67,7 @@ class Relevance:
 def relevance(collection: Collection, query: Query, visible: Mask) -> Relevance:
     """Only `visible` memories lend relevance to others."""
     found = signals(collection, query, visible)
-    score = sum(weight * found[name] for name, weight in WEIGHTS.items())
+    score = sum(weight * found[name] for name, weight in _weights(query.options).items())
     match = _match(found["meaning"], found["words"]) + found["identifier"]
     return Relevance(match, np.asarray(score, dtype=np.float32))
 
@@ -75,7 +77,7 @@ def signals(collection: Collection, query: Query, visible: Mask) -> dict[str, Sc
     words = dict.fromkeys(terms(query.text))
     turns = Turns(collection)
     meaning = collection.similarities(query.vector) * visible
-    own_words, nearby_words = query.keyword_weight * _word_scores(collection, words, turns, visible)
+    own_words, nearby_words = _word_scores(collection, words, turns, visible)
     named = [n for n, name in enumerate(collection.block.speakers) if words.keys() & terms(name)]
     tells_time = (collection.flagged(Flag.TELLS_TIME) & turns.passages).astype(np.float32)
     length = np.log((np.minimum(collection.rows["words"], 60) + 1) / 15, dtype=np.float32)
@@ -121,6 +123,19 @@ class Turns:
 def rarity(collection: Collection, holders: int) -> float:
     """A word's weight. The added rows keep a collection of two or three from skewing it."""
     return math.log((len(collection) + 20) / (holders + 1))
+
+
+def _weights(options: Options) -> dict[str, float]:
+    """The weights as the settings scale them. What context gives up goes to the memory itself."""
+    weights = dict(WEIGHTS)
+    for own, scale in (("meaning", options.meaning_weight), ("words", options.keyword_weight)):
+        around = [f"nearby_{own}", f"conversation_{own}"]
+        whole = weights[own] + sum(weights[name] for name in around)
+        weights |= {name: weights[name] * options.context_weight for name in around}
+        share = whole / (weights[own] + sum(weights[name] for name in around))
+        weights |= {name: weights[name] * share * scale for name in (own, *around)}
+    weights["cited"] *= options.citation_weight
+    return weights | {name: weights[name] * options.cue_weight for name in CUES}
 
 
 def _match(meaning: Scores, words: Scores) -> Scores:

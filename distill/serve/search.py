@@ -60,7 +60,7 @@ def rank(
         now = collections[0].latest if only.as_of is None else only.as_of
     periods = periods_in(text, None if now is None else day_of(now))
     vector = release.encoder.encode([text], "query")[0]
-    query = Query(text, vector, periods, release.options.keyword_weight)
+    query = Query(text, vector, periods, release.options)
     rankings = []
     for collection, mask in allowed:
         found = relevance(collection, query, replace(only, kinds=None).mask(collection))

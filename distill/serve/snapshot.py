@@ -1,6 +1,6 @@
 """The reader."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime, time
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,8 @@ from distill.serve.cards import card_view
 from distill.serve.context import Context, build_context
 from distill.serve.decisions import Decision, apply_rule
 from distill.serve.expansion import expand
-from distill.serve.follower import Follower
+from distill.serve.follower import Answer, Follower
+from distill.serve.options import checked_overrides
 from distill.serve.query import (
     Filter,
     Moment,
@@ -33,8 +34,10 @@ from distill.serve.tools import Toolbox
 class Snapshot:
     """Published memory. Open it once, and share it between threads."""
 
-    def __init__(self, follower: Follower, exclude: tuple[str, ...]) -> None:
-        self._follower, self._exclude = follower, exclude
+    def __init__(
+        self, follower: Follower, exclude: tuple[str, ...], overrides: Mapping[str, Any]
+    ) -> None:
+        self._follower, self._exclude, self._overrides = follower, exclude, overrides
 
     @classmethod
     def open(
@@ -50,15 +53,20 @@ class Snapshot:
         With `refresh_s`, it looks that often for a newer live snapshot and takes it up. Memories
         in the sensitivity tiers of `exclude` are left out of every answer.
         """
-        return cls(Follower(path, version, refresh_s), names(exclude))
+        return cls(Follower(path, version, refresh_s), names(exclude), {})
+
+    def tuned(self, **settings: Any) -> "Snapshot":
+        """The same reader with some of the published [search] settings replaced. It is free."""
+        overrides = {**self._overrides, **checked_overrides(settings)}
+        return Snapshot(self._follower, self._exclude, overrides)
 
     @property
     def version(self) -> str:
-        return self._follower.answer(lambda release: release.manifest.version)
+        return self._answer(lambda release: release.manifest.version)
 
     @property
     def created_at(self) -> datetime:
-        return datetime.fromisoformat(self._follower.answer(lambda r: r.manifest.created_at))
+        return datetime.fromisoformat(self._answer(lambda r: r.manifest.created_at))
 
     def refresh(self) -> bool:
         """Take up the live snapshot. Returns whether it is another one."""
@@ -67,7 +75,7 @@ class Snapshot:
     def knows(self, user: str) -> bool:
         """Whether the snapshot holds any memory of a user."""
         owner = checked_user(user)
-        return owner is not None and self._follower.answer(lambda r: bool(r.collection(owner)))
+        return owner is not None and self._answer(lambda r: bool(r.collection(owner)))
 
     def search(
         self,
@@ -98,7 +106,7 @@ class Snapshot:
             exclude=self._exclude,
         )
         at = seconds("now", now)
-        return self._follower.answer(
+        return self._answer(
             lambda r: search(r, text, user, only, k, at, r.options.floor if floor else 0)
         )
 
@@ -113,7 +121,7 @@ class Snapshot:
         """That user's memories alone, or with no user the shared ones."""
         moment = seconds("as_of", as_of, time.max)
         only = Filter(checked_kinds(kinds), history, moment, exclude=self._exclude)
-        return self._follower.answer(lambda release: _listed(release, checked_user(user), only))
+        return self._answer(lambda release: _listed(release, checked_user(user), only))
 
     def cards(self, user: str, mode: str = "advanced") -> Any:
         """A user's active cards as JSON: {category: {subcategory: {key: card}}} by default."""
@@ -126,14 +134,14 @@ class Snapshot:
         text, user = checked_query(query), checked_user(user)
         budget, at = checked_count("budget", budget), seconds("now", now)
         only = Filter(exclude=self._exclude)
-        return self._follower.answer(lambda r: build_context(r, text, user, only, budget, at))
+        return self._answer(lambda r: build_context(r, text, user, only, budget, at))
 
     def decide(self, study: str, case: Mapping[str, object], user: str | None = None) -> Decision:
         """What a study's rule says of a new case. The user's own rule comes before a shared one."""
         if not isinstance(case, Mapping):
             raise UsageError('A case gives the value of each field, as in {"plan": "gold"}.')
         only, owners = Filter(("rule",), exclude=self._exclude), (checked_user(user), None)
-        rules = self._follower.answer(
+        rules = self._answer(
             lambda r: [rule for owner in dict.fromkeys(owners) for rule in _listed(r, owner, only)]
         )
         for rule in rules:
@@ -156,7 +164,7 @@ class Snapshot:
         """
         wanted, user = checked_query(memory_id), checked_user(user)
         only = Filter(exclude=self._exclude)
-        return self._follower.answer(lambda release: expand(release, wanted, user, only))
+        return self._answer(lambda release: expand(release, wanted, user, only))
 
     def recent(self, user: str, k: int = 5, now: Moment | None = None) -> list[Memory]:
         """Summaries of a user's last `k` conversations up to the day of `now`, the latest first."""
@@ -167,7 +175,7 @@ class Snapshot:
             own = None if owner is None else release.collection(owner)
             return latest_conversations(own, only.mask(own), k, today) if own else []
 
-        return self._follower.answer(latest)
+        return self._answer(latest)
 
     def tools(self, user: str | None, now: Moment | None = None) -> Toolbox:
         """Tools for a chat model, bound to one user. With no user they reach shared memory only."""
@@ -185,7 +193,10 @@ class Snapshot:
                     return relations.walk(nodes, lambda node: node.score or 0, k)
             return []
 
-        return self._follower.answer(walk) if k else []
+        return self._answer(walk) if k else []
+
+    def _answer(self, work: Callable[[Release], Answer]) -> Answer:
+        return self._follower.answer(lambda release: work(release.tuned(self._overrides)))
 
 
 def _listed(release: Release, user: str | None, only: Filter) -> list[Memory]:
