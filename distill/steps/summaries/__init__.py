@@ -1,5 +1,13 @@
-"""The summaries steps."""
+"""Summaries: of each conversation here, and of topics and communities for the steps after it."""
 
-from distill.steps.step import Step
+from distill.steps.step import Step, UserStep
+from distill.steps.summaries import conversations
 
-STEPS: tuple[Step, ...] = ()
+STEPS: tuple[Step, ...] = (
+    UserStep(
+        name="summaries",
+        distil=conversations.distil,
+        jobs=(conversations.SummariseConversation,),
+        recipe=lambda tools: tools.settings.topics.summary_words,
+    ),
+)

@@ -1,5 +1,30 @@
-"""The topics steps."""
+"""Topic trees: one for each user, and one that all users share."""
 
-from distill.steps.step import Step
+from distill.steps.step import SharedStep, Step, Tools, UserStep
+from distill.steps.topics import gists, personal, shared
+from distill.steps.topics.labelling import LabelSharedTopic
 
-STEPS: tuple[Step, ...] = ()
+
+def _recipe(tools: Tools) -> object:
+    return tools.settings.topics.model_dump(), tools.embed.recipe
+
+
+STEPS: tuple[Step, ...] = (
+    UserStep(
+        name="topics",
+        distil=personal.distil,
+        needs=("passages",),
+        jobs=(personal.SummariseTopic,),
+        recipe=_recipe,
+        grows=True,
+    ),
+    UserStep(name="gists", distil=gists.distil, guests=True),
+    SharedStep(
+        name="shared_topics",
+        distil=shared.distil,
+        needs=("gists",),
+        jobs=(LabelSharedTopic,),
+        recipe=lambda tools: (_recipe(tools), tools.settings.privacy.min_users),
+        grows=True,
+    ),
+)

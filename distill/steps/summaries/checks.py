@@ -1,0 +1,121 @@
+"""A summary keeps names, numbers and dates, and adds none."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from distill import lexicon
+from distill.config.topics import TopicSettings
+from distill.models.analyst import Analyst
+from distill.steps.evidence import unsupported_figures
+from distill.steps.step import History
+from distill.steps.summaries.job import Summarise
+from distill.steps.summaries.lines import Line, Sentence, Summary
+from distill.text import count_tokens, sentences
+
+MAX_TITLE_CHARACTERS = 120
+SAME_NAME_LETTERS = 6
+"""Words that agree this far are forms of one name, as "Brazil" and "Brazilian" are."""
+
+_LETTERS = re.compile(r"[^\W\d_]+")
+_ISO_MONTH = re.compile(r"\b\d{4}-(0[1-9]|1[0-2])-\d\d\b")
+_MONTHS = "January February March April May June July August September October November December"
+
+
+class Checked(NamedTuple):
+    summary: Summary
+    provisional: bool = False
+    """The analyst failed, so this was extracted in its place. The next run asks again."""
+
+
+def summarise(
+    jobs: Sequence[Summarise], analyst: Analyst, dropped: Counter[str], free: Sequence[bool]
+) -> list[Checked]:
+    """A checked summary for each job. Those that are `free` are extracted, and cost no call."""
+    replies = iter(
+        analyst.ask([job for job, is_free in zip(jobs, free, strict=True) if not is_free])
+    )
+    return [
+        Checked(job.answer_locally()) if is_free else _checked(job, next(replies), dropped)
+        for job, is_free in zip(jobs, free, strict=True)
+    ]
+
+
+def is_tiny(history: History, settings: TopicSettings) -> bool:
+    """Whether there is so little to know of a user that a tree or a graph is worth no call."""
+    left = settings.tiny_tokens
+    for conversation in history.conversations:
+        for message in conversation.dialogue:
+            left -= count_tokens(message.content)
+            if left < 0:
+                return False
+    return True
+
+
+def unsupported_names(claim: str, evidence: Iterable[str]) -> list[str]:
+    """The names in a claim that its evidence does not hold."""
+    text = " ".join(evidence)
+    months = [_MONTHS.split()[int(month) - 1] for month in _ISO_MONTH.findall(text)]
+    known = {word.casefold()[:SAME_NAME_LETTERS] for word in _LETTERS.findall(text) + months}
+    return [
+        word
+        for sentence in sentences(claim)
+        for position, word in enumerate(_LETTERS.findall(sentence))
+        if word[0].isupper()
+        and word.casefold()[:SAME_NAME_LETTERS] not in known
+        and _is_name(word, position)
+    ]
+
+
+def _is_name(word: str, position: int) -> bool:
+    if len(word) < 3:
+        return False
+    if lexicon.is_ordinary(word):
+        return position > 0 and lexicon.is_proper_noun(word)
+    # In a language that the dictionary lacks, any word may open a sentence.
+    return position > 0 or lexicon.is_proper_noun(word)
+
+
+def _checked(job: Summarise, reply: Summary | None, dropped: Counter[str]) -> Checked:
+    if reply is None:
+        dropped["summary_failed"] += 1
+        return Checked(job.answer_locally(), provisional=True)
+    evidence = _evidence(job.lines)
+    kept = []
+    for sentence in reply.sentences:
+        cites = [number for number in dict.fromkeys(sentence.cites) if number in evidence]
+        if reason := _fault(sentence.text, cites, evidence):
+            dropped[reason] += 1
+        else:
+            kept.append(Sentence(text=" ".join(sentence.text.split()), cites=cites))
+    if not kept:
+        return Checked(job.answer_locally())
+    title = " ".join(reply.title.split()).rstrip(".")
+    if len(title) > MAX_TITLE_CHARACTERS or _fault(title, list(evidence), evidence):
+        dropped["unsupported_title"] += 1
+        title = job.answer_locally().title
+    return Checked(Summary(title=title, sentences=kept))
+
+
+def _evidence(lines: Sequence[Line]) -> dict[int, str]:
+    parts: dict[int, list[str]] = {}
+    for line in lines:
+        parts.setdefault(line.number, []).extend(
+            (line.heading, line.speaker, line.asked, line.text)
+        )
+    return {number: "\n".join(texts) for number, texts in parts.items()}
+
+
+def _fault(text: str, cites: Sequence[int], evidence: dict[int, str]) -> str | None:
+    """A figure must be in a cited line. A name may be in any: people say "she" after the first."""
+    if not text.strip() or not cites:
+        return "uncited_sentence"
+    cited = [evidence[number] for number in cites]
+    if unsupported_figures(text, cited):
+        return "unsupported_figure"
+    if (names := unsupported_names(text, cited)) and unsupported_names(
+        "of " + " ".join(names), evidence.values()
+    ):
+        return "unsupported_name"
+    return None

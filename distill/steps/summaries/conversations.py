@@ -1,0 +1,77 @@
+"""One summary for each conversation."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from distill.conversation import Conversation
+from distill.memory import Memory, Source, memory_id
+from distill.steps.step import History, StepResult, Tools
+from distill.steps.summaries.checks import summarise
+from distill.steps.summaries.content import count_words, joined, tidy_sentences
+from distill.steps.summaries.job import Summarise
+from distill.steps.summaries.lines import Line, Summary
+
+LINE_WORDS = 200
+MIN_SUMMARY_WORDS = 50
+QUESTION_CHARACTERS = 120
+
+
+@dataclass(frozen=True)
+class SummariseConversation(Summarise):
+    name = "summarise_conversation"
+
+
+def distil(history: History, tools: Tools) -> StepResult:
+    result = StepResult()
+    longest = tools.settings.topics.summary_words * 3 // 2
+    conversations, jobs, free = [], [], []
+    for conversation in history.conversations:
+        if not (lines := tuple(_lines(conversation))):
+            result.dropped["no_dialogue"] += 1
+            continue
+        words = sum(count_words(line.text) for line in lines)
+        max_words = min(longest, max(MIN_SUMMARY_WORDS, words // 6))
+        conversations.append(conversation)
+        jobs.append(SummariseConversation(history.user, lines, max_words))
+        free.append(words <= MIN_SUMMARY_WORDS)  # as short as its summary would be
+    summaries = summarise(jobs, tools.analyst, result.dropped, free)
+    for conversation, checked in zip(conversations, summaries, strict=True):
+        result.memories.append(_memory(conversation, checked.summary))
+    return result
+
+
+def _lines(conversation: Conversation) -> Iterator[Line]:
+    """A long message makes several lines, so that a job can always be split."""
+    question, asker = "", ""
+    for number, message in enumerate(conversation.dialogue, start=1):
+        asked = question if message.speaker != asker else ""
+        parts = tidy_sentences(message.content)
+        piece: list[str] = []
+        size = 0
+        for position, part in enumerate(parts, start=1):
+            piece.append(part)
+            size += count_words(part)
+            if size >= LINE_WORDS or position == len(parts):
+                yield Line(number, joined(piece), message.speaker, asked=asked)
+                piece, size, asked = [], 0, ""
+        last = parts[-1] if parts else ""
+        is_question = last.endswith(("?", "？")) and len(last) <= QUESTION_CHARACTERS
+        question, asker = last if is_question else "", message.speaker
+
+
+def _memory(conversation: Conversation, summary: Summary) -> Memory:
+    dialogue, started = conversation.dialogue, conversation.started_at
+    day = f" ({started.date()})" if started else ""
+    data: dict[str, Any] = {"title": summary.title, "messages": len(dialogue)}
+    if conversation.outcome:
+        data["outcome"] = conversation.outcome
+    return Memory(
+        id=memory_id("conversation", conversation.user, conversation.id),
+        kind="conversation",
+        user=conversation.user,
+        text=f"{summary.title}{day}. {summary.body}",
+        valid_from=started,
+        sources=[Source(conversation.id, dialogue[number - 1].id) for number in summary.cites],
+        data=data,
+    )

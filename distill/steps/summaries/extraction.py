@@ -1,0 +1,175 @@
+"""The local analyst's summary: the few sentences that cover most of what a text is about.
+
+It needs no model. Each concept is worth more the more lines mention it, and sentences are taken
+by the worth per word of the concepts that they add. So the second sentence is about something
+other than the first, and the summary covers the whole text, not only its centre.
+"""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from distill import lexicon
+from distill.steps.summaries import content
+from distill.steps.summaries.lines import Line, Sentence, Summary
+from distill.steps.summaries.phrases import common_phrases, listed, unlike
+
+TITLE_PHRASES = 3
+MAX_CANDIDATES = 2000
+FRAGMENT_WORDS = 8
+OPENING_LINES = 6
+PURPOSE_FACTOR = 2.5
+"""A request in the opening lines says why there was a conversation at all."""
+OVERHEAD_WORDS = 8
+"""What any sentence costs beside its own words. It keeps fragments from winning."""
+
+_QUOTED = re.compile("“([^”]*)”")
+_OF_SELF = re.compile(r"\b(?:I|[Mm]y|[Ww]e|[Oo]ur)\b|我")
+_OF_LISTENER = re.compile(r"\byou(?:r|rs|rself)?\b", re.IGNORECASE)
+_LEANS_ON_CONTEXT = re.compile(r"(?:it|that|this|they|these|those|he|she|but|or|because)\b", re.I)
+_REQUESTS = re.compile(
+    r"\bI(?:['’]d like| would like| need| want|(?:['’]m| am) (?:call|look|try)ing)\b"
+)
+_REPORTS = re.compile(
+    r"\b(?:I|we)(?:['’]ve| have| just| recently| finally| also){0,2} (?:\w{2,20}ed|went|got|had|"
+    r"bought|took|made|won|lost|met|left|began|ran|found)\b|\b(?:decided|agreed|confirmed)\b",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    position: int
+    line: Line
+    text: str
+    """As the summary would have it."""
+    words: int
+    concepts: dict[str, str]
+    promise: float
+    """How likely a sentence of this form is to be worth knowing."""
+
+
+def extract(lines: Sequence[Line], max_words: int) -> Summary:
+    """A summary of at most `max_words`, or of one sentence if none is that short."""
+    ignored = content.names_of({line.speaker for line in lines})
+    chosen = _choose(_candidates(lines, ignored), max_words)
+    return Summary(
+        title=_title(lines, ignored),
+        sentences=[Sentence(text=each.text, cites=[each.line.number]) for each in chosen],
+    )
+
+
+def _candidates(lines: Sequence[Line], ignored: Collection[str]) -> list[Candidate]:
+    found: list[Candidate] = []
+    has_purpose = False
+    for line in lines:
+        has_purpose = has_purpose or line.number > OPENING_LINES or bool(line.heading)
+        parts = content.tidy_sentences(line.text) if line.speaker else [line.text]
+        for number, part in enumerate(parts):
+            said = part if line.speaker else _spoken(part)
+            asked = line.asked if number == 0 and is_fragment(said) else ""
+            text = _reported(line, part, asked) if line.speaker else part
+            concepts = content.concepts(f"{said} {asked}", ignored)
+            promise = _promise(said, line) if content.has_substance(said, ignored) else 0.02
+            if not has_purpose and line.speaker != "assistant" and _REQUESTS.search(said):
+                has_purpose, promise = True, promise * PURPOSE_FACTOR
+            words = content.count_words(text)
+            found.append(Candidate(len(found), line, text, words, concepts, promise))
+    return found
+
+
+def is_fragment(sentence: str) -> bool:
+    """Whether an answer is too short to be understood without its question."""
+    is_short = content.count_words(sentence) <= FRAGMENT_WORDS
+    return is_short and not _OF_SELF.search(sentence) and not sentence.endswith(("?", "？", "!"))
+
+
+def _spoken(sentence: str) -> str:
+    """The words of a summary's sentence, without the "Ana said" that this module adds."""
+    quoted: list[str] = _QUOTED.findall(sentence)
+    return quoted[-1] if quoted and sentence.endswith("”") else sentence
+
+
+def _reported(line: Line, sentence: str, asked: str) -> str:
+    """Who said it, and when. The words stay the speaker's, so that nothing is added or lost."""
+    who = f"the {line.speaker}" if line.speaker in ("user", "assistant") else line.speaker
+    verb = "asked" if sentence.endswith(("?", "？")) else "said"
+    when = f" on {line.heading}" if line.heading else ""
+    opening = f"Asked {_quote(asked)}, {who}" if asked else who[0].upper() + who[1:]
+    return f"{opening} {verb}{when}: {_quote(sentence)}"
+
+
+def _quote(text: str) -> str:
+    return "“" + text.replace("“", '"').replace("”", '"') + "”"
+
+
+def _promise(said: str, line: Line) -> float:
+    of_self, of_listener = _OF_SELF.search(said), _OF_LISTENER.search(said)
+    is_question = said.endswith(("?", "？"))
+    signs = (
+        (1.25, of_self),
+        (1.35, _REPORTS.search(said)),
+        (0.6, of_listener and line.speaker != "assistant"),
+        (0.7, line.speaker == "assistant"),
+        (0.75 if of_self else 0.5, is_question),
+        (0.4, is_question and line.speaker == "assistant"),
+        (0.75, _LEANS_ON_CONTEXT.match(said)),
+        (0.7, said[:1].islower() or not said.endswith((".", "!", "?", "。", "！", "？"))),
+        (0.4, said.startswith(("[", "("))),
+    )
+    return math.prod(factor for factor, present in signs if present)
+
+
+def _worths(candidates: Sequence[Candidate]) -> dict[str, float]:
+    places = {(concept, each.line.number) for each in candidates for concept in each.concepts}
+    spread = Counter(concept for concept, _ in places)
+    weights: dict[str, float] = {}
+    for each in candidates:
+        for concept, word in each.concepts.items():
+            weights[concept] = min(weights.get(concept, math.inf), _weight(word))
+    return {concept: weight * spread[concept] ** 0.6 for concept, weight in weights.items()}
+
+
+def _weight(word: str) -> float:
+    """Names and numbers are what a summary must keep; adjectives are what it can lose."""
+    classes = lexicon.word_classes(word)
+    if any(map(str.isdigit, word)) or (word[0].isupper() and not classes):
+        return 1.6
+    if not classes or "NOUN" in classes:
+        return 0.7 if "ADJ" in classes else 1.0
+    return 0.6 if "VERB" in classes else 0.35
+
+
+def _choose(candidates: Sequence[Candidate], max_words: int) -> list[Candidate]:
+    worths = _worths(candidates)
+
+    def gain(each: Candidate) -> float:
+        added = sum(worths[concept] for concept in each.concepts)
+        return float(each.promise * added / (each.words + OVERHEAD_WORDS) ** 0.8)
+
+    left = sorted(candidates, key=gain, reverse=True)[:MAX_CANDIDATES]
+    chosen, room = left[:1], max_words
+    floor = 0.12 * gain(left[0]) if left else 0
+    while chosen:
+        room -= chosen[-1].words
+        worths |= dict.fromkeys(chosen[-1].concepts, 0.0)
+        left = [each for each in left if each.words <= room and gain(each) > floor]
+        if not left:
+            break
+        chosen.append(max(left, key=gain))
+    return sorted(chosen, key=lambda each: each.position)
+
+
+def _title(lines: Sequence[Line], ignored: Collection[str]) -> str:
+    voiced = []
+    for line in lines:
+        if line.speaker:
+            parts = content.tidy_sentences(line.text)
+            voiced += [(line.number, part) for part in parts if not part.startswith("[")]
+        else:
+            voiced += [(line.number, _spoken(line.text)), (-line.number, line.heading)]
+    phrases = unlike(common_phrases(voiced, 1, ignored), TITLE_PHRASES)
+    title = listed([phrase.text for phrase in phrases]) or "small talk"
+    return title[0].upper() + title[1:]

@@ -1,0 +1,42 @@
+"""What each conversation is about, without its people: the leaves of the shared tree."""
+
+from distill import privacy
+from distill.conversation import Conversation
+from distill.steps.step import History, StepResult, Tools
+from distill.steps.summaries import content
+from distill.text import count_tokens
+from distill.times import to_iso
+
+GIST_TOKENS = 80
+READ_CHARACTERS = 4000
+
+
+def distil(history: History, tools: Tools) -> StepResult:
+    result = StepResult()
+    for conversation in history.conversations:
+        if text := gist(conversation):
+            at = to_iso(conversation.started_at)
+            result.records.append({"conversation": conversation.id, "text": text, "at": at})
+        else:
+            result.dropped["user_said_nothing"] += 1
+    return result
+
+
+def gist(conversation: Conversation) -> str:
+    """The first things of substance that the user said, less names and identifiers.
+
+    People open with what they came for. The assistant's words are left out, because they are much
+    the same in every conversation, and because only what users said may label a shared topic.
+    """
+    spoken = [message for message in conversation.dialogue if message.role == "user"]
+    said = "\n".join(message.content[:READ_CHARACTERS] for message in spoken)[:READ_CHARACTERS]
+    said = privacy.scrub(said, privacy.personal_names(conversation))
+    parts = content.tidy_sentences(said)
+    if len(spoken) > 1:
+        parts = [part for part in parts if content.has_substance(part)] or parts
+    kept, size = [], 0
+    for part in parts:
+        if size < GIST_TOKENS:
+            kept.append(part)
+            size += count_tokens(part)
+    return content.joined(kept)

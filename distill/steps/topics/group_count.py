@@ -1,0 +1,77 @@
+"""Where to cut a dendrogram: how many groups the data holds."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from distill.models.encoders import Vectors
+from distill.steps.topics.vectors import Labels
+
+Merges = NDArray[np.float64]
+"""scipy's linkage matrix."""
+
+RESOLUTION = 0.115
+"""Halving a group is worth it if that cuts less than this share of its links, times ln 2."""
+SILHOUETTE_TOLERANCE = 0.05
+COUNTS_TRIED = 30
+
+
+def group_count(merges: Merges, links: Any, vectors: Vectors, fewest: int, most: int) -> int:
+    """The geometric mean of two estimates, whose errors have little in common.
+
+    The links give a steady one, which leans towards groups the size of a neighbourhood. The
+    silhouette has no such scale, but its curve is flat and its peak wanders.
+    """
+    fewest = min(fewest, len(merges))
+    most = min(max(most, fewest), len(merges))
+    by_links = fewest + int(_link_scores(merges, links)[fewest - 1 : most].argmax())
+    if by_links == 1:
+        return 1
+    counts = np.unique(np.geomspace(max(2, fewest), most, COUNTS_TRIED).round().astype(int))
+    scores = np.array([_silhouette(vectors, cut(merges, count)) for count in counts])
+    good_enough = scores >= scores.max() - SILHOUETTE_TOLERANCE * abs(scores.max())
+    return round(float(by_links * counts[good_enough.argmax()]) ** 0.5)
+
+
+def cut(merges: Merges, count: int) -> Labels:
+    from scipy.cluster.hierarchy import fcluster
+
+    labels: Labels = fcluster(merges, count, "maxclust").astype(np.intp) - 1
+    return labels
+
+
+def _link_scores(merges: Merges, links: Any) -> NDArray[np.float64]:
+    """For 1, 2, … groups: the share of links inside groups + RESOLUTION × the groups' entropy."""
+    size = len(merges) + 1
+    rows = links.toarray() / links.sum()
+    members = [[each] for each in range(size)]
+    row_of = list(range(size))
+    shares = rows.sum(axis=1).tolist()
+    gains = []
+    for left, right in merges[:, :2].astype(int).tolist():
+        a, b = shares[left], shares[right]
+        lost_entropy = a * np.log((a + b) / a) + b * np.log((a + b) / b)
+        gains.append(2 * rows[row_of[left], members[right]].sum() - RESOLUTION * lost_entropy)
+        rows[row_of[left]] += rows[row_of[right]]
+        row_of.append(row_of[left])
+        members.append(members[left] + members[right])
+        members[left] = members[right] = []
+        shares.append(a + b)
+    return np.cumsum(gains)[::-1]
+
+
+def _silhouette(vectors: Vectors, labels: Labels) -> float:
+    """By cosine distance, whose mean over a group needs only the group's mean vector."""
+    from scipy.sparse import csr_matrix
+
+    rows = np.arange(len(labels))
+    sizes = np.bincount(labels)
+    sums = csr_matrix((np.ones(len(rows), dtype=np.float32), (labels, rows))) @ vectors
+    distances = 1 - vectors @ (sums / sizes[:, None].astype(np.float32)).T
+    own = sizes[labels]
+    inside = distances[rows, labels] * own / np.maximum(own - 1, 1)
+    distances[rows, labels] = 2
+    outside = distances.min(axis=1)
+    widths = (outside - inside) / np.maximum(np.maximum(inside, outside), 1e-6)
+    return float(np.where(own > 1, widths, 0).mean())

@@ -1,0 +1,156 @@
+"""One level of a tree: how members leave it, join it and are grouped again."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import count
+
+import numpy as np
+
+from distill.memory import memory_id
+from distill.models.encoders import Vectors
+from distill.steps.topics.clustering import Clusterer
+from distill.steps.topics.partition import Points, partition
+from distill.steps.topics.tree import Topic
+from distill.steps.topics.vectors import ROWS_AT_ONCE, nearest, unit
+
+VISITING_MARGIN = 0.05
+"""A leaf also belongs to its second topic if that is within this cosine of its own."""
+VISITING_FLOOR = 0.25
+VISITING_ROOM = 0.8
+"""Visitors fill no more of a topic's limit than this, so that it has room to grow."""
+
+
+@dataclass
+class Level:
+    """Members are leaves at level 1, and the topics of the level below above that."""
+
+    number: int
+    user: str | None
+    topics: list[Topic]
+    weights: Mapping[str, int]
+    """Of every member that the level is to hold, oldest first."""
+    limit: int
+    points: Callable[[Sequence[str]], Points]
+    cluster: Clusterer
+
+    def weight_of(self, topic: Topic) -> int:
+        return sum(self.weights[key] for key in topic.members + topic.visitors)
+
+    def newcomers(self) -> list[str]:
+        placed = {key for topic in self.topics for key in topic.members}
+        return [key for key in self.weights if key not in placed]
+
+    def drop_departed(self) -> list[Topic]:
+        """Remove the members that no longer exist, and return the topics that had to shrink."""
+        shrunk = []
+        for topic in self.topics:
+            members = [key for key in topic.members if key in self.weights]
+            visitors = [key for key in topic.visitors if key in self.weights]
+            if (members, visitors) != (topic.members, topic.visitors):
+                topic.members, topic.visitors, topic.summary = members, visitors, None
+                shrunk.append(topic)
+        self.topics = [topic for topic in self.topics if topic.members]
+        return [topic for topic in shrunk if topic.members]
+
+    def recentre(self, topics: Sequence[Topic]) -> None:
+        for topic, vectors in zip(topics, self._vectors_of(topics), strict=True):
+            topic.centre = vectors.mean(axis=0)
+
+    def join(self, keys: Sequence[str]) -> None:
+        """Put each new member in the nearest topic."""
+        if not keys:
+            return
+        vectors = self.points(keys).vectors
+        origin, targets = self._bearings()
+        for key, vector, row in zip(keys, vectors, nearest(vectors, targets, origin), strict=True):
+            topic = self.topics[row]
+            topic.members.append(key)
+            topic.centre = topic.centre + (vector - topic.centre) / len(topic.members)
+            topic.unread += 1
+
+    def regroup(self, topics: Sequence[Topic], keys: Sequence[str] = (), fewest: int = 1) -> None:
+        """Cluster these topics' members again, with these new ones.
+
+        Each old topic hands its id to the group that has most of its members.
+        """
+        old = {key: topic for topic in topics for key in topic.members}
+        keys = [*old, *keys]
+        points = self.points(keys)
+        groups = partition(points, self.cluster, self.limit, fewest)
+        members = [[keys[row] for row in rows] for rows in groups]
+        heirs = _heirs(members, old)
+        taken = {topic.id for topic in self.topics}
+        self.topics = [topic for topic in self.topics if topic not in topics]
+        for number, rows in enumerate(groups):
+            topic = heirs.get(number) or Topic(self.new_id(members[number][0], taken), self.number)
+            _settle(topic, members[number], points.vectors[rows].mean(axis=0))
+            if self.weight_of(topic) > self.limit and topic.visitors:
+                topic.visitors, topic.summary = [], None
+            self.topics.append(topic)
+
+    def neighbour_of(self, topic: Topic) -> list[Topic]:
+        _, targets = self._bearings()
+        order = np.argsort(-(targets @ targets[self.topics.index(topic)]), kind="stable")
+        return [self.topics[row] for row in order[:2] if self.topics[row] is not topic][:1]
+
+    def invite(self, keys: Sequence[str]) -> None:
+        """Let each of these members visit a second topic, if it is about both."""
+        if len(self.topics) < 2:
+            return
+        origin, targets = self._bearings()
+        home = {key: row for row, topic in enumerate(self.topics) for key in topic.members}
+        loads = [self.weight_of(topic) for topic in self.topics]
+        for start in range(0, len(keys), ROWS_AT_ONCE):
+            block = keys[start : start + ROWS_AT_ONCE]
+            likeness = unit(self.points(block).vectors - origin) @ targets.T
+            for key, row in zip(block, likeness, strict=True):
+                needed = max(row[home[key]] - VISITING_MARGIN, VISITING_FLOOR)
+                row[home[key]] = -1
+                second = int(row.argmax())
+                has_room = loads[second] + self.weights[key] <= VISITING_ROOM * self.limit
+                if row[second] >= needed and has_room:
+                    self.topics[second].visitors.append(key)
+                    self.topics[second].unread += 1
+                    loads[second] += self.weights[key]
+
+    def new_id(self, first_member: str, taken: set[str]) -> str:
+        """Anchored to a member, so that a fresh build of much the same logs has many of the ids."""
+        ids = (memory_id("topic", self.user, self.number, first_member, n) for n in count())
+        return next(each for each in ids if each not in taken)
+
+    def _bearings(self) -> tuple[Vectors, Vectors]:
+        """The mean of all members, and each topic's direction from there."""
+        centres = np.stack([topic.centre for topic in self.topics])
+        sizes = np.array([len(topic.members) for topic in self.topics], dtype=np.float32)
+        origin = sizes @ centres / sizes.sum()
+        return origin, unit(centres - origin)
+
+    def _vectors_of(self, topics: Sequence[Topic]) -> list[Vectors]:
+        if not topics:
+            return []
+        vectors = self.points([key for topic in topics for key in topic.members]).vectors
+        return np.split(vectors, np.cumsum([len(topic.members) for topic in topics])[:-1])
+
+
+def _heirs(groups: Sequence[Sequence[str]], old: Mapping[str, Topic]) -> dict[int, Topic]:
+    overlaps = Counter(
+        (number, old[key]) for number, keys in enumerate(groups) for key in keys if key in old
+    )
+    heirs: dict[int, Topic] = {}
+    used: set[Topic] = set()
+    for (number, topic), _ in overlaps.most_common():
+        if number not in heirs and topic not in used:
+            heirs[number] = topic
+            used.add(topic)
+    return heirs
+
+
+def _settle(topic: Topic, members: list[str], centre: Vectors) -> None:
+    before, now = set(topic.members), set(members)
+    if before - now:
+        topic.summary = None
+    topic.unread += len(now - before)
+    topic.members, topic.visitors = members, [key for key in topic.visitors if key not in now]
+    topic.centre = topic.settled_centre = centre
+    topic.settled_size = len(members)
