@@ -16,6 +16,8 @@ TOKENIZER = "tokenizer.json"
 LABELS = "labels.json"
 CHARACTERS_PER_TOKEN = 16
 """More than a token ever covers in real text. Cutting there saves tokenizing what is unread."""
+SLOW_FUSIONS = ["SkipLayerNormFusion", "DynamicQuantizeMatMulFusion"]
+"""On one short text these fused kernels take a sixth longer than the steps that they replace."""
 
 
 class OnnxModel:
@@ -40,7 +42,10 @@ class OnnxModel:
         options.intra_op_num_threads = 1
         options.log_severity_level = 3
         self._session = onnxruntime.InferenceSession(
-            str(folder / (prefix + GRAPH)), options, providers=["CPUExecutionProvider"]
+            str(folder / (prefix + GRAPH)),
+            options,
+            providers=["CPUExecutionProvider"],
+            disabled_optimizers=SLOW_FUSIONS,
         )
         self._inputs = [each.name for each in self._session.get_inputs()]
 
