@@ -36,7 +36,7 @@ _MODEL = re.compile(
 )
 _TOO_LONG = re.compile(
     r"context.(length|size|window)|too (long|large)|too many tokens|maximum (model )?length"
-    r"|max_model_len|must have less than"
+    r"|max.model.len|must have less than"
 )
 
 
