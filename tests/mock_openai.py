@@ -93,12 +93,14 @@ class Chat:
         return [(self.name, each) for each in (self.data.values() if self.packed else [self.data])]
 
     @property
-    def tokens(self):
+    def billed_text(self):
         """The schema counts too, as it does at OpenAI."""
         schema = json.dumps(self.schema, separators=(",", ":")) if self.schema else ""
-        return self.count("".join(m["content"] for m in self.body["messages"]) + schema)
+        return "".join(m["content"] for m in self.body["messages"]) + schema
 
-    count = staticmethod(count_tokens)
+    @property
+    def tokens(self):
+        return count_tokens(self.billed_text)
 
 
 def emptiest(schema, definitions):
@@ -127,7 +129,7 @@ class MockOpenAI:
         self.answers, self.script, self.always = {}, [], None
         self.chats, self.embedded = [], []
         """Every chat request, and the inputs of every request for embeddings."""
-        self.files, self.batches = {}, []
+        self.files, self.batches, self.count = {}, [], count_tokens
         self.intercept = lambda method, path, serve: serve()
         """Replace it to tamper with any route."""
         self._jobs, self._ids, self._lock = {}, iter(range(10**9)), threading.Lock()
@@ -196,8 +198,8 @@ class MockOpenAI:
             reply = self.good_reply(chat)
             response = text(json.dumps(reply, ensure_ascii=False, separators=(",", ":")))
         if isinstance(response.body, dict) and response.body.get("choices"):
-            written = chat.count(str(response.body["choices"][0]["message"]["content"] or ""))
-            usage = {"prompt_tokens": chat.tokens, "completion_tokens": written}
+            written = self.count(str(response.body["choices"][0]["message"]["content"] or ""))
+            usage = {"prompt_tokens": self.count(chat.billed_text), "completion_tokens": written}
             return Response(200, {"usage": usage} | response.body)
         return response
 
