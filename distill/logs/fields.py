@@ -1,6 +1,7 @@
 """Taking values out of records whose shape nobody has promised."""
 
 import re
+from collections.abc import Container
 from functools import lru_cache
 from typing import Any
 
@@ -11,6 +12,9 @@ from distill.logs.rejects import Unreadable
 
 Record = dict[str, Any]
 MAX_ID_CHARS = 1000
+THREAD_NAMES = ("conversationid", "sessionid", "threadid", "chatid", "dialogueid", "ticketid")
+USER_NAMES = ("userid", "customerid", "enduserid", "enduser", "user", "safetyidentifier")
+TIME_NAMES = ("createdat", "timestamp", "sentat", "created", "startedat", "datetime", "date", "time")
 _ROUNDED = re.compile(r"\d[.,]\d+E\+\d\d")
 
 
@@ -20,8 +24,25 @@ def plain_name(name: str) -> str:
     return re.sub(r"[\s_\-\ufeff]", "", name).casefold()
 
 
-def by_plain_name(record: Record) -> Record:
-    return {plain_name(name): value for name, value in record.items()}
+class PlainRecord(Record):
+    """A record by plain names, which remembers how they were spelt."""
+
+    spelt: Record
+
+
+def by_plain_name(record: Record) -> PlainRecord:
+    plain = PlainRecord(zip(map(plain_name, record), record.values(), strict=True))
+    plain.spelt = record
+    return plain
+
+
+def other_values(record: Record, known: Container[str]) -> Record:
+    """The single values that no reader takes, under their own names, to keep as metadata."""
+    return {
+        name: value
+        for name, value in (record.spelt if isinstance(record, PlainRecord) else record).items()
+        if plain_name(name) not in known and value != "" and isinstance(value, str | int | float)
+    }
 
 
 def first(record: Record, *names: str) -> Any:
