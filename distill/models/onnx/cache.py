@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Literal
 
 from distill.errors import DistillError
+from distill.models.onnx.gpu import GpuModel, gpu_device
 from distill.models.onnx.model import OnnxModel
 
 Head = Literal["embedding", "sequence", "tokens", "span"]
@@ -26,7 +27,10 @@ def cache_folder() -> Path:
 @cache
 def load_model(name: str, head: Head, max_tokens: int = 512) -> OnnxModel:
     """A Hugging Face model, downloaded and converted on its first use on this machine."""
-    return OnnxModel(converted(name, head), max_tokens)
+    folder = converted(name, head)
+    if device := gpu_device():
+        return GpuModel(folder, max_tokens, name, head, device)
+    return OnnxModel(folder, max_tokens)
 
 
 def converted(name: str, head: Head) -> Path:

@@ -40,9 +40,13 @@ class SingleText(torch.nn.Module):  # type: ignore[misc]
         return output.logits[0]
 
 
-def convert(name: str, head: str, folder: Path) -> None:
+def load_original(name: str, head: str, **options: str) -> Any:
     loader = getattr(transformers, LOADERS[head])
-    model = loader.from_pretrained(name, attn_implementation="eager", dtype=torch.float32)
+    return loader.from_pretrained(name, dtype=torch.float32, **options).eval()
+
+
+def convert(name: str, head: str, folder: Path) -> None:
+    model = load_original(name, head, attn_implementation="eager")
     tokenizer = transformers.AutoTokenizer.from_pretrained(name)
     ids = tokenizer("An example", "to trace the model with", return_tensors="pt").input_ids
     exact = folder / "exact.onnx"

@@ -41,7 +41,8 @@ def apply_tombstones(
     if warehouse.state(APPLIED) == tombstones.digest and not requests:
         return
     covered = removal.find_covered(warehouse, tombstones)
-    whole_users = {request.user for request in requests if request.user and not request.target}
+    aliases = publisher.settings.logs.aliases
+    whole_users = {aliases.get(r.user, r.user) for r in requests if r.user and not r.target}
     users = covered.users | _published_among(publisher, whole_users - covered.users)
     if users:
         tombstones.snapshots_before = shelf.next_version(tombstones.snapshots_before)
