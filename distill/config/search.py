@@ -41,6 +41,8 @@ class SearchSettings(Section):
     """The cross-encoder: a Hugging Face name or a folder."""
     rerank_depth: int = Field(default=40, ge=1, le=1000)
     """How many hits it reads."""
+    approximate: bool = True
+    """Whether a shared part of 5,000 memories or more is searched by its approximate index."""
     resident_share: float = Field(default=0.2, ge=0, le=1)
     """The share of a context's budget for its resident part. Boundaries may take more."""
     due_days: int = Field(default=60, ge=0, le=3650)

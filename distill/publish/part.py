@@ -14,12 +14,13 @@ from distill.models.embedder import Embedder
 from distill.models.encoders import Vectors
 from distill.models.onnx.cache import converted
 from distill.models.onnx.model import GRAPH, LABELS, TOKENIZER
+from distill.publish import approximate
 from distill.publish.block import build_block
 from distill.publish.centres import centres
 from distill.serve import layout
 from distill.serve.cards import card_view
 
-VERSION = 3
+VERSION = 4
 """Raise it when `write_part` writes different files, so that old parts are not reused."""
 
 
@@ -39,8 +40,12 @@ def write_files(folder: Path, memories: Sequence[Memory], vectors: Vectors, mean
     )
     index.add(vectors)
     # Written by Python, so that a full disk is an OSError.
-    (folder / layout.VECTORS).write_bytes(faiss.serialize_index(index).tobytes())
+    (folder / layout.VECTORS).write_bytes(faiss.serialize_index(index).data)
+    if len(memories) >= approximate.MIN_ROWS and memories[0].user is None:
+        lists = approximate.build_index(vectors - means[1])
+        (folder / layout.APPROXIMATE).write_bytes(faiss.serialize_index(lists).data)
     (folder / layout.CENTRES).write_bytes(means.astype("<f4").tobytes())
+    codes = faiss.vector_to_array(index.codes).reshape(len(memories), -1)
     radii = np.linalg.norm(vectors - means[1], axis=1).tolist()
 
     owners, cards, row = {}, {}, 0
@@ -53,11 +58,12 @@ def write_files(folder: Path, memories: Sequence[Memory], vectors: Vectors, mean
             block = build_block(own, offsets, radii[row : row + len(own)]).to_bytes()
             owners[user or ""] = layout.Extent(
                 first_row=row,
+                end_row=row + len(own),
                 memories_start=lines.tell(),
                 memories_end=lines.tell() + len(text),
                 block_start=out.tell(),
                 block_end=out.tell() + len(block),
-                crc=zlib.crc32(block, zlib.crc32(text)),
+                crc=zlib.crc32(codes[row : row + len(own)], zlib.crc32(block, zlib.crc32(text))),
             )
             lines.write(text)
             out.write(block)

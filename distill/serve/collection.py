@@ -1,91 +1,34 @@
-"""Reading a part: its files are mapped into memory, and one owner's share is a collection."""
+"""One owner's share of a part: their memories, and the indexes that find them."""
 
-import errno
-import hashlib
 import json
-import mmap
-import zlib
+import math
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cached_property, lru_cache
-from pathlib import Path
 
-import faiss
 import numpy as np
 from numpy.typing import NDArray
 
 from distill.errors import SnapshotError
-from distill.manifest import Part
 from distill.memory import KINDS, Memory
-from distill.models.encoders import Vectors
 from distill.serve import layout
-from distill.serve.layout import Block, Extent, Flag, short_hash
+from distill.serve.layout import Block, Flag, short_hash
+from distill.serve.turns import Turns
+from distill.serve.vectors import Rows, Scores, VectorRange
 
 Mask = NDArray[np.bool_]
-Scores = NDArray[np.float32]
-
-ROWS_AT_ONCE = 1024
-"""Vectors are decoded in pieces that fit a processor's cache."""
-COLLECTIONS_KEPT = 64
-
-
-class OpenPart:
-    """Every file is opened at once, so a part that is deleted later can still be read."""
-
-    def __init__(self, folder: Path, part: Part) -> None:
-        self.folder = folder
-        try:
-            self._owners = json.loads(self._checked(layout.OWNERS, part))
-            means = np.frombuffer(self._checked(layout.CENTRES, part), "<f4")
-            self._lines = _mapped(folder / layout.MEMORIES)
-            self._blocks = _mapped(folder / layout.BLOCKS)
-            self._index = faiss.read_index(str(folder / layout.VECTORS), faiss.IO_FLAG_MMAP_IFC)
-            self._means = means.reshape(2, self._index.d)
-        except (ValueError, RuntimeError, MemoryError) as error:
-            if not (folder / layout.VECTORS).exists():
-                raise FileNotFoundError(errno.ENOENT, "", str(folder / layout.VECTORS)) from None
-            raise damaged(folder) from error
-        self._collections: dict[str | None, Collection] = {}
-
-    def collection(self, user: str | None) -> "Collection | None":
-        if found := self._collections.get(user):
-            return found
-        if user == "" or (user or "") not in self._owners:  # "" stands for the shared memories
-            return None
-        extent = Extent(*self._owners[user or ""])
-        lines = self._lines[extent.memories_start : extent.memories_end]
-        content = self._blocks[extent.block_start : extent.block_end]
-        if zlib.crc32(content, zlib.crc32(lines)) != extent.crc:
-            raise damaged(self.folder)
-        block = Block.view(content)
-        if extent.first_row + len(block.rows) > self._index.ntotal:
-            raise damaged(self.folder)
-        if len(self._collections) >= COLLECTIONS_KEPT:
-            self._collections = {}
-        found = Collection(user, block, lines, self._index, extent.first_row, self._means)
-        self._collections[user] = found
-        return found
-
-    def _checked(self, name: str, part: Part) -> bytes:
-        content = (self.folder / name).read_bytes()
-        if hashlib.sha256(content).hexdigest() != part.files.get(name):
-            raise damaged(self.folder)
-        return content
 
 
 class Collection:
     """One user's memories, or the shared ones. It can reach no other rows of its part."""
 
     def __init__(
-        self,
-        user: str | None,
-        block: Block,
-        lines: memoryview,
-        index: faiss.Index,
-        first_row: int,
-        means: Vectors,
+        self, user: str | None, block: Block, lines: memoryview, vectors: VectorRange
     ) -> None:
-        self.user, self.block, self.rows = user, block, block.rows
-        self._lines, self._index, self._first_row, self._means = lines, index, first_row, means
+        self.user, self.block, self.rows, self.vectors = user, block, block.rows, vectors
+        self._lines = lines
+        # Copied out of the rows, since every filter reads them from end to end.
+        self._kinds, self._flags = self.rows["kind"].copy(), self.rows["flags"].copy()
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -107,11 +50,11 @@ class Collection:
         return next((row for row in rows if self.memory(row).id == memory_id), None)
 
     def of_kind(self, *kinds: str) -> Mask:
-        found: Mask = _kind_table(kinds)[self.rows["kind"]]
+        found: Mask = _kind_table(kinds).take(self._kinds)
         return found
 
     def flagged(self, flag: Flag) -> Mask:
-        found: Mask = self.rows["flags"] & int(flag) != 0
+        found: Mask = self._flags & int(flag) != 0
         return found
 
     def in_tiers(self, tiers: Iterable[str]) -> Mask:
@@ -134,35 +77,55 @@ class Collection:
         span = slice(hashes.searchsorted(key, "left"), hashes.searchsorted(key, "right"))
         return rows[span], counts[span]
 
-    def similarities(self, query: Vectors) -> Scores:
+    def rarity(self, term: str) -> float:
+        """A term's weight. The added rows keep a collection of two or three from skewing it."""
+        return math.log((len(self) + 20) / (len(self.postings(term)[0]) + 1))
+
+    @cached_property
+    def mean_words(self) -> float:
+        return max(float(self.rows["words"].mean()), 1)
+
+    @cached_property
+    def kind_counts(self) -> list[int]:
+        """In the order of `KINDS`."""
+        return list(np.bincount(self._kinds, minlength=len(KINDS)).tolist())
+
+    @cached_property
+    def turns(self) -> Turns:
+        return Turns(self.of_kind("passage"), self.rows["conversation"])
+
+    def similarities(self, query: Scores) -> Scores:
         """Each memory's cosine with a query, both measured from the encoder's centres."""
-        if len(query) != self._index.d:
-            raise SnapshotError(
-                f"The snapshot was made with another encoder: its vectors have {self._index.d} "
-                f"dimensions, and the query's has {len(query)}. Run `distill run` to publish again."
-            )
-        direction = query - self._means[0]
-        direction = direction / max(float(np.linalg.norm(direction)), 1e-6)
-        products = np.empty(len(self), dtype=np.float32)
-        for start in range(0, len(self), ROWS_AT_ONCE):
-            count = min(ROWS_AT_ONCE, len(self) - start)
-            vectors = self._index.reconstruct_n(self._first_row + start, count)
-            # Not BLAS, whose threads would fight those of the serving app.
-            products[start : start + count] = np.einsum("ij,j->i", vectors, direction)
-        centred = products - self._means[1] @ direction
-        return np.nan_to_num(centred / np.maximum(self.rows["radius"], 1e-6))
+        return self.vectors.products(query) / np.maximum(self.rows["radius"], 1e-6)
 
 
-def damaged(where: Path) -> SnapshotError:
-    return SnapshotError(
-        f"{where} is damaged. `distill verify` says more; `distill rollback` or `distill run` "
-        "makes a whole snapshot live."
-    )
+class Shortlist(Collection):
+    """Some rows of a large shared collection, each of which scores as it does in the whole."""
 
+    def __init__(self, whole: Collection, chosen: Rows) -> None:
+        """`chosen` is sorted."""
+        block = replace(whole.block, rows=whole.rows[chosen])
+        super().__init__(whole.user, block, memoryview(b""), whole.vectors)
+        self._whole, self._chosen = whole, chosen
+        self.mean_words = whole.mean_words
 
-def _mapped(path: Path) -> memoryview:
-    with path.open("rb") as file:
-        return memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
+    def memory(self, row: int) -> Memory:
+        return self._whole.memory(int(self._chosen[row]))
+
+    def postings(self, term: str) -> tuple[layout.Numbers, layout.Numbers]:
+        rows, counts = self._whole.postings(term)
+        if not len(rows):
+            return rows, counts
+        at = np.minimum(rows.searchsorted(self._chosen.astype(rows.dtype)), len(rows) - 1)
+        held = np.flatnonzero(rows[at] == self._chosen)
+        return held.astype(rows.dtype), counts[at[held]]
+
+    def rarity(self, term: str) -> float:
+        return self._whole.rarity(term)
+
+    def similarities(self, query: Scores) -> Scores:
+        products = self.vectors.products_of(query, self._chosen)
+        return products / np.maximum(self.rows["radius"], 1e-6)
 
 
 @lru_cache(maxsize=256)

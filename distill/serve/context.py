@@ -52,7 +52,7 @@ def build_context(
         resident = resident_lines(own, only.mask(own), release.options, room, now)
         left -= sum(cost(line) for _, line in resident) + (fence_cost(RESIDENT) if resident else 0)
     left -= fence_cost(RECALLED)
-    rankings = rank(release, query, user, only, now) if left > 0 else []
+    rankings = rank(release, query, user, only, now, SHARED_TOPICS) if left > 0 else []
     floor = release.options.floor
 
     advice = _advice(rankings, floor, left)

@@ -13,6 +13,7 @@ from distill.memory import Memory
 
 MEMORIES = "memories.jsonl"
 VECTORS = "vectors.faiss"
+APPROXIMATE = "approximate.faiss"
 CENTRES = "centres.bin"
 BLOCKS = "search.bin"
 OWNERS = "owners.json"
@@ -57,6 +58,7 @@ class Extent(NamedTuple):
     """Where one owner's share of each file lies."""
 
     first_row: int
+    end_row: int
     memories_start: int
     memories_end: int
     block_start: int

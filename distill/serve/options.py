@@ -27,6 +27,7 @@ class Options:
     context_weight: float = 1.0
     citation_weight: float = 1.0
     cue_weight: float = 1.0
+    approximate: bool = True
 
     @classmethod
     def from_json(cls, settings: dict[str, Any]) -> "Options":

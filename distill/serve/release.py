@@ -13,14 +13,15 @@ from typing import Any, TypeVar
 from distill.errors import SnapshotError, UsageError
 from distill.manifest import ENCODER, SHARED, Manifest, manifest_path, part_path
 from distill.models.encoders import Encoder, EncoderSpec, load_encoder
-from distill.serve.collection import Collection, OpenPart, damaged
+from distill.serve.collection import Collection
+from distill.serve.open_part import OpenPart, damaged
 from distill.serve.options import Options
 from distill.serve.reranker import Reranker
 
 Model = TypeVar("Model")
 
 PARTS_KEPT_OPEN = 32
-"""Each holds two file descriptors, and its pages count as resident while it is mapped."""
+"""Each holds a few file descriptors, and its pages count as resident while it is mapped."""
 
 
 @dataclass

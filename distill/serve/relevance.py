@@ -1,28 +1,25 @@
 """How well each memory of a collection answers a query: the signals, and their weighted sum."""
 
-import math
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
 from distill.models.encoders import Vectors
-from distill.serve.collection import Collection, Mask, Scores
-from distill.serve.layout import Flag
+from distill.serve.collection import Collection, Mask
+from distill.serve.layout import Flag, Numbers
 from distill.serve.options import Options
 from distill.serve.periods import Period
 from distill.serve.query import start_of
+from distill.serve.vectors import Scores
 from distill.serve.words import identifier_terms, terms
 
 SATURATION, LENGTH_PENALTY = 1.2, 0.4
 """BM25's k1 and b."""
 DAYS_LATER = 7
 """People tell of things after they happen. A date's pull fades over about this many days."""
-
-NEARBY_TURNS = {-2: 0.33, -1: 0.42, 1: 0.25}
-"""The turns whose subject a passage is taken to share, and how much each counts."""
 
 WEIGHTS = {
     "meaning": 0.24,
@@ -53,6 +50,14 @@ class Query:
     periods: list[Period]
     options: Options
 
+    @cached_property
+    def words(self) -> list[str]:
+        return list(dict.fromkeys(terms(self.text)))
+
+    @cached_property
+    def identifiers(self) -> list[str]:
+        return list(dict.fromkeys(identifier_terms(self.text)))
+
 
 @dataclass(frozen=True)
 class Relevance:
@@ -73,56 +78,27 @@ def relevance(collection: Collection, query: Query, visible: Mask) -> Relevance:
 
 
 def signals(collection: Collection, query: Query, visible: Mask) -> dict[str, Scores]:
-    """A distilled memory has no turns around it, so it stands in for them itself."""
-    words = dict.fromkeys(terms(query.text))
-    turns = Turns(collection)
+    turns = collection.turns
     meaning = collection.similarities(query.vector) * visible
-    own_words, nearby_words = _word_scores(collection, words, turns, visible)
-    named = [n for n, name in enumerate(collection.block.speakers) if words.keys() & terms(name)]
+    own_words, nearby_words = _word_scores(collection, query.words, visible)
     tells_time = (collection.flagged(Flag.TELLS_TIME) & turns.passages).astype(np.float32)
     length = np.log((np.minimum(collection.rows["words"], 60) + 1) / 15, dtype=np.float32)
     return {
         "meaning": meaning,
-        "nearby_meaning": sum(w * meaning[turns.beside[step]] for step, w in NEARBY_TURNS.items()),
+        "nearby_meaning": turns.mean_nearby(meaning),
         "conversation_meaning": turns.best_of_conversation(meaning),
         "words": own_words,
         "nearby_words": nearby_words,
         "conversation_words": turns.best_of_conversation(own_words),
         "cited": _best_citing(collection, _match(meaning, own_words)),
-        "speaker": np.isin(collection.rows["speaker"], named).astype(np.float32),
+        "speaker": _by_named_speakers(collection, query.words),
         "date": _in_periods(collection, query.periods),
-        "identifier": _identifiers(collection, query.text),
+        "identifier": _holding(collection, query.identifiers),
         "length": length * turns.passages,
         "question": collection.flagged(Flag.QUESTION).astype(np.float32),
         "tells_time": tells_time,
         "answers_when": tells_time * bool(_ASKS_WHEN.search(query.text)),
     }
-
-
-class Turns:
-    """Which rows follow one another in a conversation."""
-
-    def __init__(self, collection: Collection) -> None:
-        self.passages = collection.of_kind("passage")
-        self._conversation = np.where(self.passages, collection.rows["conversation"], -1)
-        self.beside = {step: self._beside(step) for step in NEARBY_TURNS}
-        """For each row, the row that many turns away, or the row itself where there is none."""
-
-    def best_of_conversation(self, scores: Scores) -> Scores:
-        best = np.zeros(int(self._conversation.max()) + 2, dtype=np.float32)
-        np.maximum.at(best, self._conversation, scores)
-        return np.where(self.passages, best[self._conversation], scores)
-
-    def _beside(self, step: int) -> NDArray[np.intp]:
-        rows = np.arange(len(self.passages))
-        other = np.clip(rows + step, 0, len(rows) - 1)
-        together = self.passages & (self._conversation[other] == self._conversation)
-        return np.where(together, other, rows)
-
-
-def rarity(collection: Collection, holders: int) -> float:
-    """A word's weight. The added rows keep a collection of two or three from skewing it."""
-    return math.log((len(collection) + 20) / (holders + 1))
 
 
 def _weights(options: Options) -> dict[str, float]:
@@ -142,26 +118,32 @@ def _match(meaning: Scores, words: Scores) -> Scores:
     return 0.7 * meaning + 0.3 * words
 
 
-def _word_scores(
-    collection: Collection, words: Iterable[str], turns: Turns, visible: Mask
-) -> Scores:
+def damping(collection: Collection, rows: Numbers) -> Scores:
+    lengths = collection.rows["words"][rows] / collection.mean_words
+    return np.asarray(SATURATION * (1 + LENGTH_PENALTY * (lengths - 1)), dtype=np.float32)
+
+
+def bm25(counts: Numbers, damped: Scores) -> Scores:
+    """1 for a word that stands once in a memory of ordinary length."""
+    return np.asarray(counts * (SATURATION + 1) / (counts + damped), dtype=np.float32)
+
+
+def _word_scores(collection: Collection, words: Iterable[str], visible: Mask) -> Scores:
     """Two rows: BM25, and how much of the query the turns around a row cover between them.
 
     Both are shares of what a memory of ordinary length with every word would get.
     """
-    lengths = collection.rows["words"].astype(np.float32)
-    damping = SATURATION * (1 + LENGTH_PENALTY * (lengths / max(lengths.mean(), 1) - 1))
     scores, covered = np.zeros((2, len(collection)), dtype=np.float32)
     attainable = 0.0
     for word in words:
         rows, counts = collection.postings(word)
-        weight = rarity(collection, len(rows))
+        weight = collection.rarity(word)
         attainable += weight
         if len(rows):
-            scores[rows] += weight * counts * (SATURATION + 1) / (counts + damping[rows])
+            scores[rows] += weight * bm25(counts, damping(collection, rows))
             holds = np.zeros_like(visible)
             holds[rows] = visible[rows]
-            covered[np.any([holds, *(holds[at] for at in turns.beside.values())], axis=0)] += weight
+            covered[collection.turns.here_or_nearby(holds)] += weight
     return np.stack([scores * visible, covered]) / np.float32(attainable or 1)
 
 
@@ -175,9 +157,9 @@ def _best_citing(collection: Collection, match: Scores) -> Scores:
 
 def _in_periods(collection: Collection, periods: list[Period]) -> Scores:
     """1 for what was said in a period or concerns it, and less for what was said soon after."""
-    days = collection.rows["start"] / 86_400
     scores = np.zeros(len(collection), dtype=np.float32)
     for first, last in dict.fromkeys(periods):
+        days = collection.rows["start"] / 86_400
         late = np.maximum(days - start_of(last) / 86_400 - 1, 0)
         near = np.where(days >= start_of(first) / 86_400, np.exp(-late / DAYS_LATER), 0)
         scores = np.maximum(scores, near, dtype=np.float32)
@@ -187,8 +169,13 @@ def _in_periods(collection: Collection, periods: list[Period]) -> Scores:
     return scores
 
 
-def _identifiers(collection: Collection, text: str) -> Scores:
+def _by_named_speakers(collection: Collection, words: list[str]) -> Scores:
+    named = [not set(terms(name)).isdisjoint(words) for name in collection.block.speakers]
+    return np.array([*named, False], dtype=np.float32).take(collection.rows["speaker"])  # -1: none
+
+
+def _holding(collection: Collection, identifiers: list[str]) -> Scores:
     scores = np.zeros(len(collection), dtype=np.float32)
-    for term in dict.fromkeys(identifier_terms(text)):
+    for term in identifiers:
         scores[collection.postings(term)[0]] = 1
     return scores

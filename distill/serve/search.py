@@ -5,12 +5,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from distill.memory import Memory, Source
-from distill.serve.collection import Collection, Mask, Scores
+from distill.serve.collection import Collection, Mask
+from distill.serve.narrowing import narrowed
 from distill.serve.options import Options
 from distill.serve.periods import periods_in
 from distill.serve.query import Filter, day_of
 from distill.serve.release import Release
 from distill.serve.relevance import Query, Relevance, relevance
+from distill.serve.vectors import Scores
 
 PERSONAL = ("card", "event", "preference", "insight")
 CONCLUSIONS = ("statistic", "rule")
@@ -49,9 +51,12 @@ class Ranking:
 
 
 def rank(
-    release: Release, text: str, user: str | None, only: Filter, now: float | None
+    release: Release, text: str, user: str | None, only: Filter, now: float | None, k: int | None
 ) -> list[Ranking]:
-    """The user's ranking, then the shared one. Either is left out if nothing passes the filter."""
+    """The user's ranking, then the shared one. Either is left out if nothing passes the filter.
+
+    Of a large shared part, only rows that may be among the best `k` are ranked. None: all are.
+    """
     collections = [release.collection(owner) for owner in dict.fromkeys((user, None))]
     allowed = [(each, mask) for each in collections if each and (mask := only.mask(each)).any()]
     if not text or not allowed:
@@ -63,6 +68,9 @@ def rank(
     query = Query(text, vector, periods, release.options)
     rankings = []
     for collection, mask in allowed:
+        if k is not None and release.options.approximate and collection.vectors.approximate:
+            collection = narrowed(collection, mask, query, k)
+            mask = only.mask(collection)
         found = relevance(collection, query, replace(only, kinds=None).mask(collection))
         scores = _weighted(collection, found.score, release.options, now)
         rankings.append(Ranking(collection, mask, found, scores))
@@ -80,7 +88,7 @@ def search(
 ) -> list[Memory]:
     options = release.options
     depth = max(k, options.rerank_depth) if options.rerank else k
-    rankings = rank(release, text, user, only, now) if k else []
+    rankings = rank(release, text, user, only, now, depth) if k else []
     found = [(each, row) for each in rankings for row in each.best(depth, each.above(floor))]
     found.sort(key=lambda pair: -pair[0].scores[pair[1]])
     hits = [ranking.hit(row) for ranking, row in found[:depth]]

@@ -187,7 +187,7 @@ class Snapshot:
         only = Filter(("topic", "passage"), exclude=self._exclude)
 
         def walk(release: Release) -> list[Memory]:
-            for ranking in rank(release, text, user, only, None):
+            for ranking in rank(release, text, user, only, now=None, k=None):
                 if ranking.collection.user == user:
                     nodes = [ranking.hit(row) for row in ranking.allowed.nonzero()[0].tolist()]
                     return relations.walk(nodes, lambda node: node.score or 0, k)

@@ -1,0 +1,83 @@
+"""One owner's range of a part's FAISS index."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import faiss
+import numpy as np
+from numpy.typing import NDArray
+
+from distill.errors import SnapshotError
+
+Rows = NDArray[np.int64]
+Scores = NDArray[np.float32]
+
+ROWS_AT_ONCE = 2048
+"""FAISS sorts what it returns, which is wasted here and dearer the more there is."""
+PROBED_SHARE = 0.125
+MIN_PROBED_ROWS = 4000
+"""An approximate search reads this share of the lists, or enough to meet this many rows."""
+
+
+@dataclass(frozen=True)
+class VectorRange:
+    index: faiss.Index
+    first_row: int
+    count: int
+    means: NDArray[np.float32]
+    """The encoder's centres: of queries, and of documents."""
+    approximate: faiss.Index | None = None
+    """The same rows in inverted lists, if they are a large shared part."""
+
+    def products(self, query: Scores) -> Scores:
+        """The inner product of each row with the query, both taken from their centres."""
+        direction, products = self._direction(query), np.zeros(self.count, dtype=np.float32)
+        for start in range(0, self.count, ROWS_AT_ONCE):
+            first, count = self.first_row + start, min(ROWS_AT_ONCE, self.count - start)
+            only = faiss.SearchParameters(sel=faiss.IDSelectorRange(first, first + count))
+            with one_thread():
+                found, rows = self.index.search(direction[None], count, params=only)
+            products[rows[rows >= 0] - self.first_row] = found[rows >= 0]
+        return products - np.float32(self.means[1] @ direction)
+
+    def products_of(self, query: Scores, rows: Rows) -> Scores:
+        direction = self._direction(query)
+        with one_thread():
+            vectors = self.index.reconstruct_batch(self.first_row + rows)
+        # Not BLAS, whose threads would fight those of the serving app.
+        products: Scores = np.einsum("ij,j->i", vectors, direction) - self.means[1] @ direction
+        return products
+
+    def nearest(self, query: Scores, allowed: NDArray[np.bool_], k: int) -> Rows:
+        """About the `k` allowed rows that are nearest. The fewer allowed, the wider it looks."""
+        assert self.approximate is not None
+        share = max(PROBED_SHARE, MIN_PROBED_ROWS / np.count_nonzero(allowed))
+        bits = np.packbits(allowed, bitorder="little")
+        options = faiss.SearchParametersIVF(
+            sel=faiss.IDSelectorBitmap(bits),
+            nprobe=max(1, round(min(share, 1) * self.approximate.nlist)),
+        )
+        with one_thread():
+            rows: Rows = self.approximate.search(self._direction(query)[None], k, params=options)[1]
+        return rows[rows >= 0]
+
+    def _direction(self, query: Scores) -> Scores:
+        if len(query) != self.index.d:
+            raise SnapshotError(
+                f"The snapshot was made with another encoder: its vectors have {self.index.d} "
+                f"dimensions, and the query's has {len(query)}. Run `distill run` to publish again."
+            )
+        direction = query - self.means[0]
+        return direction / np.float32(max(float(np.linalg.norm(direction)), 1e-6))
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """Keep FAISS from starting a team of threads for each of the caller's. Others are unmoved."""
+    before = faiss.omp_get_max_threads()
+    faiss.omp_set_num_threads(1)
+    try:
+        yield
+    finally:
+        faiss.omp_set_num_threads(before)
