@@ -4,7 +4,7 @@ python -m benchmarks.chat_cost --log FILE          a native log of your own
 python -m benchmarks.chat_cost --shape desk        a generated support desk
 
 The requests are the real ones, written as batch files. The local analyst answers them, so nothing
-is paid for, and a real model's replies will be somewhat longer or shorter than those counted here.
+is paid for. A chat model's replies differ in length, and so do the later requests built on them.
 """
 
 import argparse
@@ -16,19 +16,18 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
-from huggingface_hub import hf_hub_download
-from tokenizers import Tokenizer
-
 from benchmarks import logs
 from distill.pipeline.order import STEPS
 from distill.pipeline.plan import CHARACTERS_PER_TOKEN, make_plan
 from distill.pipeline.run import Request, run
+from distill.text import count_tokens
 from distill.workspace import Workspace
-from scripts.llm_server import MODEL
 from tests.mock_openai import MockOpenAI, Response
 from tests.support import write_log
 
 MAX_ROUNDS = 40
+READING = ("summarise_conversation", "read_cards", "read_case", "judge_run", "review_runs")
+"""The jobs that read whole conversations. The others work on excerpts, or on what these found."""
 BUDGETS = {"reading": (0.06, 150), "all": (0.12, 250)}
 """Requests and tokens a message, for long conversations such as LoCoMo's."""
 
@@ -56,9 +55,9 @@ class Meter(MockOpenAI):
         return sum((each for job in jobs for each in self.used[job].values()), Counter())
 
     @property
-    def reading_jobs(self) -> list[str]:
-        """Those that wait for no other answer, and so have only the conversations to go by."""
-        return [job for job, rounds in self.used.items() if 1 in rounds]
+    def parts(self) -> dict[str, list[str]]:
+        """The jobs behind each budget."""
+        return {"reading": [job for job in self.used if job in READING], "all": list(self.used)}
 
 
 def measure(folder: Path, log: Path, count: Callable[[str], int], settings: str = "") -> Meter:
@@ -73,24 +72,19 @@ def measure(folder: Path, log: Path, count: Callable[[str], int], settings: str 
 
 
 def show(meter: Meter, messages: int, conversations: int) -> None:
-    rows = {
-        f"{step.name}: {job.name}": [job.name]
-        for step in STEPS
-        for job in step.jobs
-        if job.name in meter.used
-    }
-    rows |= {"reading": meter.reading_jobs, "all": list(meter.used)}
-    print(f"{'a message':>120}{'a conversation':>22}")
+    steps = {job.name: step.name for step in STEPS for job in step.jobs}
+    rows = {f"{step}: {job}": [job] for job, step in steps.items() if job in meter.used}
+    print(f"{'a message':>120}{'a conversation':>20}")
     titles = "rounds", "jobs", "requests", "in", "of it data", "out", *("requests", "tokens") * 2
-    print(f"{'':32}" + "".join(f"{title:>11}" for title in titles))
-    for title, jobs in rows.items():
+    print(f"{'':40}" + "".join(f"{title:>10}" for title in titles))
+    for title, jobs in (rows | meter.parts).items():
         used, rounds = meter.total(jobs), [n for job in jobs for n in meter.used[job]]
         tokens = used["input"] + used["output"]
         cells = [f"{min(rounds, default=0)}-{max(rounds, default=0)}"]
         cells += [f"{used[name]:,}" for name in ("jobs", "requests", "input", "data", "output")]
         for count in messages, conversations:
             cells += [f"{used['requests'] / count:.3f}", f"{tokens / count:.1f}"]
-        print(f"{title:32}" + "".join(f"{cell:>11}" for cell in cells))
+        print(f"{title:40}" + "".join(f"{cell:>10}" for cell in cells))
 
 
 def show_typical_uses(meter: Meter, characters: int) -> None:
@@ -105,12 +99,21 @@ def show_typical_uses(meter: Meter, characters: int) -> None:
 def over_budget(meter: Meter, messages: int) -> list[str]:
     found = []
     for part, (requests, tokens) in BUDGETS.items():
-        used = meter.total(meter.reading_jobs if part == "reading" else list(meter.used))
+        used = meter.total(meter.parts[part])
         if used["requests"] > requests * messages:
             found.append(f"{part}: over {requests} requests a message")
         if used["input"] + used["output"] > tokens * messages:
             found.append(f"{part}: over {tokens} tokens a message")
     return found
+
+
+def token_counter(encoding: str | None) -> Callable[[str], int]:
+    if encoding is None:
+        return count_tokens
+    import tiktoken
+
+    encode = tiktoken.get_encoding(encoding).encode_ordinary
+    return lambda text: len(encode(text))
 
 
 def main() -> None:
@@ -119,23 +122,21 @@ def main() -> None:
     )
     parser.add_argument("--log", type=Path, help="a native log to use instead of generated ones")
     parser.add_argument("--shape", choices=logs.SHAPES, default="desk")
-    parser.add_argument("--messages", type=int, default=3000)
+    parser.add_argument("--messages", type=int, default=3000, help="how many to generate")
     parser.add_argument("--settings", type=Path, help="TOML without a [chat] table")
-    parser.add_argument("--tokenizer", default=MODEL, help="a model on Hugging Face")
+    parser.add_argument(
+        "--encoding", help="count with tiktoken, as in o200k_base, and not by distill's estimate"
+    )
     parser.add_argument("--check", action="store_true", help="fail if over the budget")
     parser.add_argument("--typical", action="store_true", help="print the table that `plan` uses")
     options = parser.parse_args()
-    tokenizer = Tokenizer.from_file(hf_hub_download(options.tokenizer, "tokenizer.json"))
+    count = token_counter(options.encoding)
     if options.log:
         talks = [json.loads(line) for line in options.log.read_bytes().splitlines()]
     else:
         talks = list(logs.conversations(options.messages, options.shape))
     texts = [message.get("content") or "" for talk in talks for message in talk["messages"]]
     settings = options.settings.read_text(encoding="utf-8") if options.settings else ""
-
-    def count(text: str) -> int:
-        return len(tokenizer.encode(text, add_special_tokens=False))
-
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         log = write_log(folder / "log.jsonl", talks)
