@@ -39,7 +39,7 @@ def named(entities: Sequence[Memory], name: str) -> list[Memory]:
 def children(memories: Sequence[Memory], topic: Memory) -> list[Memory]:
     """A topic's sub-topics or, at level 1, its passages. `memories` are those of its owner."""
     by_id = {memory.id: memory for memory in memories}
-    return [by_id[each] for each in _child_ids(topic) if each in by_id]
+    return [by_id[each] for each in child_ids(topic) if each in by_id]
 
 
 def roots(memories: Sequence[Memory]) -> list[Memory]:
@@ -58,7 +58,7 @@ def walk(memories: Sequence[Memory], relevance: Callable[[Memory], float], k: in
     best: dict[str, float] = {}
 
     def below(node: Memory) -> list[Memory]:
-        return [by_id[each] for each in _child_ids(node) if each in by_id]
+        return [by_id[each] for each in child_ids(node) if each in by_id]
 
     def promise(node: Memory) -> float:
         if node.id not in best:
@@ -109,7 +109,7 @@ def _is_about(memory: Memory, entity: Memory) -> bool:
     )
 
 
-def _child_ids(node: Memory) -> list[str]:
+def child_ids(node: Memory) -> list[str]:
     ids: list[str] = node.data.get("children") or node.data.get("passages", [])
     return ids if node.kind == "topic" else []
 

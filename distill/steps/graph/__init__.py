@@ -1,5 +1,17 @@
-"""The graph steps."""
+"""The entity graph of each user: who and what they speak of, and what goes with what."""
 
-from distill.steps.step import Step
+from distill.steps.graph import build
+from distill.steps.graph.communities import SummariseCommunity
+from distill.steps.graph.identifying import IdentifyEntities
+from distill.steps.step import Step, UserStep
 
-STEPS: tuple[Step, ...] = ()
+STEPS: tuple[Step, ...] = (
+    UserStep(
+        name="graph",
+        distil=build.distil,
+        jobs=(IdentifyEntities, SummariseCommunity),
+        recipe=lambda tools: tools.settings.topics.model_dump(
+            include={"summary_words", "tiny_tokens"}
+        ),
+    ),
+)

@@ -51,12 +51,12 @@ class Candidate:
     """How likely a sentence of this form is to be worth knowing."""
 
 
-def extract(lines: Sequence[Line], max_words: int) -> Summary:
+def extract(lines: Sequence[Line], max_words: int, titled: bool = True) -> Summary:
     """A summary of at most `max_words`, or of one sentence if none is that short."""
     ignored = content.names_of({line.speaker for line in lines})
     chosen = _choose(_candidates(lines, ignored), max_words)
     return Summary(
-        title=_title(lines, ignored),
+        title=_title(lines, ignored) if titled else "",
         sentences=[Sentence(text=each.text, cites=[each.line.number]) for each in chosen],
     )
 

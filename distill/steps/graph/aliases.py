@@ -1,0 +1,205 @@
+"""Which mentions mean the same entity. Where that is in doubt, they are kept apart."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from distill import lexicon
+from distill.memory import memory_id
+from distill.steps.graph.guessing import Type
+from distill.steps.graph.identifying import Identified
+from distill.steps.graph.mentions import Mention, Sentence
+
+_ONE_OF_MANY = lexicon.word_set("buddy classmate client colleague coworker friend mate pal student")
+_ONE_AT_A_TIME = lexicon.word_set("boyfriend girlfriend husband partner spouse wife")
+_GENDERED = {"mr": "m", "mrs": "f", "ms": "f", "miss": "f"}
+
+
+@dataclass(eq=False)
+class Entity:
+    name: str
+    type: Type
+    is_named: bool = True
+    is_speaker: bool = False
+    mentions: list[Mention] = field(default_factory=list)
+
+    @cached_property
+    def id(self) -> str:
+        first = self.mentions[0]
+        said = first.sentence
+        anchor = said.conversation.id, said.message.id, said.text, first.span.start, first.form
+        return memory_id("entity", said.conversation.user, *anchor)
+
+    @cached_property
+    def sentences(self) -> list[Sentence]:
+        return list(dict.fromkeys(mention.sentence for mention in self.mentions))
+
+
+def resolve(mentions: Sequence[Mention], identified: Identified) -> list[Entity]:
+    """The entities, each with its mentions, in the order in which they first came up."""
+    meant = _resolve_names(mentions, identified)
+    meant |= _resolve_descriptions(mentions, meant, identified.types)
+    meant |= _resolve_pronouns(mentions, meant)
+    entities: dict[Entity, None] = {}
+    for mention in mentions:
+        entity = meant.get(mention)
+        if entity and not (entity.is_speaker and mention.form == "name" and mention.is_address):
+            entity.mentions.append(mention)
+            entities[entity] = None
+    return list(entities)
+
+
+def _resolve_names(mentions: Sequence[Mention], identified: Identified) -> dict[Mention, Entity]:
+    speakers = {each.text for each in mentions if each.form == "speaker"}
+    types = identified.types | dict.fromkeys(speakers, "person")
+    named = [each for each in mentions if each.form in ("name", "speaker") and each.text in types]
+    fuller = _fuller_names(list(dict.fromkeys(each.text for each in named)), types, speakers)
+    for name, other in identified.synonyms.items():
+        is_name = not other.startswith("my ") and other not in identified.synonyms
+        if is_name and name in fuller and not fuller[name] and types[name] == types.get(other):
+            fuller[name] = fuller.get(other) or [other]
+    entities: dict[str, Entity] = {}
+    last: dict[str, Sentence] = {}
+    meant = {}
+    for mention in named:
+        options = fuller[mention.text]
+        if len(options) > 1:  # of two Sarahs, the one who last came up in this conversation
+            here = mention.sentence.conversation
+            recent = [each for each in options if each in last and last[each].conversation is here]
+            options = sorted(recent, key=lambda each: -last[each].position)
+        name = options[0] if options else mention.text
+        last[name] = mention.sentence
+        meant[mention] = entities.setdefault(name, Entity(name, types[name]))
+        meant[mention].is_speaker |= mention.form == "speaker"
+    return meant
+
+
+def _fuller_names(
+    names: Sequence[str], types: dict[str, Type], speakers: set[str]
+) -> dict[str, list[str]]:
+    """For each name, the fullest names that it could be short for."""
+    holding = defaultdict(list)
+    for name in names:
+        initials = "".join(word[0] for word in name.split() if word[0].isupper())
+        for key in {*_words(name), initials.casefold()}:
+            holding[key].append(name)
+
+    def could_stand_for(name: str) -> list[str]:
+        if name in speakers:
+            return []
+        others = holding[_words(name)[-1]]
+        fuller = [other for other in others if _is_short_for(name, other, types)]
+        return fuller or [each for each in sorted(speakers) if _is_nickname(name, each)]
+
+    fuller = {name: could_stand_for(name) for name in names}
+
+    def fullest(name: str) -> list[str]:
+        return [end for each in fuller[name] for end in fullest(each) or [each]]
+
+    return {name: list(dict.fromkeys(fullest(name))) for name in names}
+
+
+def _words(name: str) -> list[str]:
+    words = [word.rstrip(".") for word in lexicon.plain(name).split()]
+    return [word for word in words if word not in lexicon.TITLES] or words
+
+
+def _title(name: str) -> str:
+    first = name.split()[0].rstrip(".").casefold()
+    return first if first in lexicon.TITLES else ""
+
+
+def _is_short_for(name: str, other: str, types: dict[str, Type]) -> bool:
+    own, its = _words(name), _words(other)
+    if (len(own), len(name), name) >= (len(its), len(other), other):
+        return False
+    if len({_GENDERED.get(_title(each)) for each in (name, other)} - {None}) > 1:
+        return False
+    if own == its:
+        return True
+    if name.isupper() and len(name) > 2 and name == "".join(filter(str.isupper, other)):
+        return True
+    if types[other] == "person":
+        # A surname alone can look like anything, but "Jordan" the place is not Jordan Lee.
+        is_personal = types[name] != "place" and (not _title(name) or own[-1] == its[-1])
+        return is_personal and set(own) <= set(its) and bool({own[0], own[-1]} & {its[0], its[-1]})
+    if types[other] == "thing" and its[-len(own) :] == own:
+        return types[name] != "place" and len(its) == 2  # "Civic" for "Honda Civic"
+    return types[name] == types[other] == "organisation" and its[: len(own)] == own
+
+
+def _is_nickname(name: str, speaker: str) -> bool:
+    return 1 < len(name) < len(speaker.split()[0]) and speaker.startswith(name)
+
+
+def _resolve_descriptions(
+    mentions: Sequence[Mention], meant: dict[Mention, Entity], types: dict[str, Type]
+) -> dict[Mention, Entity]:
+    by_role: defaultdict[tuple[str, str], list[Mention]] = defaultdict(list)
+    for mention in mentions:
+        if mention.form == "description" and mention.term in types:
+            by_role[mention.owner, mention.text].append(mention)
+    found: dict[Mention, Entity] = {}
+    votes: defaultdict[Entity, Counter[Type]] = defaultdict(Counter)
+    for (owner, noun), uses in by_role.items():
+        kind = types[uses[0].term]
+        bound = {e: meant[e.named] for e in uses if e.named and _fits(meant.get(e.named), e, kind)}
+        unnamed = Entity(f"{owner}'s {noun}", kind, is_named=False)
+        for use in uses:
+            found[use] = bound.get(use) or _holder(use, uses, bound) or unnamed
+        for entity in bound.values():
+            votes[entity][kind] += 1
+    for entity, kinds in votes.items():  # "my cat Oliver" says more than the name does
+        entity.type = kinds.most_common(1)[0][0]
+    return found
+
+
+def _fits(entity: Entity | None, description: Mention, kind: Type) -> bool:
+    """Not in "Thanks Ana, my car is fine" or "I sold my car, Ana"."""
+    assert description.named
+    if entity is None or entity.name == description.owner:
+        return False
+    if entity.is_speaker:
+        return kind == "person" and not description.named.is_address
+    is_being = kind in ("person", "animal")
+    is_beside = description.named.span.start == description.span.end + 1
+    return (is_being and is_beside) or kind == "animal" or is_being == (entity.type == "person")
+
+
+def _holder(use: Mention, uses: Sequence[Mention], bound: dict[Mention, Entity]) -> Entity | None:
+    """Whom "my dentist" means where no name is given: whoever was the dentist at that time."""
+    at, noun = use.sentence.position, use.text.split()[-1]
+    changes = [each.sentence.position for each in uses if each.is_new and bound]
+    since = max((each for each in changes if each <= at), default=0)
+    earlier = [each for each in bound if each.sentence.position <= at]
+    if earlier and earlier[-1].sentence.position < since and not earlier[-1].is_new:
+        earlier = []  # a new one has come, who has not been named yet
+    later = [each for each in bound if each.sentence.position > at]
+    if later and not since and any(at < each <= later[0].sentence.position for each in changes):
+        later = []  # the one who is named later is new by then
+    nearest = earlier[-1:] or later[:1]
+    if not nearest:
+        return None
+    if nearest[0].sentence.conversation is use.sentence.conversation:
+        return bound[nearest[0]]
+    entity = bound[nearest[0]]
+    is_kin = noun in lexicon.RELATIVES - _ONE_AT_A_TIME
+    has_several = len(set(bound.values())) > 1 and (is_kin or entity.type != "person")
+    return None if noun in _ONE_OF_MANY or has_several else entity
+
+
+def _resolve_pronouns(
+    mentions: Sequence[Mention], meant: dict[Mention, Entity]
+) -> dict[Mention, Entity]:
+    """A sentence that opens with "She" goes on about the one being of the sentence before."""
+    beings: defaultdict[tuple[int, int], set[Entity]] = defaultdict(set)
+    found: dict[Mention, Entity] = {}
+    for mention in mentions:
+        message, at = id(mention.sentence.message), mention.sentence.position
+        if mention.form == "pronoun" and len(before := beings[message, at - 1]) == 1:
+            (found[mention],) = before
+        entity = found.get(mention) or meant.get(mention)
+        if entity and entity.type in ("person", "animal") and not entity.is_speaker:
+            beings[message, at].add(entity)
+    return found

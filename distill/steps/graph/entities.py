@@ -1,0 +1,110 @@
+"""Entities as memories. A relation keeps its whole sentence, so that no condition is lost."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+from distill.memory import Memory
+from distill.steps.graph.aliases import Entity
+from distill.steps.graph.mentions import Sentence
+from distill.steps.summaries.content import tidy
+from distill.steps.summaries.extraction import extract
+from distill.steps.summaries.lines import Line
+
+MAX_SENTENCES_READ = 60
+MAX_RELATED = 25
+SENTENCES_A_RELATION = 3
+LONGEST_LIST = 8
+"""A sentence with more entities than this lists them, and does not relate them."""
+
+
+def is_worth_keeping(entity: Entity) -> bool:
+    """Whatever the user named. What is only described, or only the assistant's, must come back."""
+    told = [each for each in entity.sentences if each.is_users]
+    if entity.is_named and told:
+        return True
+    if entity.is_named:
+        is_theirs = any("your " in each.text.casefold() for each in entity.sentences)
+        is_agent = entity.type == "person" and " " not in entity.name
+        return not is_agent and (is_theirs or len({id(e.message) for e in entity.sentences}) > 1)
+    return bool(told) and (entity.type in ("person", "animal") or len(entity.sentences) > 1)
+
+
+def entities_by_sentence(entities: Sequence[Entity]) -> dict[Sentence, list[Entity]]:
+    found = defaultdict(list)
+    for entity in entities:
+        for sentence in entity.sentences:
+            found[sentence].append(entity)
+    return found
+
+
+def lines_of(sentences: Sequence[Sentence]) -> list[Line]:
+    return [
+        Line(number, tidy(each.text), each.message.speaker, each.day)
+        for number, each in enumerate(sentences, start=1)
+    ]
+
+
+def entity_memories(entities: Sequence[Entity], max_words: int) -> list[Memory]:
+    together = entities_by_sentence(entities)
+    return [_memory(entity, together, max_words) for entity in entities]
+
+
+def _memory(entity: Entity, together: dict[Sentence, list[Entity]], max_words: int) -> Memory:
+    said, aliases = entity.sentences, _aliases(entity)
+    read = said[-MAX_SENTENCES_READ:]
+    if entity.is_speaker:  # most of what anybody says begins with "I"
+        read = [each for each in said if len(together[each]) > 1][-MAX_SENTENCES_READ:] or read
+    summary = extract(lines_of(read), max_words, titled=False)
+    relations = _relations(entity, together)
+    quoted = {said[0], *(read[n - 1] for n in summary.cites), *(each for _, each in relations)}
+    quoted.update(said[-SENTENCES_A_RELATION:])
+    also = f"; also {', '.join(aliases)}" if aliases else ""
+    return Memory(
+        id=entity.id,
+        kind="entity",
+        user=said[0].conversation.user,
+        text=f"{entity.name[0].upper()}{entity.name[1:]} ({entity.type}{also}). {summary.body}",
+        valid_from=said[0].conversation.time_of(said[0].message),
+        sources=[each.source for each in sorted(quoted, key=lambda each: each.position)],
+        data={
+            "name": entity.name,
+            "type": entity.type,
+            "aliases": aliases,
+            "mentions": len(said),
+            "relations": [_relation(*each) for each in relations],
+        },
+    )
+
+
+def _aliases(entity: Entity) -> list[str]:
+    forms = (
+        f"{each.owner}'s {each.text}" if each.form == "description" else each.text
+        for each in entity.mentions
+    )
+    return [form for form in dict.fromkeys(forms) if form and form != entity.name]
+
+
+def _relations(
+    entity: Entity, together: dict[Sentence, list[Entity]]
+) -> list[tuple[Entity, Sentence]]:
+    """The strongest first, each with its latest sentences."""
+    shared = defaultdict(list)
+    for sentence in entity.sentences:
+        for other in together[sentence] if len(together[sentence]) <= LONGEST_LIST else ():
+            if other is not entity:
+                shared[other].append(sentence)
+    strongest = sorted(shared, key=lambda other: -len(shared[other]))[:MAX_RELATED]
+    return [(other, each) for other in strongest for each in shared[other][-SENTENCES_A_RELATION:]]
+
+
+def _relation(target: Entity, sentence: Sentence) -> dict[str, Any]:
+    return {
+        "target": target.id,
+        "name": target.name,
+        "sentence": sentence.text,
+        "speaker": sentence.message.speaker,
+        "day": sentence.day or None,
+        "conversation_id": sentence.conversation.id,
+        "message_id": sentence.message.id,
+    }
