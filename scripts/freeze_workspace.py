@@ -1,0 +1,78 @@
+"""Store a small workspace as this version writes it, for every later version to open.
+
+python -m scripts.freeze_workspace tests/stored/format-1.tar.xz
+
+Run it once for each released format, and never again for the same one.
+"""
+
+import json
+import subprocess
+import sys
+import tarfile
+import tempfile
+from pathlib import Path
+
+from distill import Snapshot
+from distill.manifest import ENCODER, part_path, read_manifest
+
+TALKS = [
+    ("ilse", "2025-01-10", "gold", "I live in Tartu. I am allergic to walnuts."),
+    ("ilse", "2025-06-02", "gold", "I moved, so I live in Quito now. I love rowing."),
+    ("hiro", "2025-02-11", "basic", "I work as a surveyor. My daughter is called Efua."),
+    ("nadir", "2025-03-12", "basic", "I drive a green van."),
+    ("greta", "2025-03-13", "basic", "I keep bees on the roof."),
+]
+SETTINGS = '[[study]]\nname = "plans"\nfields.plan = { from = "metadata.plan" }\n'
+USERS = (None, "ilse", "hiro", "nadir")
+ERASED = "greta"
+
+
+def fill(folder: Path) -> None:
+    """Logs, a study, a correction and an erasure: one of each thing that is stored."""
+
+    def distill(*arguments: str) -> None:
+        subprocess.run([sys.executable, "-m", "distill", *arguments], cwd=folder, check=True)
+
+    with (folder / "log.jsonl").open("w", encoding="utf-8") as log:
+        for number, (user, day, plan, text) in enumerate(TALKS):
+            head = {"id": f"c{number}", "user_id": user, "created_at": f"{day}T10:00:00Z"}
+            body = {"metadata": {"plan": plan}, "messages": [{"role": "user", "content": text}]}
+            print(json.dumps(head | body), file=log)
+    (folder / "distill.toml").write_text(SETTINGS, encoding="utf-8")
+    distill("run", "log.jsonl")
+    card = Snapshot.open(folder / "indexes").memories("nadir", ["card"])[0]
+    distill("correct", card.id, "--text", "The user drives a blue van.")
+    distill("forget", "--user", ERASED)
+    distill("run")
+
+
+def expected(folder: Path) -> dict[str, object]:
+    snapshot = Snapshot.open(folder / "indexes")
+    memories = [m for user in USERS for m in snapshot.memories(user, history=True)]
+    export = [sys.executable, "-m", "distill", "export", "conversations"]
+    conversations = subprocess.check_output(export, cwd=folder).splitlines()
+    return {
+        "version": snapshot.version,
+        "memories": [each.to_dict() for each in memories],
+        "cards": snapshot.cards("ilse"),
+        "conversations": [
+            *map(json.loads, subprocess.check_output(export, cwd=folder).splitlines())
+        ],
+    }
+
+
+def freeze(folder: Path, archive: Path) -> None:
+    """The encoder's files are left out: they are large, and the test converts the model anew."""
+    (folder / "expected.json").write_text(json.dumps(expected(folder), indent=1), encoding="utf-8")
+    encoder = part_path(folder / "indexes", read_manifest(folder / "indexes").parts[ENCODER])
+    archive.parent.mkdir(parents=True, exist_ok=True)
+    with tarfile.open(archive, "w:xz") as tar:
+        for file in sorted(folder.rglob("*")):
+            if file.is_file() and file.parent != encoder:
+                tar.add(file, file.relative_to(folder))
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        fill(Path(scratch))
+        freeze(Path(scratch), Path(sys.argv[1]))

@@ -1,0 +1,50 @@
+"""What each released version stored still opens whole. scripts/freeze_workspace.py made these."""
+
+import json
+import shutil
+import tarfile
+from pathlib import Path
+
+import pytest
+
+from distill import Snapshot
+from distill.manifest import ENCODER, FORMAT, part_path, read_manifest
+from distill.models.onnx.cache import converted
+from scripts.freeze_workspace import ERASED, USERS
+from tests.support import distill_command
+
+ARCHIVES = sorted((Path(__file__).parent.parent / "stored").glob("format-*.tar.xz"))
+
+
+@pytest.fixture(params=ARCHIVES, ids=lambda path: path.name)
+def stored(request, tmp_path):
+    with tarfile.open(request.param) as tar:
+        tar.extractall(tmp_path, filter="data")
+    manifest = read_manifest(tmp_path / "indexes")
+    encoder = part_path(tmp_path / "indexes", manifest.parts[ENCODER])
+    shutil.copytree(converted(manifest.encoder["model"], "embedding"), encoder)
+    return tmp_path, json.loads((tmp_path / "expected.json").read_text())
+
+
+def test_the_current_format_has_a_stored_workspace():
+    assert f"format-{FORMAT}.tar.xz" in [each.name for each in ARCHIVES]
+
+
+def test_the_snapshot_opens_whole(stored):
+    folder, expected = stored
+    snapshot = Snapshot.open(folder / "indexes")
+    memories = [m.to_dict() for user in USERS for m in snapshot.memories(user, history=True)]
+    assert (snapshot.version, memories) == (expected["version"], expected["memories"])
+    assert snapshot.cards("ilse") == expected["cards"]
+    assert "walnuts" in snapshot.search("What can I not eat?", user="ilse", k=1)[0].text
+
+
+def test_the_workspace_keeps_its_logs_corrections_and_erasures(stored):
+    folder, expected = stored
+    done = distill_command(folder, "run", folder / "log.jsonl")
+    assert done.returncode == 0, done.stderr
+    exported = distill_command(folder, "export", "conversations").stdout.splitlines()
+    assert [*map(json.loads, exported)] == expected["conversations"]
+    snapshot = Snapshot.open(folder / "indexes")
+    assert any("blue van" in each.text for each in snapshot.memories("nadir", ["card"]))
+    assert snapshot.memories(ERASED) == []
