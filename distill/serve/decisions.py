@@ -90,6 +90,8 @@ def _why_open(clauses: list[Clause], case: Mapping[str, Value]) -> str:
     unsettled = [each for each in simple_conditions(possible) if holds(each, case) is None]
     if missing := sorted({each["field"] for each in unsettled} - case.keys()):
         return f"The outcome depends on {listed(missing, 'and')}, which the case does not give."
+    if not possible:
+        return "No clause covers this case."
     if not unsettled:
         return "The known cases like this one disagree."
     ends = sorted(number for key, number in unsettled[0].items() if key != "field")

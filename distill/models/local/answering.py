@@ -30,6 +30,17 @@ def find_answers(pairs: Sequence[tuple[str, str]], model_name: str = MODEL) -> l
     return [_best_span(text, encoding, logits) for (_, text), encoding, logits in readings]
 
 
+def rate_spans(question: str, text: str, spans: Sequence[tuple[int, int]]) -> list[float]:
+    """How likely an answer is to lie in each (start, end) of the text, as a relative log-score."""
+    model = load_model(MODEL, "span")
+    encoding = model.tokenize(question, text)
+    [logits] = model.run([encoding])
+    in_text = np.array([part == 1 for part in encoding.sequence_ids])
+    starts, ends = np.array(encoding.offsets).T
+    tokens = (in_text & (starts < end) & (ends > start) for start, end in spans)
+    return [float(logits[:, each].max(axis=1).sum()) if each.any() else -np.inf for each in tokens]
+
+
 def _best_span(text: str, encoding: Any, logits: NDArray[np.float32]) -> Span:
     inside = np.flatnonzero([part == 1 for part in encoding.sequence_ids])
     if not len(inside):

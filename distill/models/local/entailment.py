@@ -8,6 +8,7 @@ import numpy as np
 from distill.models.onnx.cache import load_model
 
 QUICK_MODEL = "cross-encoder/nli-MiniLM2-L6-H768"
+STRONG_MODEL = "MoritzLaurer/deberta-v3-base-zeroshot-v2.0"
 
 
 class Verdict(NamedTuple):
@@ -28,3 +29,13 @@ def entail(pairs: Sequence[tuple[str, str]], model_name: str = QUICK_MODEL) -> l
         shares = dict(zip(model.labels, (weights / weights.sum()).tolist(), strict=True))
         verdicts.append(Verdict(shares["entailment"], shares.get("contradiction", 0.0)))
     return verdicts
+
+
+def entailment_odds(premise: str, hypotheses: Sequence[str]) -> list[float]:
+    """The strong model's log-odds that each hypothesis follows: about -10 to 10."""
+    if not hypotheses:
+        return []
+    model = load_model(STRONG_MODEL, "sequence")
+    follows = model.labels.index("entailment")
+    outputs = model.run([model.tokenize(premise, each) for each in hypotheses])
+    return [float(logits[follows] - logits[1 - follows]) for logits in outputs]

@@ -1,5 +1,7 @@
-"""The studies steps."""
+"""Studies: cases read from conversations or tables, then counted and explained by rules."""
 
 from distill.steps.step import Step
+from distill.steps.studies import step
+from distill.steps.studies.reading import step as reading
 
-STEPS: tuple[Step, ...] = ()
+STEPS: tuple[Step, ...] = (reading.STEP, step.STEP)

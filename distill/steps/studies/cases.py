@@ -1,0 +1,88 @@
+"""The cases of one study, as columns."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from typing import NamedTuple
+
+from distill.config.studies import OUTCOME, Study
+from distill.memory import Source
+from distill.serve.conditions import Value
+
+
+class StudyError(Exception):
+    """One study cannot go on, and the others can. The message holds no case's text."""
+
+
+class Origin(NamedTuple):
+    """Where a case comes from."""
+
+    user: str | None
+    """None for a row of a table."""
+    id: str
+    """The conversation's, or the row's number."""
+    at: datetime | None = None
+    primed: bool = False
+    """Whether the agent had been given the study's rule, so that the outcome is no news."""
+    quotes: Mapping[str, Sequence[str]] = {}
+    """By field, the id of a message and the words in it that show the value."""
+
+
+@dataclass(frozen=True)
+class Cases:
+    study: Study
+    origins: list[Origin]
+    columns: dict[str, list[Value]]
+    """The fields, and the outcome if there is one."""
+    numeric: set[str] = field(default_factory=set)
+    aliases: dict[str, dict[str, str]] = field(default_factory=dict)
+    """By field, the value that each other spelling stands for."""
+    discovered: bool = False
+    owner: str | None = None
+    """The user, where the cases are theirs alone and may not be shared."""
+
+    def __len__(self) -> int:
+        return len(self.origins)
+
+    @property
+    def fields(self) -> dict[str, list[Value]]:
+        return {name: column for name, column in self.columns.items() if name != OUTCOME}
+
+    def take(self, rows: Sequence[int]) -> "Cases":
+        columns = {name: [column[row] for row in rows] for name, column in self.columns.items()}
+        return replace(self, origins=[self.origins[row] for row in rows], columns=columns)
+
+    def users(self, rows: Iterable[int] | None = None) -> int:
+        """How many people stand behind these cases. Each row of a table counts as one."""
+        origins = self.origins if rows is None else (self.origins[row] for row in rows)
+        return len({each.user or each.id for each in origins})
+
+    def common_values(self, name: str, rows: Iterable[int], min_users: int) -> set[str]:
+        """The categories that so many people have among these cases."""
+        pairs = {(self.columns[name][row], self.origins[row].user or row) for row in rows}
+        people = Counter(value for value, _ in pairs if value is not None)
+        return {str(value) for value, number in people.items() if number >= min_users}
+
+    def sources(self, name: str) -> list[Source]:
+        """Ids only: a shared memory carries no quote."""
+        return [
+            Source(each.id, each.quotes[name][0] if name in each.quotes else None)
+            for each in self.origins
+            if each.user is not None
+        ]
+
+    def subject(self, name: str) -> str:
+        """The study's own words for a field, which are the words that it will be asked for in."""
+        declared = self.study.columns.get(name)
+        about = self.study.about and f"{self.study.about.rstrip('.')}."
+        return " ".join(filter(None, [about, declared and declared.question]))
+
+    def provenance(self) -> dict[str, object]:
+        """What every memory of a study says of its origin."""
+        return {
+            "study": self.study.name,
+            "users": None if self.study.table else self.users(),
+            "table": bool(self.study.table),
+            "discovered": self.discovered,
+        }

@@ -1,0 +1,1 @@
+"""Reading conversations: which are cases of a study, and what each says."""

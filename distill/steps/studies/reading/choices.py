@@ -1,0 +1,87 @@
+"""Reading a field whose values are listed, or are numbers."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from distill.models.local.entailment import entailment_odds
+from distill.models.local.similarity import embed
+from distill.quantities import find_quantities, spell_number
+from distill.serve.conditions import label
+from distill.steps.studies.reading.excerpt import (
+    after_repairs,
+    has_doubt,
+    likeness,
+    mentions,
+    transcript,
+)
+from distill.steps.studies.reading.questions import Answer, Line, Question
+
+# Log-odds of the entailment model.
+SURE = 3.0
+LIKELY = 1.0
+POSSIBLE = -5.5
+CLEAR_LEAD = 3.5
+MAX_WEIGHED = 8
+
+
+def read_choice(question: Question, lines: Sequence[Line]) -> Answer | None:
+    if not lines:
+        return None
+    premise = transcript(after_repairs(lines, question.values))
+    told = [each for each in lines if not each.text.endswith("?") or each.role == "user"]
+    named = [v for v in question.values if any(mentions(each.text, v) for each in told)]
+    if len(named) == 1 and entailment_odds(premise, [question.answered(named[0])])[0] > SURE:
+        value: str | None = named[0]
+    else:
+        value = _weigh(question, premise, _shortlist(question.values, named, lines), named)
+    if value is None or not told:
+        return None
+    saying = [each for each in told if mentions(each.text, value)]
+    saying = [each for each in saying if not has_doubt([each])] or saying
+    saying = saying or [each for each in told if each.role == "user"] or told
+    return question.answer(value, saying[int(likeness(saying, value).argmax())])
+
+
+def read_amount(question: Question, lines: Sequence[Line]) -> Answer | None:
+    found: dict[float, tuple[str, Line]] = {}
+    for line in lines:
+        for quantity in find_quantities(line.text):
+            words, amount = (
+                line.text[quantity.start : quantity.end],
+                quantity.converted(question.unit),
+            )
+            is_pronoun = words.casefold() == "one"
+            if amount is not None and not is_pronoun:
+                found.setdefault(amount, (words, line))
+    amounts = list(found)[:MAX_WEIGHED]
+    spellings = [found[each][0] for each in amounts]
+    premise = transcript(after_repairs(lines, spellings))
+    odds = entailment_odds(premise, [question.answered(each) for each in spellings])
+    if not odds or max(odds) < -LIKELY:
+        return None
+    best = amounts[int(np.argmax(odds))]
+    return question.answer(spell_number(best), found[best][1])
+
+
+def _shortlist(values: Sequence[str], named: list[str], lines: Sequence[Line]) -> list[str]:
+    if len(values) <= MAX_WEIGHED:
+        return list(values)
+    nearness = (embed(values) @ embed([each.text for each in lines]).T).max(axis=1)
+    nearest = [values[each] for each in np.argsort(-nearness, kind="stable")]
+    return list(dict.fromkeys(named + nearest))[:MAX_WEIGHED]
+
+
+def _weigh(question: Question, premise: str, values: list[str], named: list[str]) -> str | None:
+    odds = np.array(entailment_odds(premise, [question.answered(each) for each in values]))
+    leaders = np.argsort(-odds, kind="stable")[:2]
+    if odds.max() > LIKELY and (len(values) == 1 or np.ptp(odds[leaders]) > LIKELY):
+        return values[leaders[0]]
+    # A close call or a faint one, as for a figure of speech: ask again in other words.
+    name = label(question.name)
+    claims = [f"The {name} is {values[each]}." for each in leaders]
+    *again, withheld = entailment_odds(premise, [*claims, f"The {name} is not given."])
+    both = (odds[leaders] + again) / 2
+    best = values[leaders[both.argmax()]]
+    is_faint_but_clear = both.max() > max(POSSIBLE, withheld) and np.ptp(both) > CLEAR_LEAD
+    return best if both.max() > LIKELY or (is_faint_but_clear and best not in named) else None

@@ -1,0 +1,190 @@
+"""From conversations to checked records of cases, whichever analyst reads them."""
+
+import json
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from distill.config.studies import OUTCOME, Study, StudyField
+from distill.conversation import Conversation
+from distill.journal import Entry
+from distill.memory import memory_id
+from distill.privacy import identifiers, personal_names
+from distill.quantities import find_quantities, read_number, spell_number
+from distill.serve.conditions import plain
+from distill.serve.decisions import rule_heading
+from distill.steps.evidence import locate_quote, unsupported_figures
+from distill.steps.step import Record, StepResult, Tools
+from distill.steps.studies.columns import declared_spellings
+from distill.steps.studies.reading.job import ReadCase
+from distill.steps.studies.reading.questions import Answer, Line, Question, Reading
+from distill.times import to_iso
+
+CORRECT = "correct_case"
+IS_CASE = "is_case"
+MAX_TOOL_CHARACTERS = 600
+MAX_VALUE_CHARACTERS = 80
+OPENING_MESSAGES = 4
+
+_NO_ANSWER = frozenset(["", "unknown", "null", "n/a", "not stated", "not given", "not specified"])
+
+Candidate = tuple[Study, Conversation]
+Corrections = dict[tuple[str, str | None, str], dict[str, Entry]]
+"""By study, user and conversation, the latest entry for each field."""
+
+
+class Unfounded(Exception):
+    """An answer fails a check. Its argument is the reason that is counted."""
+
+
+def corrections_in(journal: Sequence[Entry]) -> Corrections:
+    found: Corrections = {}
+    for entry in journal:
+        if entry.action == CORRECT:
+            key = (entry.target["study"], entry.user, entry.target["conversation_id"])
+            found.setdefault(key, {})[entry.target.get("field") or ""] = entry
+    return found
+
+
+def likeness_to(abouts: Sequence[str], conversation: Conversation, tools: Tools) -> list[float]:
+    """How near the conversation comes to each sentence, in its opening or any user's message."""
+    dialogue = conversation.dialogue
+    texts = [each.content for each in dialogue if each.role == "user"]
+    texts += [" ".join(each.content for each in dialogue[:OPENING_MESSAGES])]
+    nearness = tools.embed(abouts, None) @ tools.embed(texts, conversation.user).T
+    return [float(each) for each in nearness.max(axis=1)]
+
+
+def read_cases(
+    candidates: Sequence[Candidate], corrections: Corrections, tools: Tools
+) -> StepResult:
+    """A record for each candidate that is a case. The operator's word comes before the model's."""
+    result, work = StepResult(), []
+    for study, conversation in candidates:
+        entries = corrections.get((study.name, conversation.user, conversation.id), {})
+        is_case = entries[""].value[IS_CASE] if "" in entries else None
+        if is_case is False:
+            result.dropped["excluded_by_operator"] += 1
+        else:
+            about = None if is_case else study.about
+            work.append((study, conversation, entries, _job(study, conversation, about)))
+    replies = iter(tools.analyst.ask([job for *_, job in work if job]))
+    for study, conversation, entries, job in work:
+        reading = next(replies) if job else Reading(is_case=True, answers=[])
+        if reading is None:
+            result.dropped["job_failed"] += 1
+        elif job and job.about and not reading.is_case:
+            result.dropped["not_a_case"] += 1
+        else:
+            record = _record(study, conversation, reading, result)
+            for name in sorted(entries.keys() & study.columns.keys()):
+                record["values"][name] = entries[name].value["value"]
+                record["quotes"].pop(name, None)
+            result.records.append(record)
+    return result
+
+
+def _job(study: Study, conversation: Conversation, about: str | None) -> ReadCase | None:
+    questions = tuple(Question.of(n, each) for n, each in study.columns.items() if each.question)
+    lines = tuple(
+        Line(number, m.role, m.content[: MAX_TOOL_CHARACTERS if m.role == "tool" else None])
+        for number, m in enumerate(conversation.messages, 1)
+        if m.role != "system" and m.content.strip()
+    )
+    needed = lines and (about or questions)
+    return ReadCase(conversation.user, about, questions, lines) if needed else None
+
+
+def _record(
+    study: Study, conversation: Conversation, reading: Reading, result: StepResult
+) -> Record:
+    values, quotes = {}, {}
+    answers = {answer.name: answer for answer in reading.answers}
+    for name, field in study.columns.items():
+        try:
+            if field.source:
+                values[name] = _recorded(field, conversation)
+            elif name in answers:
+                values[name], quotes[name] = _checked(answers[name], field, conversation)
+        except Unfounded as reason:
+            result.dropped[str(reason)] += 1
+    return {
+        "study": study.name,
+        "user": conversation.user,
+        "conversation": conversation.id,
+        "at": to_iso(conversation.started_at),
+        "values": values,
+        "quotes": quotes,
+        "primed": bool(study.outcome) and _was_given_rule(study, conversation),
+    }
+
+
+def _recorded(field: StudyField, conversation: Conversation) -> str | None:
+    value: Any = conversation.outcome
+    if field.source != OUTCOME:
+        path = (field.source or "").removeprefix("metadata.")
+        value = conversation.metadata
+        for key in [path] if path in value else path.split("."):
+            value = value.get(key) if isinstance(value, Mapping) else None
+    if value is None or isinstance(value, Mapping | list):
+        return None
+    if not isinstance(value, str):
+        return json.dumps(value)
+    if not field.values:
+        _refuse_names(value, conversation)
+    return value.strip()
+
+
+def _checked(
+    answer: Answer, field: StudyField, conversation: Conversation
+) -> tuple[str, list[str]]:
+    """The value, and the message and quote that it rests on."""
+    cited = conversation.messages[max(0, answer.message - 1) : max(0, answer.message)]
+    # Models miscount messages more often than they misquote them.
+    places = ((m, locate_quote(answer.quote, m.content)) for m in [*cited, *conversation.dialogue])
+    message, quote = next((place for place in places if place[1]), (None, None))
+    if message is None or quote is None or message.role == "system":
+        raise Unfounded("quote_not_in_message")
+    if answer.name == OUTCOME and message.role == "user":
+        raise Unfounded("outcome_claimed_by_user")
+    return _value(answer, field, quote, conversation), [message.id, quote]
+
+
+def _value(answer: Answer, field: StudyField, quote: str, conversation: Conversation) -> str:
+    value = " ".join(answer.value.split())
+    if field.type == "number":
+        unit = Question.of(answer.name, field).unit
+        number = read_number(value, unit)
+        said = [each.converted(unit) for each in find_quantities(quote)]
+        if number is None or not any(n is not None and _is_near(n, number) for n in said):
+            raise Unfounded("number_not_in_quote")
+        return spell_number(number)
+    if declared := declared_spellings(field).get(plain(value)):
+        return declared
+    if field.values or plain(value) in _NO_ANSWER or len(value) > MAX_VALUE_CHARACTERS:
+        raise Unfounded("not_a_value")
+    if unsupported_figures(value, [quote]):
+        raise Unfounded("number_not_in_quote")
+    _refuse_names(value, conversation)
+    if identifiers(value):
+        raise Unfounded("name_or_identifier")
+    return value
+
+
+def _is_near(said: float, read: float) -> bool:
+    """Conversions round: two weeks are 0.46 months, and a month is 30 days."""
+    return abs(said - read) <= (0 if said == int(said) else max(0.05, 0.02 * abs(said)))
+
+
+def _refuse_names(value: str, conversation: Conversation) -> None:
+    words = {word.strip(".,").removesuffix("'s") for word in plain(value).split()}
+    names = {plain(each) for each in personal_names(conversation)}
+    if value == conversation.user or words & names:
+        raise Unfounded("name_or_identifier")
+
+
+def _was_given_rule(study: Study, conversation: Conversation) -> bool:
+    ids = [memory_id("rule", owner, study.name) for owner in (None, conversation.user)]
+    holders = [conversation.metadata, *(message.metadata for message in conversation.messages)]
+    shown = [str(each["memories"]) for each in holders if "memories" in each]
+    shown += [m.content for m in conversation.messages if m.role in ("system", "tool")]
+    return any(mark in text for text in shown for mark in (*ids, rule_heading(study.name)))

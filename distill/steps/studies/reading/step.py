@@ -1,0 +1,48 @@
+"""The step that reads each user's conversations for the declared studies."""
+
+from distill.config.studies import Study
+from distill.steps.step import History, StepResult, Tools, UserStep
+from distill.steps.studies.reading.job import ReadCase
+from distill.steps.studies.reading.records import (
+    CORRECT,
+    Candidate,
+    corrections_in,
+    likeness_to,
+    read_cases,
+)
+
+_DECIDES_READING = {"name", "about", "fields", "outcome", "min_similarity"}
+
+
+def distil(history: History, tools: Tools) -> StepResult:
+    studies, corrections = _studies(tools), corrections_in(history.journal)
+    abouts = [study.about for study in studies if study.about]
+    candidates: list[Candidate] = []
+    for conversation in history.conversations:
+        likeness = {}
+        if abouts and conversation.dialogue:
+            likeness = dict(zip(abouts, likeness_to(abouts, conversation, tools), strict=True))
+        candidates += [
+            (study, conversation)
+            for study in studies
+            if not study.about
+            or likeness.get(study.about, -2) >= study.min_similarity
+            or (study.name, history.user, conversation.id) in corrections
+        ]
+    result = read_cases(candidates, corrections, tools)
+    result.dropped["unlike_study"] = len(studies) * len(history.conversations) - len(candidates)
+    return result
+
+
+def _studies(tools: Tools) -> list[Study]:
+    return [study for study in tools.settings.study if not study.table]
+
+
+def _recipe(tools: Tools) -> object:
+    studies = [study.model_dump(include=_DECIDES_READING) for study in _studies(tools)]
+    return [studies, tools.embed.recipe] if studies else None
+
+
+STEP = UserStep(
+    name="cases", distil=distil, guests=True, jobs=(ReadCase,), actions=(CORRECT,), recipe=_recipe
+)

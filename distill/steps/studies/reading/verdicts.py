@@ -1,0 +1,138 @@
+"""Reading the outcome, from what the assistant and its tools said and never from the user."""
+
+import re
+from collections.abc import Iterator, Sequence
+from enum import Enum
+from functools import lru_cache
+from itertools import groupby
+
+from distill.models.local.entailment import entailment_odds
+from distill.serve.words import terms
+from distill.steps.studies.outcomes import refusal_among
+from distill.steps.studies.reading.choices import read_choice
+from distill.steps.studies.reading.excerpt import likeness
+from distill.steps.studies.reading.phrases import read_phrase
+from distill.steps.studies.reading.questions import Answer, Line, Question
+
+MAX_TURNS = 4
+SURE = 2.5
+MAX_COURTESY_WORDS = 8
+
+_YES_OR_NO = re.compile(r"(?:(was|were|is|are)|did|does|do|has|have|had|will|can) (.+?)\??", re.I)
+_COURTESY = re.compile(
+    r"\b(?:welcome|pleasure|glad to|happy to help|any ?time|take care|bye|goodbye|i understand"
+    r"|have an? (?:good|great|nice|lovely))\b",
+    re.IGNORECASE,
+)
+_REGRET = re.compile(r"\b(?:sorry|afraid|unfortunately|sadly|regret\w*)\b", re.IGNORECASE)
+
+
+class Verdict(Enum):
+    YES = "yes"
+    NO = "no"
+    PENDING = "pending"
+
+
+def read_outcome(question: Question, lines: Sequence[Line], about: str) -> Answer | None:
+    """`lines` are sentences. The last clear verdict holds, as after an appeal."""
+    sides = _sides(question, about)
+    if sides is None:
+        told = [each for each in lines if each.role != "user"]
+        if question.values:
+            return read_choice(question, told)
+        return read_phrase(question, told, about)
+    claim = _as_statement(question.text) or question.answered(sides[Verdict.YES])
+    faint = None
+    for turn in _turns(lines, f"{about} {question.text}"):
+        verdict, strength = _judge(about, turn, claim)
+        if verdict and (faint is None or strength > faint[1]):
+            faint = verdict, strength, turn
+        if verdict and strength > SURE:
+            break
+    if faint is None or faint[0] is Verdict.PENDING:
+        return None
+    verdict, _, turn = faint
+    return question.answer(sides[verdict], turn[int(likeness(turn, claim).argmax())])
+
+
+@lru_cache(maxsize=256)
+def _sides(question: Question, about: str) -> dict[Verdict, str] | None:
+    """Which value stands for a request that was granted, and which for one that was refused."""
+    statement = _as_statement(question.text)
+    values = question.values or (("yes", "no") if statement else ())
+    if len(values) != 2:
+        return None
+    refusal = refusal_among(values)
+    if statement and (refusal is None or refusal.casefold() in ("no", "false")):
+        asked = set(terms(statement))
+        no = refusal or min(reversed(values), key=lambda value: len(asked & set(terms(value))))
+        claims = ["The request was granted.", "The request was refused."]
+        granted, refused = entailment_odds(f"{about}. {statement}", claims)
+        if max(granted, refused) < 0:
+            return None
+        refusal = no if granted > refused else values[1 - values.index(no)]
+    if refusal is None:
+        return None
+    return {Verdict.YES: values[1 - values.index(refusal)], Verdict.NO: refusal}
+
+
+def _as_statement(question: str) -> str | None:
+    """From "Was the fee waived?", "The fee was waived." Roughly: the model forgives grammar."""
+    match = _YES_OR_NO.fullmatch(question.strip())
+    if match is None or " or " in question:
+        return None
+    words = match[2].split()
+    if match[1] and len(words) > 1:
+        participles = (n for n, word in enumerate(words) if n and word.endswith("ed"))
+        words.insert(max(participles, default=len(words) - 1), match[1].lower())
+    statement = " ".join(words)
+    return f"{statement[0].upper()}{statement[1:]}."
+
+
+def _turns(lines: Sequence[Line], subject: str) -> Iterator[list[Line]]:
+    """The turns that may hold the verdict, latest first. Replies to side questions do not."""
+    topic = set(terms(subject))
+    main: list[list[Line]] = []
+    is_aside = False
+    for _, group in groupby(lines, key=lambda line: line.number):
+        turn = list(group)
+        text = " ".join(each.text for each in turn)
+        if turn[0].role == "user":
+            is_aside = bool(main) and text.endswith("?") and not topic & set(terms(text))
+            continue
+        on_topic = bool(topic & set(terms(text)))
+        is_courtesy = _COURTESY.search(text) and len(text.split()) <= MAX_COURTESY_WORDS
+        told = [each for each in turn if not each.text.endswith("?")]
+        only_asks = len(told) < len(turn) and sum(len(e.text.split()) for e in told) <= 4
+        if told and not only_asks and (on_topic or not (is_courtesy or is_aside)):
+            main.append(told)
+    if len(main) > MAX_TURNS:
+        nearest = sorted(main[:-1], key=lambda turn: -likeness(turn, subject).max())
+        main = sorted([*nearest[: MAX_TURNS - 1], main[-1]])
+    yield from reversed(main)
+
+
+def _judge(about: str, turn: Sequence[Line], claim: str) -> tuple[Verdict | None, float]:
+    """Refusals and delays are said outright. A yes is often only implied by what gets arranged."""
+    text = " ".join(each.text for each in turn)
+    premise = f"{about}. The assistant replies: {text}"
+    stated, says_no = entailment_odds(premise, [claim, "The assistant says no."])
+    if stated > SURE and says_no < 0:
+        return Verdict.YES, stated
+    arranged, *waiting = entailment_odds(
+        premise,
+        [
+            "It has been arranged.",
+            "The decision is still pending.",
+            "The assistant will find out and answer later.",
+        ],
+    )
+    if max(waiting) > max(0, stated):
+        return Verdict.PENDING, SURE + max(waiting)
+    regrets = bool(_REGRET.search(text))
+    yes, no = max(stated, arranged - 1), says_no + 2 * regrets
+    if no > -2 and no - yes > SURE:
+        return Verdict.NO, no
+    if yes > -0.5 and yes - no > 1:
+        return Verdict.YES, yes
+    return None, 0.0

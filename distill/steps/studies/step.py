@@ -1,0 +1,155 @@
+"""The step that turns each study's cases into statistics and a rule."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from distill.config.studies import Study
+from distill.journal import Entry
+from distill.memory import Memory
+from distill.serve.conditions import counted
+from distill.steps.step import Corpus, Record, SharedStep, StepResult, Tools
+from distill.steps.studies.cases import Cases, StudyError
+from distill.steps.studies.gathering import recorded_cases
+from distill.steps.studies.rules.rule import Ruling, rule_on
+from distill.steps.studies.rules.standing import ACTIONS
+from distill.steps.studies.statistic import statistics_of
+from distill.steps.studies.synonyms import MatchValues, Synonyms, merge_synonyms, synonym_jobs
+from distill.steps.studies.tables import table_cases, table_digest
+
+MAX_AGAINST = 10_000
+"""So many of the cases that contradict a rule are kept for `distill cases --against`."""
+
+
+@dataclass
+class Inquiry:
+    """One study on its way: for everybody, or for a user who has too few others beside them."""
+
+    study: Study
+    discovered: bool = False
+    cases: Cases | None = None
+    synonyms: Synonyms = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+
+
+def distil(corpus: Corpus, tools: Tools) -> StepResult:
+    records: dict[str, list[Record]] = defaultdict(list)
+    for _, record in corpus.records("cases"):
+        records[record["study"]].append(record)
+    inquiries = [
+        each for s in tools.settings.study for each in gather(Inquiry(s), records[s.name], tools)
+    ]
+    return conclude(inquiries, corpus.journal, tools)
+
+
+def gather(inquiry: Inquiry, records: Sequence[Record], tools: Tools) -> list[Inquiry]:
+    """The inquiry with its cases; or one for each user, where they are too few to share."""
+    study, min_users = inquiry.study, tools.settings.privacy.min_users
+    users = sorted({each["user"] for each in records})
+    if 1 < len(users) < min_users:
+        return [
+            each
+            for user in users
+            for each in gather(
+                replace(inquiry, notes=[]), [r for r in records if r["user"] == user], tools
+            )
+        ]
+    try:
+        if study.table:
+            cases = table_cases(study, tools.workspace.root, inquiry.notes)
+        else:
+            cases = recorded_cases(study, records, inquiry.notes)
+    except StudyError as error:
+        inquiry.notes.append(str(error))
+        return [inquiry]
+    if 0 < len(users) < min_users:
+        if tools.settings.logs.is_guest(users[0]):
+            return [replace(inquiry, notes=["a guest's cases are too few to share"])]
+        cases = replace(cases, owner=users[0])
+        inquiry.notes.append(f"fewer than {min_users} users have cases, so each keeps their own")
+    return [replace(inquiry, cases=replace(cases, discovered=inquiry.discovered))]
+
+
+def conclude(inquiries: Sequence[Inquiry], journal: Sequence[Entry], tools: Tools) -> StepResult:
+    """The memories of these studies, and a record of how each stands."""
+    result, min_users = StepResult(), tools.settings.privacy.min_users
+    asked = [
+        (inquiry, name, job)
+        for inquiry in inquiries
+        if inquiry.cases
+        for name, job in synonym_jobs(inquiry.cases, min_users).items()
+    ]
+    replies = tools.analyst.ask([job for *_, job in asked])
+    for (inquiry, name, _), reply in zip(asked, replies, strict=True):
+        inquiry.synonyms[name] = reply.groups if reply else []
+    for inquiry in inquiries:
+        memories, record = _findings(inquiry, journal, min_users)
+        result.memories += memories
+        result.records.append(record)
+        result.dropped["study_without_result"] += not memories
+        if not inquiry.discovered or record["state"] == "draft":
+            result.notes += [f"Study {inquiry.study.name!r}: {note}." for note in inquiry.notes]
+    result.notes = list(dict.fromkeys(result.notes))
+    return result
+
+
+def _findings(
+    inquiry: Inquiry, journal: Sequence[Entry], min_users: int
+) -> tuple[list[Memory], Record]:
+    study, notes = inquiry.study, inquiry.notes
+    cases = Cases(study, [], {}) if inquiry.cases is None else inquiry.cases
+    cases = merge_synonyms(cases, inquiry.synonyms)
+    memories = list(statistics_of(cases, min_users, notes)) if cases else []
+    ruling = Ruling("none")
+    if study.outcome and inquiry.cases is not None:
+        try:
+            ruling = rule_on(cases, journal, min_users, notes)
+        except StudyError as error:
+            notes.append(str(error))
+    if primed := sum(each.primed for each in cases.origins):
+        notes.append(
+            f"the agent had its rule in {counted(primed, 'case')}, which cannot support it"
+        )
+    against = (cases.origins[row] for row in ruling.against[-MAX_AGAINST:])
+    record = {
+        "study": study.name,
+        "user": cases.owner,
+        "definition": study.model_dump(mode="json", by_alias=True, exclude_defaults=True),
+        "discovered": inquiry.discovered,
+        "cases": len(cases),
+        "users": None if study.table else cases.users(),
+        "statistics": [each.data["field"] for each in memories],
+        "synonyms": inquiry.synonyms,
+        "state": ruling.state,
+        "rule": _brief(ruling.memories[-1] if ruling.memories else None),
+        "waiting": _brief(ruling.waiting),
+        "against": [[each.user, each.id] for each in against],
+        "notes": notes,
+    }
+    return memories + ruling.memories, record
+
+
+def _brief(rule: Memory | None) -> Record | None:
+    if rule is None:
+        return None
+    clauses = [{"when": each["when"], "outcome": each["outcome"]} for each in rule.data["clauses"]]
+    return {"text": rule.text, "clauses": clauses}
+
+
+def _recipe(tools: Tools) -> object:
+    studies, root = tools.settings.study, tools.workspace.root
+    return [
+        [each.model_dump() for each in studies],
+        [table_digest(each, root) for each in studies if each.table],
+        tools.settings.privacy.min_users,
+    ]
+
+
+STEP = SharedStep(
+    name="studies",
+    distil=distil,
+    needs=("cases",),
+    jobs=(MatchValues,),
+    actions=ACTIONS,
+    recipe=_recipe,
+)

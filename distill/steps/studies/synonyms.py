@@ -1,0 +1,123 @@
+"""One name for each answer, where people used several."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from itertools import permutations
+from typing import Any
+
+import numpy as np
+from pydantic import BaseModel
+
+from distill import lexicon
+from distill.models.job import Job
+from distill.models.local.entailment import entailment_odds
+from distill.models.local.similarity import embed
+from distill.serve.conditions import plain
+from distill.serve.words import terms
+from distill.steps.studies.cases import Cases
+
+MAX_VALUES = 200
+"""The commonest values of a field are compared, and the rest stay as they are."""
+MIN_LIKENESS = 0.6
+SAME = 3.0
+"""The log-odds with which each of two values must follow from the other."""
+
+Synonyms = dict[str, list[list[str]]]
+"""By field, groups of values that mean the same."""
+
+
+class Groups(BaseModel):
+    groups: list[list[str]]
+
+
+@dataclass(frozen=True)
+class MatchValues(Job[Groups]):
+    name = "match_values"
+    reply_type = Groups
+
+    question: str
+    values: tuple[str, ...]
+
+    def payload(self) -> dict[str, Any]:
+        return {"question": self.question, "values": list(self.values)}
+
+    def answer_locally(self) -> Groups:
+        groups = {value: {value} for value in self.values}
+        for one, other in self._pairs():
+            joined = groups[one] | groups[other]
+            groups.update(dict.fromkeys(joined, joined))
+        found = {tuple(sorted(group)) for group in groups.values() if len(group) > 1}
+        return Groups(groups=[list(group) for group in sorted(found)])
+
+    def _pairs(self) -> Iterator[tuple[str, str]]:
+        vectors = embed(self.values)
+        likeness = vectors @ vectors.T - 2 * np.eye(len(vectors))
+        for value, row in zip(self.values, likeness, strict=True):
+            nearest = self.values[int(row.argmax())]
+            spelled_out = [each for each in self.values if _abbreviates(value, each)]
+            bare = [each for each in self.values if _describes(value, each)]
+            if len(spelled_out) == 1 or bare:
+                yield value, max(spelled_out or bare, key=len)
+            elif row.max() >= MIN_LIKENESS and (
+                _is_inflected(value, nearest) or self._means_the_same(value, nearest)
+            ):
+                yield value, nearest
+
+    def _means_the_same(self, *pair: str) -> bool:
+        return all(
+            entailment_odds(f"{self.question} {one}.", [f"{self.question} {other}."])[0] > SAME
+            for one, other in permutations(pair)
+        )
+
+
+def synonym_jobs(cases: Cases, min_users: int) -> dict[str, MatchValues]:
+    """A job for each field that was answered in people's own words.
+
+    It holds only values that may be published: in a discovered study, those of `min_users` people.
+    """
+    jobs, needed = {}, min_users if cases.discovered and cases.owner is None else 1
+    for name, field in cases.study.columns.items():
+        if field.question and not field.values and name in cases.aliases:
+            counts = Counter(cases.columns[name])
+            values = cases.common_values(name, range(len(cases)), needed)
+            commonest = sorted(values, key=lambda value: (-counts[value], value))[:MAX_VALUES]
+            if len(commonest) > 1:
+                jobs[name] = MatchValues(cases.owner, field.question, tuple(sorted(commonest)))
+    return jobs
+
+
+def merge_synonyms(cases: Cases, synonyms: Mapping[str, list[list[str]]]) -> Cases:
+    """Each group takes its declared spelling, else its commonest. Declared values stay apart."""
+    columns, aliases = dict(cases.columns), dict(cases.aliases)
+    for name in sorted(synonyms.keys() & aliases.keys()):
+        counts, declared = Counter(columns[name]), set(aliases[name].values())
+        renamed: dict[Any, str] = {}
+        for group in synonyms[name]:
+            free = {each for each in group if each in counts} - {*renamed, *renamed.values()}
+            ranked = sorted(free, key=lambda v: (v not in declared, -counts[v], len(v), v))
+            renamed |= {each: ranked[0] for each in ranked[1:] if each not in declared}
+        columns[name] = [renamed.get(value, value) for value in columns[name]]
+        aliases[name] = aliases[name] | {plain(old): new for old, new in renamed.items()}
+    return replace(cases, columns=columns, aliases=aliases)
+
+
+def _is_inflected(long: str, short: str) -> bool:
+    return plain(long).startswith(plain(short)) and [] != terms(long) == terms(short)
+
+
+def _abbreviates(short: str, full: str) -> bool:
+    """As "SF" does "San Francisco". A longer one may add a letter, as "NYC" does to "New York"."""
+    letters, words = re.sub(r"\W", "", plain(short)), plain(full).split()
+    initials = "".join(word[0] for word in words)
+    is_code = " " not in short and (short.isupper() or not lexicon.is_ordinary(short))
+    return is_code and len(words) > 1 and initials in (letters, short.isupper() and letters[:-1])
+
+
+def _describes(long: str, short: str) -> bool:
+    """A "worn-out table" is a table, but a "dental nurse" is something of its own."""
+    if not plain(long).endswith(f" {plain(short)}") or not short.islower():
+        return False
+    words = plain(long).removesuffix(plain(short)).split()
+    return all("-" in word or lexicon.word_classes(word) == {"VERB"} for word in words)
