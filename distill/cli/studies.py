@@ -1,5 +1,143 @@
-"""The studies commands."""
+"""The commands that list studies and rules, govern rules, and apply them."""
+
+import json
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import click
 
-COMMANDS: list[click.Command] = []
+from distill.cli.cases import assignments, cases, find_study, stored_studies
+from distill.cli.common import command, say, say_json, say_table, warn
+from distill.errors import UsageError
+from distill.journal import Entry
+from distill.workspace import Workspace
+
+_DONE = {"approve": "approved", "pin": "pinned", "block": "blocked", "release": "released"}
+_WAITING = {
+    "draft": "Draft, not served until you adopt its study or approve it",
+    "in review": "Waits for `distill rules approve`",
+    "pinned": "The cases now show",
+}
+
+
+@command()
+@click.option("--suggest", is_flag=True, help="Print the discovered studies as TOML to adopt.")
+def studies(suggest: bool, workspace: Workspace, as_json: bool) -> None:
+    """List the declared and the discovered studies, as the last run left them."""
+    found = stored_studies(workspace)
+    if suggest:
+        proposed = {e["study"]: e["definition"] for e in found if e["discovered"] and e["cases"]}
+        if as_json:
+            say_json(list(proposed.values()))
+        elif proposed:
+            say("\n\n".join(map(_as_toml, proposed.values())))
+        else:
+            warn(
+                'Nothing was discovered. Beside declared studies, set [discovery] mode = "always".'
+            )
+    elif as_json:
+        hidden = ("synonyms", "against")
+        say_json([{k: v for k, v in each.items() if k not in hidden} for each in found])
+    elif found:
+        say_table(["study", "origin", "cases", "users", "statistics", "rule"], map(_row, found))
+        for each in found:
+            for note in each["notes"]:
+                say(f"{_title(each)}: {note}.")
+    else:
+        say("No study is declared in distill.toml, and none was discovered.")
+
+
+@command()
+@click.argument("action", required=False, type=click.Choice(list(_DONE)))
+@click.argument("study", required=False)
+@click.option("--user", metavar="ID", help="Whose rule it is, where it is not shared.")
+def rules(
+    action: str | None, study: str | None, user: str | None, workspace: Workspace, as_json: bool
+) -> None:
+    """List the rules, or decide about one. A decision takes effect with the next run.
+
+    \b
+    approve  serve the rule that waits for review, or is a draft
+    pin      keep serving the present rule, whatever later cases show
+    block    serve no rule for the study
+    release  undo a pin or a block
+    """
+    found = stored_studies(workspace)
+    if action is None:
+        _list_rules([each for each in found if each["state"] != "none"], as_json)
+        return
+    if study is None:
+        raise UsageError(f"Name the study: distill rules {action} STUDY.")
+    from distill.store.journal import post
+
+    record = find_study(found, study, user)
+    rule = record["waiting"] if action == "approve" else record["rule"]
+    if action == "approve" and rule is None:
+        raise UsageError(f"No rule of {study!r} waits for approval.")
+    if action == "pin" and not (rule and rule["clauses"]):
+        raise UsageError(f"No rule of {study!r} is served, so there is none to pin.")
+    value = {"clauses": rule["clauses"]} if action in ("approve", "pin") else {}
+    entry = Entry(f"{action}_rule", record["user"], {"study": record["study"]}, value)
+    post(workspace, [entry])
+    if as_json:
+        say_json(entry.to_dict())
+    else:
+        say(f"The rule of {_title(record)} is {_DONE[action]} from the next `distill run` on.")
+
+
+@command()
+@click.argument("study")
+@click.argument("case", nargs=-1, metavar="FIELD=VALUE...")
+@click.option("--user", metavar="ID", help="Prefer this user's own rule to the shared one.")
+def decide(
+    study: str, case: tuple[str, ...], user: str | None, workspace: Workspace, as_json: bool
+) -> None:
+    """Apply a study's rule to a new case, and give the reason."""
+    from distill import Snapshot
+
+    decision = Snapshot.open(workspace.indexes).decide(study, assignments(case), user)
+    if as_json:
+        say_json({"outcome": decision.outcome, "reason": decision.reason})
+    else:
+        say(decision.reason)
+
+
+def _list_rules(found: Sequence[Mapping[str, Any]], as_json: bool) -> None:
+    if as_json:
+        say_json([{k: e[k] for k in ("study", "user", "state", "rule", "waiting")} for e in found])
+        return
+    blocks = []
+    for each in found:
+        lines = [f"{_title(each)} ({each['state']})"]
+        lines += [f"  {each['rule']['text']}"] if each["rule"] else []
+        if each["waiting"]:
+            lines.append(f"  {_WAITING[each['state']]}: {each['waiting']['text']}")
+        blocks.append("\n".join(lines))
+    say("\n\n".join(blocks) or "No study has a rule. `distill studies` says why.")
+
+
+def _title(record: Mapping[str, Any]) -> str:
+    return str(record["study"]) + (f" of user {record['user']}" if record["user"] else "")
+
+
+def _row(record: Mapping[str, Any]) -> list[object]:
+    origin = "discovered" if record["discovered"] else "declared"
+    statistics = ", ".join(record["statistics"])
+    return [_title(record), origin, record["cases"], record["users"], statistics, record["state"]]
+
+
+def _as_toml(study: Mapping[str, Any]) -> str:
+    lines = ["[[study]]", *(f"{key} = {_toml(study[key])}" for key in ("name", "about"))]
+    for name, field in study["fields"].items():
+        lines.append(f"fields.{name if name.isascii() else _toml(name)} = {_toml(field)}")
+    lines += [f"outcome = {_toml(study['outcome'])}"] if "outcome" in study else []
+    return "\n".join(lines)
+
+
+def _toml(value: object) -> str:
+    if isinstance(value, Mapping):
+        return f"{{ {', '.join(f'{key} = {_toml(each)}' for key, each in value.items())} }}"
+    return json.dumps(value, ensure_ascii=False)
+
+
+COMMANDS: list[click.Command] = [studies, cases, rules, decide]

@@ -2,6 +2,8 @@
 
 from distill.steps.step import Step
 from distill.steps.studies import step
+from distill.steps.studies.discovery import openings
+from distill.steps.studies.discovery import step as discovery
 from distill.steps.studies.reading import step as reading
 
-STEPS: tuple[Step, ...] = (reading.STEP, step.STEP)
+STEPS: tuple[Step, ...] = (reading.STEP, openings.STEP, step.STEP, discovery.STEP)

@@ -8,7 +8,7 @@ from distill.memory import Memory, memory_id
 from distill.quantities import spell_number
 from distill.serve.conditions import counted, label
 from distill.steps.studies.cases import Cases
-from distill.steps.studies.counting import OTHER, Counting
+from distill.steps.studies.counting import Counting
 from distill.steps.studies.reading.questions import unit_of
 
 MAX_LISTED = 20
@@ -28,7 +28,7 @@ def statistics_of(cases: Cases, min_users: int, notes: list[str]) -> Iterator[Me
             if field.by and not by:
                 notes.append(f"{name!r} is not broken down: {field.by!r} is no field of categories")
             data = counting.figures(name, by, pooled_below)
-            if cases.discovered and not (data["counts"].keys() - {OTHER} or "numbers" in data):
+            if cases.discovered and not _is_telling(data, pooled_below):
                 continue
             data |= {"field": name, "count": study.count, "read_by_model": bool(field.question)}
             data["unit"] = unit_of(name, field) if name in cases.numeric else None
@@ -43,16 +43,24 @@ def statistics_of(cases: Cases, min_users: int, notes: list[str]) -> Iterator[Me
             )
 
 
+def _is_telling(data: Mapping[str, Any], min_users: int) -> bool:
+    """Of what nobody asked for, a count is worth having only if it tells cases apart."""
+    if "numbers" in data:
+        return bool(data["total"] - data["unknown"] >= 2 * min_users)
+    return len(data["counts"]) > 1
+
+
 def _text(cases: Cases, data: Mapping[str, Any]) -> str:
     name, total, period = data["field"], data["total"], data["period"]
     whole = counted(total, "user" if data["count"] == "users" else "case")
+    whole = whole if cases.discovered else f"all {whole}"
     span = f" from {period['from']} to {period['to']}" if period else ""
     figures = [_numbers(data)] if "numbers" in data else _shares(data["counts"], total)
     figures += [f"unknown in {data['unknown']}"] if data["unknown"] else []
     parts = [
         f"Statistic for {cases.study.name}:",
         cases.subject(name),
-        f"Counted over all {whole}{span}, {label(name)} is {', '.join(figures)}.",
+        f"Counted over {whole}{span}, {label(name)} is {', '.join(figures)}.",
         _ratio(data),
         _breakdown(data),
         _change(data, cases.study.period),

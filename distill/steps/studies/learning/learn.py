@@ -121,4 +121,7 @@ def _condition(matrix: Matrix, test: Test | Tally) -> Condition:
         parts = [_condition(matrix, each) for each in test.tests]
         return {"of": parts, "at_least": test.least, "at_most": test.most}
     values = [matrix.levels[test.field][code] for code in test.codes]
-    return {"field": matrix.names[test.field], test.kind: values if test.kind == "in" else values[0]}
+    return {
+        "field": matrix.names[test.field],
+        test.kind: values if test.kind == "in" else values[0],
+    }

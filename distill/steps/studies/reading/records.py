@@ -6,7 +6,6 @@ from typing import Any
 
 from distill.config.studies import OUTCOME, Study, StudyField
 from distill.conversation import Conversation
-from distill.journal import Entry
 from distill.memory import memory_id
 from distill.privacy import identifiers, personal_names
 from distill.quantities import find_quantities, read_number, spell_number
@@ -15,12 +14,11 @@ from distill.serve.decisions import rule_heading
 from distill.steps.evidence import locate_quote, unsupported_figures
 from distill.steps.step import Record, StepResult, Tools
 from distill.steps.studies.columns import declared_spellings
+from distill.steps.studies.reading.corrections import Correction, Corrections
 from distill.steps.studies.reading.job import ReadCase
 from distill.steps.studies.reading.questions import Answer, Line, Question, Reading
 from distill.times import to_iso
 
-CORRECT = "correct_case"
-IS_CASE = "is_case"
 MAX_TOOL_CHARACTERS = 600
 MAX_VALUE_CHARACTERS = 80
 OPENING_MESSAGES = 4
@@ -28,21 +26,10 @@ OPENING_MESSAGES = 4
 _NO_ANSWER = frozenset(["", "unknown", "null", "n/a", "not stated", "not given", "not specified"])
 
 Candidate = tuple[Study, Conversation]
-Corrections = dict[tuple[str, str | None, str], dict[str, Entry]]
-"""By study, user and conversation, the latest entry for each field."""
 
 
 class Unfounded(Exception):
     """An answer fails a check. Its argument is the reason that is counted."""
-
-
-def corrections_in(journal: Sequence[Entry]) -> Corrections:
-    found: Corrections = {}
-    for entry in journal:
-        if entry.action == CORRECT:
-            key = (entry.target["study"], entry.user, entry.target["conversation_id"])
-            found.setdefault(key, {})[entry.target.get("field") or ""] = entry
-    return found
 
 
 def likeness_to(abouts: Sequence[str], conversation: Conversation, tools: Tools) -> list[float]:
@@ -60,15 +47,14 @@ def read_cases(
     """A record for each candidate that is a case. The operator's word comes before the model's."""
     result, work = StepResult(), []
     for study, conversation in candidates:
-        entries = corrections.get((study.name, conversation.user, conversation.id), {})
-        is_case = entries[""].value[IS_CASE] if "" in entries else None
-        if is_case is False:
+        correction = corrections.get((study.name, conversation.user, conversation.id), Correction())
+        if correction.is_case is False:
             result.dropped["excluded_by_operator"] += 1
         else:
-            about = None if is_case else study.about
-            work.append((study, conversation, entries, _job(study, conversation, about)))
+            about = None if correction.is_case else study.about
+            work.append((study, conversation, correction, _job(study, conversation, about)))
     replies = iter(tools.analyst.ask([job for *_, job in work if job]))
-    for study, conversation, entries, job in work:
+    for study, conversation, correction, job in work:
         reading = next(replies) if job else Reading(is_case=True, answers=[])
         if reading is None:
             result.dropped["job_failed"] += 1
@@ -76,20 +62,24 @@ def read_cases(
             result.dropped["not_a_case"] += 1
         else:
             record = _record(study, conversation, reading, result)
-            for name in sorted(entries.keys() & study.columns.keys()):
-                record["values"][name] = entries[name].value["value"]
+            for name in sorted(correction.values.keys() & study.columns.keys()):
+                record["values"][name] = correction.values[name]
                 record["quotes"].pop(name, None)
             result.records.append(record)
     return result
 
 
-def _job(study: Study, conversation: Conversation, about: str | None) -> ReadCase | None:
-    questions = tuple(Question.of(n, each) for n, each in study.columns.items() if each.question)
-    lines = tuple(
+def lines_of(conversation: Conversation) -> tuple[Line, ...]:
+    return tuple(
         Line(number, m.role, m.content[: MAX_TOOL_CHARACTERS if m.role == "tool" else None])
         for number, m in enumerate(conversation.messages, 1)
         if m.role != "system" and m.content.strip()
     )
+
+
+def _job(study: Study, conversation: Conversation, about: str | None) -> ReadCase | None:
+    questions = tuple(Question.of(n, each) for n, each in study.columns.items() if each.question)
+    lines = lines_of(conversation)
     needed = lines and (about or questions)
     return ReadCase(conversation.user, about, questions, lines) if needed else None
 

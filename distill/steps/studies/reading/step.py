@@ -2,14 +2,9 @@
 
 from distill.config.studies import Study
 from distill.steps.step import History, StepResult, Tools, UserStep
+from distill.steps.studies.reading.corrections import CORRECT, Corrections, corrections_in
 from distill.steps.studies.reading.job import ReadCase
-from distill.steps.studies.reading.records import (
-    CORRECT,
-    Candidate,
-    corrections_in,
-    likeness_to,
-    read_cases,
-)
+from distill.steps.studies.reading.records import Candidate, likeness_to, read_cases
 
 _DECIDES_READING = {"name", "about", "fields", "outcome", "min_similarity"}
 
@@ -31,7 +26,18 @@ def distil(history: History, tools: Tools) -> StepResult:
         ]
     result = read_cases(candidates, corrections, tools)
     result.dropped["unlike_study"] = len(studies) * len(history.conversations) - len(candidates)
+    result.notes += _unmatched(corrections, history, studies)
     return result
+
+
+def _unmatched(corrections: Corrections, history: History, studies: list[Study]) -> list[str]:
+    """Corrections of discovered studies are not known here, and are passed over."""
+    ids, columns = {each.id for each in history.conversations}, {s.name: s.columns for s in studies}
+    return [
+        f"Study {study!r}: the correction of {conversation!r} no longer matches a case or a field."
+        for (study, _, conversation), each in corrections.items()
+        if study in columns and (conversation not in ids or each.values.keys() - columns[study])
+    ]
 
 
 def _studies(tools: Tools) -> list[Study]:

@@ -10,7 +10,7 @@ from distill.models.local.entailment import entailment_odds
 from distill.serve.words import terms
 from distill.steps.studies.outcomes import refusal_among
 from distill.steps.studies.reading.choices import read_choice
-from distill.steps.studies.reading.excerpt import likeness
+from distill.steps.studies.reading.excerpt import has_doubt, likeness
 from distill.steps.studies.reading.phrases import read_phrase
 from distill.steps.studies.reading.questions import Answer, Line, Question
 
@@ -25,6 +25,7 @@ _COURTESY = re.compile(
     re.IGNORECASE,
 )
 _REGRET = re.compile(r"\b(?:sorry|afraid|unfortunately|sadly|regret\w*)\b", re.IGNORECASE)
+_DENIAL = re.compile(r"\b(?:cannot|unable|refus|declin|reject|den[yi]|ineligible)", re.IGNORECASE)
 
 
 class Verdict(Enum):
@@ -53,6 +54,12 @@ def read_outcome(question: Question, lines: Sequence[Line], about: str) -> Answe
         return None
     verdict, _, turn = faint
     return question.answer(sides[verdict], turn[int(likeness(turn, claim).argmax())])
+
+
+def may_refuse(lines: Sequence[Line]) -> bool:
+    """A cheap test: a refusal hardly comes without a word of denial or regret."""
+    told = [each for each in lines if each.role != "user"]
+    return has_doubt(told) or any(_REGRET.search(e.text) or _DENIAL.search(e.text) for e in told)
 
 
 @lru_cache(maxsize=256)
