@@ -24,7 +24,7 @@ def _duration_s(context: click.Context, option: click.Parameter, text: str | Non
     raise click.BadParameter("give seconds, or a number with a unit, such as 45m or 6h.")
 
 
-def _finite(context: click.Context, option: click.Parameter, cost: float | None) -> float | None:
+def finite(context: click.Context, option: click.Parameter, cost: float | None) -> float | None:
     if cost is not None and not math.isfinite(cost):
         raise click.BadParameter("give an amount in dollars.")
     return cost
@@ -37,7 +37,7 @@ def _run_options(function: Callable[..., None]) -> Callable[..., None]:
         click.option(
             "--max-cost",
             type=click.FloatRange(min=0),
-            callback=_finite,
+            callback=finite,
             metavar="USD",
             help="Pause before spending more than this.",
         ),

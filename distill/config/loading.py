@@ -23,8 +23,11 @@ def load_settings(workspace: Workspace) -> Settings:
     except (tomllib.TOMLDecodeError, UnicodeError) as error:
         raise UsageError(f"{path} is not valid TOML: {error}.") from None
     except ValidationError as error:
-        mistakes = dict.fromkeys(_describe(each) for each in error.errors())
-        raise UsageError(f"{path}: {' '.join(mistakes)}") from None
+        raise UsageError(f"{path}: {describe_mistakes(error, Settings)}") from None
+
+
+def describe_mistakes(error: ValidationError, root: type[BaseModel]) -> str:
+    return " ".join(dict.fromkeys(_describe(each, root) for each in error.errors()))
 
 
 def sections_in(annotation: Any) -> Iterator[type[BaseModel]]:
@@ -35,12 +38,12 @@ def sections_in(annotation: Any) -> Iterator[type[BaseModel]]:
         yield from sections_in(argument)
 
 
-def _describe(mistake: ErrorDetails) -> str:
+def _describe(mistake: ErrorDetails, root: type[BaseModel]) -> str:
     """The value is left out on purpose: it may be a key pasted in the wrong place."""
     place = mistake["loc"]
     key = "".join(f"[{each + 1}]" if isinstance(each, int) else f".{each}" for each in place)[1:]
     if mistake["type"] == "extra_forbidden":
-        known = _keys_at(place[:-1])
+        known = _keys_at(place[:-1], root)
         close = difflib.get_close_matches(str(place[-1]).lower(), known, n=1)
         advice = f"Did you mean `{close[0]}`?" if close else f"Known here: {', '.join(known)}."
         return f"`{key}` is not a setting. {advice}"
@@ -50,8 +53,7 @@ def _describe(mistake: ErrorDetails) -> str:
     return f"`{key}`: {reason}." if key else f"{reason}."
 
 
-def _keys_at(place: Sequence[int | str]) -> list[str]:
-    section: type[BaseModel] = Settings
+def _keys_at(place: Sequence[int | str], section: type[BaseModel]) -> list[str]:
     for name in place:
         if field := section.model_fields.get(str(name)):
             section = next(sections_in(field.annotation), section)

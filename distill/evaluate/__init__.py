@@ -1,1 +1,1 @@
-"""The evaluate."""
+"""Measuring, on cases with known answers, whether the memory helps."""

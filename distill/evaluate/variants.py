@@ -1,0 +1,107 @@
+"""Copies of a snapshot with a part taken out or a setting changed. Nothing is distilled again."""
+
+import shutil
+from collections.abc import Callable, Collection
+from dataclasses import replace
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Any
+
+import faiss
+import numpy as np
+
+from distill.manifest import ENCODER, SHARED, Manifest, Part, part_path
+from distill.memory import Memory
+from distill.models.embedder import Embedder
+from distill.models.encoders import Vectors
+from distill.publish.audit import read_memories
+from distill.publish.centres import centres
+from distill.publish.part import model_files, write_files
+from distill.publish.shelf import Shelf
+from distill.serve import layout
+from distill.serve.snapshot import Snapshot
+
+Rows = tuple[list[Memory], Vectors]
+
+
+class Variants:
+    """The copies hold only the given users and the shared memories, in a scratch folder."""
+
+    def __init__(
+        self, root: Path, manifest: Manifest, users: Collection[str], embed: Embedder, scratch: Path
+    ) -> None:
+        self._root, self._manifest, self._users, self._embed = root, manifest, users, embed
+        self._shelf = Shelf(scratch)
+        self._encoder_parts: dict[bool, dict[str, Part]] = {}
+
+    @property
+    def kinds(self) -> set[str]:
+        return {memory.kind for memories, _ in self._rows.values() for memory in memories}
+
+    def with_settings(self, **search: Any) -> Snapshot:
+        return self._publish(self._unchanged, search)
+
+    def without_kinds(self, kinds: Collection[str]) -> Snapshot:
+        return self._publish(self._parts(lambda rows: _where(rows, lambda m: m.kind not in kinds)))
+
+    def without_prefixes(self) -> Snapshot:
+        return self._publish(self._parts(self._bare))
+
+    def _bare(self, rows: Rows) -> Rows:
+        """Passages that know only their own words: no speaker, subject or preceding question."""
+        memories, vectors = list(rows[0]), rows[1].copy()
+        passages = [n for n, memory in enumerate(memories) if memory.kind == "passage"]
+        for n in passages:
+            memories[n] = replace(memories[n], data={"role": memories[n].data.get("role")})
+        if passages:
+            bare = [memories[n] for n in passages]
+            vectors[passages] = self._embed([m.text for m in bare], [m.user for m in bare])
+        return memories, vectors
+
+    @cached_property
+    def _rows(self) -> dict[str, Rows]:
+        slots = {SHARED, *map(self._manifest.slot_of, self._users)} & self._manifest.parts.keys()
+        found = {}
+        for slot in sorted(slots):
+            part = self._manifest.parts[slot]
+            index = faiss.read_index(str(part_path(self._root, part) / layout.VECTORS))
+            rows = read_memories(self._root, part), index.reconstruct_n(0, index.ntotal)
+            found[slot] = _where(rows, lambda m: m.user is None or m.user in self._users)
+        return found
+
+    @cached_property
+    def _unchanged(self) -> dict[str, Part]:
+        return self._parts(lambda rows: rows)
+
+    def _parts(self, change: Callable[[Rows], Rows]) -> dict[str, Part]:
+        parts, means = {}, centres(self._embed)
+        for slot, rows in self._rows.items():
+            memories, vectors = change(rows)
+            if memories:
+                write = partial(write_files, memories=memories, vectors=vectors, means=means)
+                parts[slot] = self._shelf.add_part(write, "", {})
+        return parts
+
+    def _encoder(self, search: dict[str, Any]) -> dict[str, Part]:
+        def copy(folder: Path) -> None:
+            for name, file in files.items():
+                shutil.copyfile(file, folder / name)
+
+        if search["rerank"] not in self._encoder_parts:
+            files = model_files(self._embed, search)
+            made = {ENCODER: self._shelf.add_part(copy, "", {})} if files else {}
+            self._encoder_parts[search["rerank"]] = made
+        return self._encoder_parts[search["rerank"]]
+
+    def _publish(self, parts: dict[str, Part], changes: dict[str, Any] | None = None) -> Snapshot:
+        search, version = self._manifest.search | (changes or {}), self._shelf.next_version()
+        parts = parts | self._encoder(search)
+        self._shelf.add_manifest(
+            replace(self._manifest, version=version, search=search, parts=parts)
+        )
+        return Snapshot.open(self._shelf.root, version)
+
+
+def _where(rows: Rows, keep: Callable[[Memory], bool]) -> Rows:
+    kept = np.flatnonzero([keep(memory) for memory in rows[0]])
+    return [rows[0][n] for n in kept], rows[1][kept]
