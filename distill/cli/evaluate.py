@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 @command()
 @click.argument("cases", required=False, type=click.Path(path_type=Path))
 @click.option(
-    "--case", "names", multiple=True, metavar="NAME", help="Run only this id, level or tag."
+    "--case", "names", multiple=True, metavar="NAME", help="Run only this id, user, level or tag."
 )
 @click.option(
     "--budget", type=click.IntRange(min=1), metavar="TOKENS", help="The size of a context."
@@ -118,10 +118,10 @@ def _suite(path: Path | None, options: dict[str, Any]) -> "Suite":
     if path is None and (options["snapshot"] or options["against"]):
         raise UsageError("Name a file of cases about your own users: see docs/evaluation.md.")
     suite, names = load_suite(path or SHIPPED), set(options["names"])
-    known = {name for case in suite.cases for name in (case.id, case.level, case.tag)}
+    known = {name for case in suite.cases for name in case.names}
     if unknown := sorted(names - known):
-        raise UsageError(f"--case: no case has the id, level or tag {unknown[0]!r}.")
-    chosen = tuple(case for case in suite.cases if names & {case.id, case.level, case.tag})
+        raise UsageError(f"--case: no case has the id, user, level or tag {unknown[0]!r}.")
+    chosen = tuple(case for case in suite.cases if names & case.names)
     return replace(suite, cases=chosen or suite.cases)
 
 

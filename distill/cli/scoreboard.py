@@ -7,6 +7,7 @@ from distill.evaluate.figures import Figure, Figures, by_group, differences, sum
 from distill.evaluate.outcome import MEASURES, Outcome
 from distill.evaluate.results import Comparison, Results, mean_tokens
 from distill.evaluate.tuning import Tuning
+from distill.pipeline.report import describe_cost
 
 MAX_LISTED = 20
 
@@ -25,7 +26,7 @@ def show_results(results: Results) -> None:
     if results.tuning:
         _show_tuning(results.tuning)
     if results.requests:
-        say(f"\nRequests: {results.requests}. Cost: ${results.cost:.4f}.")
+        say(f"\nRequests: {results.requests}. Cost: {describe_cost(results.cost)}.")
 
 
 def _show_figures(rows: Mapping[str, Figures], cell: Callable[[Figure], str]) -> None:
@@ -34,7 +35,7 @@ def _show_figures(rows: Mapping[str, Figures], cell: Callable[[Figure], str]) ->
         [
             name,
             max(f.cases for f in row.values()),
-            *(m in row and cell(row[m]) or "" for m in measures),
+            *((m in row and cell(row[m])) or "" for m in measures),
         ]
         for name, row in rows.items()
         if row

@@ -189,24 +189,29 @@ def serve(
     workspace: Workspace,
     as_json: bool,
 ) -> None:
-    """Serve a read-only HTTP API, taking up each new snapshot.
+    """Serve a read-only HTTP API and the live report, taking up each new snapshot.
 
     Any address but loopback needs a token in the environment variable DISTILL_TOKEN.
     """
     import uvicorn
 
+    from distill.report.live import live_views
     from distill.serve import http
+    from distill.serve.follower import Follower
+    from distill.serve.snapshot import Snapshot
 
     token = os.environ.get(http.TOKEN_VARIABLE) or None
     http.check_exposure(host, token)
-    snapshot = _open(workspace, source, exclude, follow=True)
-    app = http.create_app(snapshot, token)
+    follower = Follower(source or workspace.indexes, None, REFRESH_S)
+    snapshot = Snapshot(follower, exclude, {})
+    views = live_views(follower, None if source else workspace, exclude)
+    app = http.create_app(snapshot, token, [views])
     with http.listen(host, port) as listener:
         url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
         if as_json:
             say_json({"url": url, "snapshot": snapshot.version})
         else:
-            say(f"Serving snapshot {snapshot.version} at {url} (see {url}/docs). Ctrl-C stops.")
+            say(f"Serving snapshot {snapshot.version} at {url} (/report, /docs). Ctrl-C stops.")
         uvicorn.Server(uvicorn.Config(app, log_level="warning")).run([listener])
 
 

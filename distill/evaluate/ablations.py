@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from typing import Any
 
 from distill.errors import UsageError
 from distill.evaluate.systems import CardsOnly, Distilled, System
@@ -35,7 +34,7 @@ def check_names(names: Sequence[str]) -> None:
 
 
 def ablations(
-    names: Sequence[str], full: Snapshot, search: dict[str, Any], variants: Variants, top_k: System
+    names: Sequence[str], full: Snapshot, reranks: bool, variants: Variants, top_k: System
 ) -> Iterator[tuple[str, System | None]]:
     """Each system by name, or None where the snapshot lacks the part that would be taken out.
 
@@ -43,8 +42,8 @@ def ablations(
     """
     changed: dict[str, Callable[[], Snapshot]] = {
         "no-prefix": variants.without_prefixes,
-        "no-bm25": partial(variants.with_settings, keyword_weight=0),
-        "reranker": partial(variants.with_settings, rerank=not search["rerank"]),
+        "no-bm25": partial(full.tuned, keyword_weight=0),
+        "reranker": partial(full.tuned, rerank=False) if reranks else variants.with_reranker,
         **{name: partial(variants.without_kinds, kinds) for name, kinds in PARTS.items()},
     }
     for name in (each for each in NAMES if each in names):
@@ -55,6 +54,6 @@ def ablations(
         elif name in PARTS and not PARTS[name] & variants.kinds:
             yield name, None
         elif name == "reranker":
-            yield f"{'no' if search['rerank'] else 'with'}-reranker", Distilled(changed[name]())
+            yield f"{'no' if reranks else 'with'}-reranker", Distilled(changed[name]())
         else:
             yield name, Distilled(changed[name]())

@@ -1,7 +1,8 @@
 """Playing and judging all cases side by side, so that they share each round of requests."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 from distill.evaluate.agent import Exchange, Staging, Unanswered
 from distill.evaluate.cases import Case
@@ -11,6 +12,8 @@ from distill.evaluate.systems import System
 from distill.memory import Memory
 from distill.models.analyst import Analyst, Pending
 from distill.serve.tools import describe
+
+Item = TypeVar("Item")
 
 
 class Paused(Exception):
@@ -38,38 +41,48 @@ def answer_all(
     records: dict[str, Record],
     staging: Staging,
 ) -> None:
-    """Add the judged measures to each outcome. A case that has to wait is replayed from its start."""
+    """Add the judged measures to each outcome.
+
+    Judging starts once all have answered, so no batch holds both a question and its rubric.
+    """
     analyst.step = "evaluate"
     analyst.start()
-    waiting = [each for each in trials if each[1].case.essential_points]
-    while True:
-        playing, waiting = waiting, []
-        for system, outcome in playing:
-            record = records[outcome.case.id]
-            try:
-                _play(
-                    Exchange(outcome.case, system, analyst, staging, record.today), record, outcome
-                )
-            except Pending:
-                waiting.append((system, outcome))
-        if not waiting or not analyst.flush():
-            break
+    played: list[tuple[Exchange, Outcome]] = []
+
+    def play(system: System, outcome: Outcome) -> None:
+        exchange = Exchange(outcome.case, system, analyst, staging, records[outcome.case.id].today)
+        exchange.play()
+        played.append((exchange, outcome))
+
+    def mark(exchange: Exchange, outcome: Outcome) -> None:
+        grade = judge(exchange, records[outcome.case.id].evidence)
+        outcome.transcript = exchange.turns
+        outcome.measures |= {"score": grade.score, "passed": float(grade.passed)}
+        outcome.faults = grade.faults + outcome.faults
+        if exchange.is_dialogue and exchange.system.tools(exchange.case):
+            outcome.measures["tool_use"], faults = exchange.tool_use()
+            outcome.faults += faults
+
+    judged = [each for each in trials if each[1].case.essential_points]
+    waiting = _in_rounds(analyst, play, judged) or _in_rounds(analyst, mark, played)
     reason = analyst.finish()
     if waiting:
-        raise Paused(f"{len(waiting)} answers are not judged yet. {reason or ''}".strip())
+        raise Paused(f"Answers or verdicts still to come: {waiting}. {reason or ''}".strip())
 
 
-def _play(exchange: Exchange, record: Record, outcome: Outcome) -> None:
-    try:
-        exchange.play()
-        grade = judge(exchange, record.evidence)
-    except Unanswered as reason:
-        outcome.measures |= {"score": 0, "passed": 0}
-        outcome.faults.append(f"the model gave no usable reply ({reason})")
-        return
-    outcome.transcript = exchange.turns
-    outcome.measures |= {"score": grade.score, "passed": float(grade.passed)}
-    outcome.faults += grade.faults
-    if exchange.is_dialogue and exchange.system.tools(exchange.case):
-        outcome.measures["tool_use"], faults = exchange.tool_use()
-        outcome.faults += faults
+def _in_rounds(
+    analyst: Analyst, work: Callable[[Item, Outcome], None], waiting: list[tuple[Item, Outcome]]
+) -> int:
+    """Work that has to wait is done again from its start. Returns how much is still waiting."""
+    while True:
+        trying, waiting = waiting, []
+        for item, outcome in trying:
+            try:
+                work(item, outcome)
+            except Pending:
+                waiting.append((item, outcome))
+            except Unanswered as reason:
+                outcome.measures |= {"score": 0, "passed": 0}
+                outcome.faults.append(f"the model gave no usable reply ({reason})")
+        if not waiting or not analyst.flush():
+            return len(waiting)

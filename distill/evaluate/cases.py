@@ -65,6 +65,11 @@ class Case(Section):
         return self
 
     @property
+    def names(self) -> set[str | None]:
+        """By any of which it can be chosen."""
+        return {self.id, self.user, self.level, self.tag}
+
+    @property
     def query(self) -> str:
         """All that the user says, as one question."""
         return " ".join([self.question, *self.reveals])

@@ -46,7 +46,8 @@ class Results:
     tuning: Tuning | None = None
     notes: list[str] = field(default_factory=list)
     requests: int = 0
-    cost: float = 0.0
+    cost: float | None = 0.0
+    """In dollars; None if a model has no known price."""
 
     @property
     def comparison(self) -> Comparison | None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -29,6 +29,7 @@ from distill.pipeline.lock import hold
 from distill.pipeline.run import open_session
 from distill.pipeline.session import Observer, Unobserved
 from distill.publish.shelf import Shelf
+from distill.serve.options import Options
 from distill.serve.release import Release
 from distill.serve.snapshot import Snapshot
 from distill.store.warehouse import Warehouse
@@ -101,16 +102,15 @@ class Evaluation:
         if plan.against:
             version = _find(self.shelf, plan.against).version
             results.against = version, self._try("against", Distilled(Snapshot.open(root, version)))
-        users = {case.user for case in self.cases if case.user}
-        variants = Variants(root, self.manifest, users, embed, scratch)
         if plan.ablate:
-            self._ablate(variants, TopK(self.snapshot, embed, Release(root, self.manifest).encoder))
+            self._ablate(embed, scratch)
         if plan.tune:
 
             def trial(weights: Weights, cases: Sequence[Case]) -> list[Outcome]:
-                return self._retrieve("tuning", Distilled(variants.with_settings(**weights)), cases)
+                return self._retrieve("tuning", Distilled(self.snapshot.tuned(**weights)), cases)
 
-            results.tuning = tune(self.cases, self.manifest.search, trial)
+            published = asdict(Options.from_json(self.manifest.search))
+            results.tuning = tune(self.cases, published, trial)
 
     def answer(self, analyst: Analyst) -> None:
         records = {case.id: Record.of(case, self._passages(case.user)) for case in self.cases}
@@ -118,9 +118,12 @@ class Evaluation:
             "answers", lambda: answer_all(analyst, self._trials, records, self.plan.staging)
         )
 
-    def _ablate(self, variants: Variants, top_k: TopK) -> None:
-        search = self.manifest.search
-        for name, system in ablations(self.plan.ablate, self.snapshot, search, variants, top_k):
+    def _ablate(self, embed: Embedder, scratch: Path) -> None:
+        root, reranks = self.shelf.root, self.manifest.search["rerank"]
+        users = {case.user for case in self.cases if case.user}
+        variants = Variants(root, self.manifest, users, embed, scratch)
+        top_k = TopK(self.snapshot, embed, Release(root, self.manifest).encoder)
+        for name, system in ablations(self.plan.ablate, self.snapshot, reranks, variants, top_k):
             if system is None:
                 self.results.notes.append(f"{name} is left out: there is no such memory to remove.")
             else:
@@ -175,7 +178,7 @@ def _equipped(
     cost, calls = plan.limits.max_cost, plan.limits.max_calls
     limits = replace(
         plan.limits,
-        max_cost=cost and max(cost - results.cost, 0),
+        max_cost=cost and max(cost - (results.cost or 0), 0),
         max_calls=calls and max(calls - results.requests, 0),
     )
     with (
@@ -191,4 +194,5 @@ def _equipped(
         yield analyst, embed, Path(scratch)
         for usage in analyst.usage().values():
             results.requests += int(usage.get("requests", 0))
-            results.cost += usage.get("cost", 0.0)
+            priced = results.cost is not None and "cost" in usage
+            results.cost = (results.cost or 0) + usage["cost"] if priced else None

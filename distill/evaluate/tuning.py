@@ -12,12 +12,15 @@ from distill.evaluate.outcome import Outcome
 from distill.hashing import fingerprint
 
 CANDIDATES = {
-    "keyword_weight": (0, 0.5, 1, 1.5, 2.5),
-    "importance_weight": (0, 0.05, 0.2, 0.5),
-    "recency_weight": (0, 0.02, 0.1, 0.5),
+    "keyword_weight": (0.5, 1, 2),
+    "context_weight": (0.5, 1, 2),
+    "citation_weight": (0, 1, 3),
+    "cue_weight": (0.5, 1, 2),
+    "importance_weight": (0, 0.05, 0.3),
+    "recency_weight": (0, 0.02, 0.2),
     "half_life_days": (30, 90, 365),
 }
-"""Only the ratios of the weights matter, so `relevance_weight` stays as it is."""
+"""Only the ratios of the weights matter, so those of relevance and meaning stay as they are."""
 MIN_CASES = 10
 MIN_USERS = 4
 

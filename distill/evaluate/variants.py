@@ -1,4 +1,4 @@
-"""Copies of a snapshot with a part taken out or a setting changed. Nothing is distilled again."""
+"""Copies of a snapshot with a part taken out or added. Nothing is distilled again."""
 
 import shutil
 from collections.abc import Callable, Collection
@@ -21,6 +21,8 @@ from distill.publish.shelf import Shelf
 from distill.serve import layout
 from distill.serve.snapshot import Snapshot
 
+PREFIX_FIELDS = ("prefix", "question", "about")
+
 Rows = tuple[list[Memory], Vectors]
 
 
@@ -38,8 +40,8 @@ class Variants:
     def kinds(self) -> set[str]:
         return {memory.kind for memories, _ in self._rows.values() for memory in memories}
 
-    def with_settings(self, **search: Any) -> Snapshot:
-        return self._publish(self._unchanged, search)
+    def with_reranker(self) -> Snapshot:
+        return self._publish(self._parts(lambda rows: rows), rerank=True)
 
     def without_kinds(self, kinds: Collection[str]) -> Snapshot:
         return self._publish(self._parts(lambda rows: _where(rows, lambda m: m.kind not in kinds)))
@@ -48,11 +50,12 @@ class Variants:
         return self._publish(self._parts(self._bare))
 
     def _bare(self, rows: Rows) -> Rows:
-        """Passages that know only their own words: no speaker, subject or preceding question."""
+        """Passages that are indexed by their own words alone. A context still says who spoke."""
         memories, vectors = list(rows[0]), rows[1].copy()
         passages = [n for n, memory in enumerate(memories) if memory.kind == "passage"]
         for n in passages:
-            memories[n] = replace(memories[n], data={"role": memories[n].data.get("role")})
+            data = {k: v for k, v in memories[n].data.items() if k not in PREFIX_FIELDS}
+            memories[n] = replace(memories[n], data=data)
         if passages:
             bare = [memories[n] for n in passages]
             vectors[passages] = self._embed([m.text for m in bare], [m.user for m in bare])
@@ -68,10 +71,6 @@ class Variants:
             rows = read_memories(self._root, part), index.reconstruct_n(0, index.ntotal)
             found[slot] = _where(rows, lambda m: m.user is None or m.user in self._users)
         return found
-
-    @cached_property
-    def _unchanged(self) -> dict[str, Part]:
-        return self._parts(lambda rows: rows)
 
     def _parts(self, change: Callable[[Rows], Rows]) -> dict[str, Part]:
         parts, means = {}, centres(self._embed)
@@ -93,8 +92,8 @@ class Variants:
             self._encoder_parts[search["rerank"]] = made
         return self._encoder_parts[search["rerank"]]
 
-    def _publish(self, parts: dict[str, Part], changes: dict[str, Any] | None = None) -> Snapshot:
-        search, version = self._manifest.search | (changes or {}), self._shelf.next_version()
+    def _publish(self, parts: dict[str, Part], **changes: Any) -> Snapshot:
+        search, version = self._manifest.search | changes, self._shelf.next_version()
         parts = parts | self._encoder(search)
         self._shelf.add_manifest(
             replace(self._manifest, version=version, search=search, parts=parts)

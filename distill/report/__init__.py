@@ -1,1 +1,1 @@
-"""The report."""
+"""A page that shows what was learned: as a file, or live."""

@@ -1,0 +1,58 @@
+"""The report's page as routes of `distill serve`."""
+
+import threading
+from typing import TYPE_CHECKING
+from urllib.parse import parse_qs
+
+from fastapi import APIRouter, Request
+from fastapi.concurrency import run_in_threadpool
+from fastapi.responses import HTMLResponse
+
+from distill.errors import DistillError, UsageError
+from distill.serve.follower import Follower
+from distill.serve.release import Release
+from distill.workspace import Workspace
+
+if TYPE_CHECKING:
+    from distill.report.page import Report
+
+HEADERS = {"Content-Security-Policy": "frame-ancestors 'none'", "Referrer-Policy": "no-referrer"}
+
+
+def live_views(
+    follower: Follower, workspace: Workspace | None, exclude: tuple[str, ...] = ()
+) -> APIRouter:
+    router = APIRouter(include_in_schema=False)
+    one_at_a_time = threading.Lock()  # UMAP is not safe in threads, and agents need the cores
+    report: Report | None = None
+
+    def page(release: Release, user: str | None) -> bytes:
+        from distill.report.page import Report
+
+        nonlocal report
+        if report is None or report.release is not release:
+            report = Report(release, workspace, exclude)
+        try:
+            return report.page(user, live=True)
+        except UsageError as error:
+            return report.page(live=True, notice=str(error))
+
+    def respond(user: str | None) -> HTMLResponse:
+        with one_at_a_time:
+            try:
+                content = follower.answer(lambda release: page(release, user))
+            except ModuleNotFoundError as error:  # a serving app may have the reader's packages only
+                raise DistillError(f"This page needs the package {error.name}.") from None
+        return HTMLResponse(content, 200, HEADERS)
+
+    @router.get("/report")
+    def shared() -> HTMLResponse:
+        return respond(None)
+
+    @router.post("/report")
+    async def personal(request: Request) -> HTMLResponse:
+        """The id comes in the body, so that no access log or browser history has it."""
+        form = parse_qs((await request.body()).decode(errors="replace"))
+        return await run_in_threadpool(respond, form.get("user", [""])[0] or None)
+
+    return router
