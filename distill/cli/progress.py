@@ -53,6 +53,8 @@ def show_report(report: RunReport) -> None:
         row = [name, step.kept, step.reasons, step.model_calls or "", f"{step.seconds:.1f}"]
         rows.append(row + (_spending(step.usage) if paid else []))
     say_table(header + (["requests", "tokens in/out", "cost"] if paid else []), rows)
+    if paid:
+        say(f"Spent: {report.requests:,} requests, cost {describe_cost(report.cost)}.")
     for reason, count in report.failed_jobs.most_common():
         say(f"Jobs set aside until the next run: {count} ({reason})")
     if report.receipt:

@@ -9,7 +9,7 @@ from distill.models.local.analyst import LocalAnalyst
 from distill.models.remote.budget import Budget, Limits
 from distill.workspace import Workspace
 
-__all__ = ["Limits", "choose_analyst", "choose_embedder"]
+__all__ = ["Limits", "choose_analyst", "choose_embedder", "start_models"]
 
 
 def choose_analyst(
@@ -30,3 +30,15 @@ def choose_embedder(settings: EncoderSettings, analyst: Analyst) -> Embedder:
     from distill.models.remote.embedder import PaidEmbedder
 
     return PaidEmbedder(settings, analyst)
+
+
+def start_models(settings: Settings, analyst: Analyst) -> None:
+    """Refuse a cap that cannot be kept, and collect the answers that have arrived.
+
+    It comes after a run's erasures, which no mistake in prices or keys may hold up.
+    """
+    if settings.encoder.backend == "openai":
+        from distill.models.remote.embedder import PaidEmbedder
+
+        PaidEmbedder(settings.encoder, analyst).encoder.check_price()
+    analyst.start()

@@ -11,7 +11,7 @@ from distill.config import Settings
 from distill.config.loading import load_settings
 from distill.errors import DistillError, UsageError
 from distill.faults import name_fault
-from distill.models.analysts import Limits, choose_analyst, choose_embedder
+from distill.models.analysts import Limits, choose_analyst, choose_embedder, start_models
 from distill.pipeline.distil import Scope, check_failures, distil_pending
 from distill.pipeline.erasure.erase import apply_tombstones, finish_erasure
 from distill.pipeline.erasure.receipt import Receipt
@@ -97,8 +97,8 @@ def run(workspace: Workspace, request: Request, observer: Observer | None = None
         session.observer = observer or Unobserved()
         report, analyst = session.report, session.tools.analyst
         _obey_inbox(publisher)
+        start_models(publisher.settings, analyst)
         session.task("ingest", partial(_ingest, publisher, request))
-        analyst.start()
         scope = Scope(_users_in_scope(warehouse, request), steps)
         left = distil_pending(session, warehouse, publisher.ledger, scope)
         waiting_for = analyst.finish()

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.chat.bench import Bench
+from tests.chat.desk import Desk
 from tests.mock_openai import MockOpenAI
 
 
@@ -15,3 +16,8 @@ def server(monkeypatch):
 @pytest.fixture
 def bench(tmp_path, server):
     return Bench(tmp_path, server)
+
+
+@pytest.fixture
+def desk(tmp_path, server):
+    return Desk(tmp_path, server)

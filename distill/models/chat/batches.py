@@ -4,7 +4,7 @@ Beside each batch lies NAME.tickets.json, which says what its requests ask for a
 """
 
 import json
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -82,13 +82,13 @@ def request_line(request: Request) -> bytes:
     return json.dumps(line, ensure_ascii=False, separators=(",", ":")).encode() + b"\n"
 
 
-def read_lines(content: bytes) -> Iterator[dict[str, Any]]:
+def read_lines(content: bytes, mask: Callable[[str], str] = str) -> Iterator[dict[str, Any]]:
     """The lines of a batch file that name a request. A damaged line spoils no other."""
     try:
         text = decode(content)
     except UnicodeError:
         text = content.decode("utf-8-sig", errors="replace")
-    for line in text.replace("\r", "\n").split("\n"):
+    for line in mask(text).replace("\r", "\n").split("\n"):
         with suppress(ValueError, RecursionError):
             value = json.loads(line.lstrip("\ufeff"))
             if isinstance(value, dict) and isinstance(value.get("custom_id"), str):

@@ -138,7 +138,7 @@ class DeferredSender:
 
     def _take_in(self, batch: Batch, content: bytes, *, complete: bool) -> None:
         outcomes: dict[str, Completion | Trouble] = {}
-        for line in read_lines(content):
+        for line in read_lines(content, self._intake.endpoint.without_key):
             # Of several lines for one request, the last success counts.
             outcome = _outcome(line)
             if isinstance(outcome, Completion) or (outcome and line["custom_id"] not in outcomes):

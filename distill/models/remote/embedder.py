@@ -21,14 +21,17 @@ class MeteredEncoder(OpenAIEncoder):
         super().__init__(spec)
         given = None if price is None else PriceSettings(input=price)
         self.price, self._analyst = find_price(spec.model, self.endpoint.url, given), analyst
-        if analyst.budget.limits.max_cost is not None and self.price is None:
+
+    def check_price(self) -> None:
+        if self._analyst.budget.limits.max_cost is not None and self.price is None:
             raise UsageError(
-                f"--max-cost cannot be kept: the price of {spec.model!r} is not known. Add `price` "
+                f"--max-cost cannot be kept: the price of {self.model!r} is not known. Add `price` "
                 "under [encoder], in dollars for a million tokens (0 for a free model)."
             )
 
     def request(self, inputs: list[str]) -> dict[str, Any]:
         """Raises Pending at a cap."""
+        self.check_price()
         budget = self._analyst.budget
         most = Tokens(sum(len(text.encode()) + 2 for text in inputs))
         worst = self.price(most) if self.price else 0.0
