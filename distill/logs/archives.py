@@ -9,7 +9,7 @@ import shutil
 import tempfile
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -69,6 +69,12 @@ def unpack(member: Member, allowance: Allowance, depth: int = 0) -> Iterator[Mem
         yield from unpack(inner, allowance, depth + 1)
 
 
+def logs_of_export(names: Sequence[str]) -> set[str]:
+    """The logs, if this is a data export: the rest is settings, pages and uploaded files."""
+    is_export = any(posixpath.basename(name) in _EXPORT_SIGNS for name in names)
+    return {name for name in names if is_export and _EXPORTED.search(name)}
+
+
 def first_bytes(stream: IO[bytes]) -> bytes:
     if isinstance(stream, io.BufferedReader | zipfile.ZipExtFile):
         return stream.peek(4)[:4]
@@ -106,9 +112,8 @@ def _zip_members(
         (each for each in archive.infolist() if each.filename and not _is_clutter(each.filename)),
         key=lambda each: each.filename,
     )
-    exported = [each for each in entries if _EXPORTED.search(each.filename)]
-    if exported and any(posixpath.basename(each.filename) in _EXPORT_SIGNS for each in entries):
-        entries = exported  # the other members are settings, pages and files that were uploaded
+    if exported := logs_of_export([each.filename for each in entries]):
+        entries = [each for each in entries if each.filename in exported]
     allowance.spend(sum(each.file_size for each in entries))  # zipfile reads no more than that
     for entry in entries:
         beside = partial(_read_beside, name, archive, posixpath.dirname(entry.filename))

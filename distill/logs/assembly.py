@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from distill.conversation import Conversation, Message
 from distill.logs.alignment import key_of
 from distill.logs.fields import Record
-from distill.logs.pieces import Piece, short_hash
+from distill.logs.pieces import Piece
 from distill.logs.threads import Call, Thread, dated, stitch
 from distill.logs.traces import calls_of_trace
 
@@ -37,11 +37,6 @@ def assemble(pieces: Sequence[Piece]) -> list[Assembled]:
         for thread in stitch(_without_made_up_ids(own))
     ]
     return [*_from_rows(rows), *stitched]
-
-
-def message_id(message: Message) -> str:
-    """From its content, since its position changes when earlier logs arrive later."""
-    return f"m{short_hash(*key_of(message))[:8]}"
 
 
 def _calls_of_chains(calls: Sequence[Piece]) -> Iterator[Call]:

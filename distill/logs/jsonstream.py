@@ -23,12 +23,16 @@ _LINE_START = re.compile(r"\n[{\[]")
 _DECODER = json.JSONDecoder(strict=False)
 
 
-def parse_json(text: str | bytes) -> Any:
+def parse_json(text: str) -> Any:
     """Forgives lone surrogates, NaN and raw control characters, as loggers write them."""
     try:
-        return orjson.loads(text)
+        value = orjson.loads(text)
     except orjson.JSONDecodeError:
         pass
+    else:
+        if text.count("[") + text.count("{") > MAX_DEPTH:
+            _check_depth(value)
+        return value
     try:
         return _repaired(json.loads(text, strict=False), 0)
     except RecursionError:
@@ -135,6 +139,15 @@ def _end_of_value(stream: TextStream, limit: int) -> int:
             raise Unreadable("too_deep") from None
         except ValueError:
             raise Unreadable("bad_json") from None
+
+
+def _check_depth(value: Any) -> None:
+    level = [value] if isinstance(value, dict | list) else []
+    for _ in range(MAX_DEPTH):
+        inner = (v for each in level for v in (each.values() if type(each) is dict else each))
+        if not (level := [each for each in inner if type(each) in (dict, list)]):
+            return
+    raise Unreadable("too_deep")
 
 
 def _repaired(value: Any, depth: int) -> Any:

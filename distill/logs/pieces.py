@@ -5,13 +5,15 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 from datetime import datetime
+from functools import lru_cache
 from typing import Any, Literal
 
 import orjson
 
 from distill.conversation import Message
+from distill.logs.alignment import key_of
 from distill.logs.fields import Record
-from distill.times import EARLIEST
+from distill.times import EARLIEST, from_iso
 
 Kind = Literal["call", "row", "trace", "root", "generation", "chat", "agent", "tool", "other"]
 """Langfuse has trace, root and generation. OpenTelemetry has chat, agent and tool."""
@@ -44,6 +46,16 @@ class Piece:
     """The user, if no record of the conversation names one."""
     file: str = ""
     line: int = 0
+    files: list[str] = field(default_factory=list)
+    """Every file that it was found in."""
+    ordinal: int = 0
+    """Its place in its conversation and file, if it has neither an id nor a time."""
+    recipe: str = ""
+    """Stands for the settings that it was read with."""
+    reading: str = ""
+    """Stands for one pass over one file."""
+    is_fresh: bool = False
+    """Whether this run has yet to account for it."""
     links: list[int] = field(default_factory=list)
     """Pieces that share a link may be of one conversation. Others never are."""
 
@@ -58,7 +70,14 @@ _PLAIN_FIELDS = [each.name for each in fields(Piece) if each.name not in ("reque
 
 
 def short_hash(*parts: object) -> str:
-    return hashlib.blake2b(orjson.dumps(parts), digest_size=8).hexdigest()
+    return hashlib.blake2b(
+        orjson.dumps(parts, option=orjson.OPT_SORT_KEYS), digest_size=8
+    ).hexdigest()
+
+
+def message_id(message: Message) -> str:
+    """From its content, since its position changes when earlier logs arrive later."""
+    return f"m{short_hash(*key_of(message))[:8]}"
 
 
 def outline(message: Message) -> str:
@@ -73,13 +92,24 @@ def outline(message: Message) -> str:
 
 def links_of(piece: Piece) -> list[int]:
     links: list[tuple[str, ...]] = [("thread", piece.thread)] if piece.thread else []
+    if piece.kind == "row":
+        # A day stands in for the conversation id of every user.
+        return [_link(*links[0], piece.user or piece.owner if piece.is_doubtful else "")]
     if piece.trace:
-        links += [("trace", piece.trace), *(("thread", each) for each in piece.resource[1:] if each)]
+        links += [
+            ("trace", piece.trace),
+            *(("thread", each) for each in piece.resource[1:] if each),
+        ]
     elif piece.kind == "call":
         links += [("call", each) for each in (piece.id, piece.parent) if each]
     if piece.is_doubtful or not (piece.thread or piece.is_new):
         links += [(piece.user or piece.owner, *each) for each in _landmarks(piece)]
-    return sorted({int(short_hash(*each), 16) >> 1 for each in links})
+    return sorted({_link(*each) for each in links or [("alone", piece.id)]})
+
+
+@lru_cache(maxsize=1024)
+def _link(*parts: str) -> int:
+    return int(short_hash(*parts), 16) >> 1
 
 
 def _landmarks(piece: Piece) -> list[tuple[str, ...]]:
@@ -110,10 +140,13 @@ def pack(pieces: Sequence[Piece]) -> tuple[str, str]:
 
 
 def unpack(messages: str | bytes, body: str | bytes) -> list[Piece]:
-    distinct = [Message(**each) for each in orjson.loads(messages)]
+    distinct = [
+        Message(**each | {"created_at": from_iso(each.get("created_at"))})
+        for each in orjson.loads(messages)
+    ]
     records: list[dict[str, Any]] = orjson.loads(body)
     for record in records:
         record["request"] = [distinct[n] for n in record["request"]]
         record["reply"] = [distinct[n] for n in record["reply"]]
-        record["at"] = datetime.fromisoformat(record["at"]) if "at" in record else None
+        record["at"] = from_iso(record.get("at"))
     return [Piece(**record) for record in records]

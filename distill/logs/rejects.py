@@ -8,6 +8,7 @@ MAX_DEPTH = 100
 ADVICE = {
     "bad_json": "it is not valid JSON",
     "unfinished": "it ends halfway, and is read once the file has grown",
+    "damaged": "the file is damaged or unfinished from here on; export it again",
     "too_large": "it is larger than `max_record_mb` in [logs]",
     "too_deep": f"it nests more than {MAX_DEPTH} levels deep",
     "bad_row": "its cells do not match the header; look for a stray quote or separator",

@@ -4,12 +4,14 @@ import glob
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, cast
 
 from distill.errors import DistillError, UsageError
+from distill.hashing import fingerprint
+from distill.logs.archives import MAX_COMPANION_BYTES, logs_of_export
 
 _VERSION_KEYS = ("ETag", "etag", "generation", "LastModified", "last_modified", "mtime", "updated")
 
@@ -23,23 +25,46 @@ class LogFile:
     """Changes whenever the content does; None where the store cannot tell."""
     named: bool = True
     """Whether it was asked for by name, not found in a folder or by a glob."""
+    _streams: list[IO[bytes]] = field(default_factory=list, compare=False)
 
     @cached_property
     def name(self) -> str:
         """The address as it may be shown and stored: without credentials or a signature."""
         return _shown(self.address)
 
+    @cached_property
+    def key(self) -> str:
+        return fingerprint(self.name)
+
+    @property
+    def position(self) -> int:
+        """How far it has been read, while it is open."""
+        return self._streams[-1].tell() if self._streams else 0
+
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
-        if not is_url(self.address):
-            with Path(self.address).open("rb") as stream:
-                yield stream
-            return
         with _reaching(self.address):
-            store, path = _store_of(self.address)
-            stream = store.open(path, "rb")
-        with stream:
+            stream = _open(self.address)
+        self._streams.append(stream)
+        try:
             yield stream
+        finally:
+            self._streams.pop().close()
+
+    def beside(self, name: str) -> bytes | None:
+        """The content of a small file in the same folder."""
+        try:
+            with _open(f"{self.address.rpartition('/')[0]}/{name}") as stream:
+                return stream.read(MAX_COMPANION_BYTES)
+        except OSError:
+            return None
+
+
+def _open(address: str) -> IO[bytes]:
+    if not is_url(address):
+        return Path(address).open("rb")
+    store, path = _store_of(address)
+    return cast(IO[bytes], store.open(path, "rb"))
 
 
 def is_url(source: str) -> bool:
@@ -74,7 +99,8 @@ def _walk(path: Path, ignored: Sequence[Path]) -> Iterator[Path]:
     if path.is_file():
         yield path
     elif path.is_dir() and not _is_within(path.resolve(), ignored):
-        for child in path.iterdir():
+        names = [child.name for child in path.iterdir()]
+        for child in map(path.joinpath, logs_of_export(names) or names):
             if not child.name.startswith((".", "~$")) and not (
                 child.is_symlink() and child.is_dir()
             ):
@@ -139,9 +165,9 @@ def _reaching(url: str) -> Iterator[None]:
     except FileNotFoundError:
         raise UsageError(f"There is no file at {_shown(url)}. Check the URL.") from None
     except Exception as error:
+        what = "the URL, the connection and your credentials" if is_url(url) else "its permissions"
         raise DistillError(
-            f"{_shown(url)} cannot be read ({type(error).__name__}). "
-            "Check the URL, the connection and your credentials."
+            f"{_shown(url)} cannot be read ({type(error).__name__}). Check {what}."
         ) from None
 
 

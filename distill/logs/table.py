@@ -78,7 +78,7 @@ def csv_records(name: str, stream: TextStream, layout: Layout, limit: int) -> It
             yield line, {column: cell for column, cell in zip(header, row, strict=False) if column}
 
 
-def parquet_records(name: str, stream: IO[bytes], allowance: Allowance) -> Iterator[Located]:
+def parquet_records(stream: IO[bytes], allowance: Allowance) -> Iterator[Located]:
     """Each row with its number, in JSON's types."""
     import pyarrow as pa
     import pyarrow.parquet as pq
@@ -93,7 +93,7 @@ def parquet_records(name: str, stream: IO[bytes], allowance: Allowance) -> Itera
                     number += 1
                     yield number, {column: _as_json(cell) for column, cell in row.items()}
     except (pa.ArrowException, OSError, ValueError, OverflowError):
-        raise DistillError(f"{name} is a damaged or unfinished Parquet file.") from None
+        raise Unreadable("damaged") from None
 
 
 def _with_text_times(batch: Any) -> Any:
@@ -125,7 +125,7 @@ def _as_json(cell: Any) -> Any:
 def _cases(member: Member) -> list[dict[str, str]]:
     if first_bytes(member.stream) == b"PAR1":
         allowance = Allowance(member.name, _CASE_LIMIT_CHARS, _CASE_EXPANSION)
-        records = parquet_records(member.name, member.stream, allowance)
+        records = parquet_records(member.stream, allowance)
     else:
         try:
             stream = TextStream(member.name, member.stream)

@@ -2,7 +2,8 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -24,61 +25,80 @@ class UserLog(NamedTuple):
     ended_at: datetime | None
 
 
-def save_conversations(warehouse: Warehouse, conversations: Iterable[Conversation]) -> list[Key]:
-    """Store those that are new or better than the stored copy, and return their keys."""
+def save_conversations(
+    warehouse: Warehouse,
+    conversations: Iterable[Conversation],
+    replacing: Mapping[Key, int] | None = None,
+) -> list[Conversation]:
+    """Store those that are new or better than the stored copy, and return those that changed.
+
+    A stored copy gives way regardless if it has no more messages than `replacing` says.
+    """
     best: dict[Key, tuple[tuple[datetime, int, int], Conversation]] = {}
     for each in conversations:
         rank = (each.ended_at or EARLIEST, len(each.messages), _digest(each))
         if (key := (each.user, each.id)) not in best or rank > best[key][0]:
             best[key] = rank, each
-    with warehouse.wanted(user_id=(k[0] for k in best), id=(k[1] for k in best)):
+    if not best:
+        return []
+    with _wanting(warehouse, best):
         stored = warehouse.rows(
-            "SELECT user_id, id, ended_at, size, digest FROM conversations "
+            "SELECT user_id, id, ended_at, size, digest, is_outdated FROM conversations "
             "SEMI JOIN wanted USING (user_id, id)"
         )
-    for user, id_, ended_at, size, digest in stored:
-        if best[user, id_][0] <= (_aware(ended_at) or EARLIEST, size, digest):
-            del best[user, id_]
-    replace_conversations(warehouse, [each for _, each in best.values()])
-    return list(best)
+    replaced, unchanged = [], set()
+    for user, id_, ended_at, size, digest, is_outdated in stored:
+        rank, key = best[user, id_][0], (user, id_)
+        gives_way = (is_outdated and size <= rank[1]) or size <= (replacing or {}).get(key, -1)
+        if rank[2] == digest:
+            unchanged.add(key)
+            gives_way = is_outdated
+        if gives_way or rank > (_aware(ended_at) or EARLIEST, size, digest):
+            replaced.append(key)
+        else:
+            del best[key]
+    with warehouse.transaction():
+        _delete(warehouse, replaced, "messages")
+        _insert(warehouse, [(each, rank[2]) for rank, each in best.values()])
+    return [each for key, (_, each) in best.items() if key not in unchanged]
 
 
 def replace_conversations(warehouse: Warehouse, conversations: Sequence[Conversation]) -> None:
     """Store these, whatever is stored under their keys."""
-    heads = [
-        (
-            c.user,
-            c.id,
-            _digest(c),
-            c.created_at,
-            c.started_at,
-            c.ended_at,
-            len(c.messages),
-            json.dumps(c.metadata),
-            c.outcome,
-        )
-        for c in conversations
-    ]
-    messages = [
-        (c.user, c.id, position, m.id, m.role, m.name, m.content, m.created_at, _extra(m))
-        for c in conversations
-        for position, m in enumerate(c.messages)
-    ]
     with warehouse.transaction():
-        delete_conversations(warehouse, [(c.user, c.id) for c in conversations])
-        warehouse.insert("conversations", heads)
-        warehouse.insert("messages", messages)
+        _delete(warehouse, [(each.user, each.id) for each in conversations], "messages")
+        _insert(warehouse, [(each, _digest(each)) for each in conversations])
 
 
 def delete_conversations(warehouse: Warehouse, keys: Sequence[Key]) -> None:
-    with warehouse.wanted(user_id=(k[0] for k in keys), id=(k[1] for k in keys)):
-        warehouse.rows(
-            "DELETE FROM messages m USING wanted w "
-            "WHERE m.user_id = w.user_id AND m.conversation_id = w.id"
+    _delete(warehouse, keys, "messages", "origins", "pieces")
+
+
+def mark_outdated(warehouse: Warehouse) -> None:
+    warehouse.rows("UPDATE conversations SET is_outdated = true")
+
+
+def save_origins(warehouse: Warehouse, origins: Collection[tuple[str, str, str]]) -> None:
+    """Each is a user, a conversation and a file that holds some of it."""
+    if origins:
+        users, ids, files = zip(*origins, strict=True)
+        with warehouse.wanted(user_id=users, conversation_id=ids, file=files):
+            warehouse.rows(
+                "INSERT INTO origins FROM wanted EXCEPT FROM origins SEMI JOIN wanted "
+                "USING (user_id, conversation_id)"
+            )
+
+
+def load_origins(warehouse: Warehouse, keys: Sequence[Key]) -> list[tuple[str, str, str]]:
+    with _wanting(warehouse, keys):
+        return warehouse.rows(
+            "FROM origins o SEMI JOIN wanted w ON o.user_id = w.user_id AND conversation_id = w.id"
         )
-        warehouse.rows(
-            "DELETE FROM conversations c USING wanted w WHERE c.user_id = w.user_id AND c.id = w.id"
-        )
+
+
+def source_files(warehouse: Warehouse, keys: Sequence[Key]) -> list[str]:
+    """The files that these conversations were read from."""
+    return sorted({file for _, _, file in load_origins(warehouse, keys)})
 
 
 def user_logs(warehouse: Warehouse) -> list[UserLog]:
@@ -99,7 +119,7 @@ def keys_of(warehouse: Warehouse, users: Iterable[str]) -> list[Key]:
 
 def load_conversations(warehouse: Warehouse, keys: Sequence[Key]) -> list[Conversation]:
     """Those that exist, by user and then in time order."""
-    with warehouse.wanted(user_id=(k[0] for k in keys), id=(k[1] for k in keys)):
+    with _wanting(warehouse, keys):
         heads = warehouse.rows(
             "SELECT user_id, id, created_at, metadata, outcome FROM conversations "
             "SEMI JOIN wanted USING (user_id, id)"
@@ -130,20 +150,58 @@ def all_conversations(warehouse: Warehouse, at_once: int = 5000) -> Iterator[Con
         yield from load_conversations(warehouse, keys[start : start + at_once])
 
 
+def _wanting(warehouse: Warehouse, keys: Collection[Key]) -> AbstractContextManager[None]:
+    return warehouse.wanted(user_id=(k[0] for k in keys), id=(k[1] for k in keys))
+
+
+def _insert(warehouse: Warehouse, conversations: Sequence[tuple[Conversation, int]]) -> None:
+    heads = [
+        (
+            c.user,
+            c.id,
+            digest,
+            c.created_at,
+            c.started_at,
+            c.ended_at,
+            len(c.messages),
+            json.dumps(c.metadata),
+            c.outcome,
+            False,
+        )
+        for c, digest in conversations
+    ]
+    messages = [
+        (c.user, c.id, position, m.id, m.role, m.name, m.content, m.created_at, _extra(m))
+        for c, _ in conversations
+        for position, m in enumerate(c.messages)
+    ]
+    warehouse.insert("conversations", heads)
+    warehouse.insert("messages", messages)
+
+
+def _delete(warehouse: Warehouse, keys: Sequence[Key], *tables: str) -> None:
+    """From `conversations` and these tables."""
+    if not keys:
+        return
+    with _wanting(warehouse, keys):
+        for table, column in (("conversations", "id"), *((t, "conversation_id") for t in tables)):
+            warehouse.rows(
+                f"DELETE FROM {table} t USING wanted w "
+                f"WHERE t.user_id = w.user_id AND t.{column} = w.id"
+            )
+
+
 def _digest(conversation: Conversation) -> int:
     return int(fingerprint(conversation.to_native())[:16], 16)
 
 
 def _extra(message: Message) -> str | None:
+    if not (message.tool_calls or message.tool_call_id or message.metadata):
+        return None
     names = ("tool_calls", "tool_call_id", "metadata")
     extra: dict[str, Any] = {name: value for name in names if (value := getattr(message, name))}
-    return json.dumps(extra) if extra else None
+    return json.dumps(extra)
 
 
 def _aware(moment: datetime | None) -> datetime | None:
     return in_utc(moment) if moment else None
-
-
-def source_files(warehouse: Warehouse, keys: Sequence[Key]) -> list[str]:
-    """The files that these conversations were read from."""
-    return []

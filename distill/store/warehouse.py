@@ -47,6 +47,16 @@ class Warehouse:
             finally:
                 warehouse.db.close()
 
+    @classmethod
+    @contextmanager
+    def in_memory(cls) -> Iterator["Warehouse"]:
+        """An empty one that never touches the disk."""
+        warehouse = cls(Path(":memory:"))
+        with warehouse.db:
+            warehouse.db.execute("SET temp_directory = ''")
+            migrate(warehouse.db, warehouse.path)
+            yield warehouse
+
     def rows(self, query: str, *parameters: Any) -> list[tuple[Any, ...]]:
         with _plain_errors(self.path):
             return self.db.execute(query, parameters).fetchall()

@@ -7,8 +7,12 @@ from typing import Any
 
 from distill.conversation import Conversation
 from distill.journal import Entry
+from distill.logs.admission import blank_pieces
+from distill.logs.pieces import pack, unpack
 from distill.store import conversations as stored
 from distill.store.journal import delete_entries, load_entries
+from distill.store.log_files import forget_archives_with_rejects
+from distill.store.pieces import save_bundles, take_bundles
 from distill.store.results import EVERYBODY, delete_units, load_units, stamps
 from distill.store.tombstones import Tombstones
 from distill.store.warehouse import Warehouse
@@ -58,6 +62,8 @@ def remove(warehouse: Warehouse, covered: Covered, tombstones: Tombstones) -> No
     delete_entries(warehouse, _entries_about(warehouse, covered, tombstones))
     stored.delete_conversations(warehouse, covered.whole)
     stored.replace_conversations(warehouse, covered.blanked)
+    _blank_pieces(warehouse, covered.blanked, tombstones)
+    forget_archives_with_rejects(warehouse)
     withdraw(warehouse, covered.users)
 
 
@@ -76,6 +82,16 @@ def sweep_ledger(warehouse: Warehouse, users: Collection[str], used: Collection[
             "AND key NOT IN (FROM wanted)",
             list(users),
         )
+
+
+def _blank_pieces(warehouse: Warehouse, blanked: list[Conversation], stones: Tombstones) -> None:
+    """A stitched conversation has its text a second time, in the records that it was made of."""
+    by_key = {(each.user, each.id): each for each in blanked}
+    for bundle in take_bundles(warehouse, list(by_key)):
+        pieces = unpack(bundle.messages, bundle.body)
+        blank_pieces(pieces, by_key[bundle.key], stones.screen)
+        messages, body = pack(pieces)
+        save_bundles(warehouse, [bundle._replace(messages=messages, body=body)])
 
 
 def _entries_about(warehouse: Warehouse, covered: Covered, tombstones: Tombstones) -> list[Entry]:

@@ -8,7 +8,8 @@ CREATE TABLE conversations (
     ended_at TIMESTAMP,
     size INTEGER NOT NULL,  -- messages
     metadata VARCHAR NOT NULL,
-    outcome VARCHAR
+    outcome VARCHAR,
+    is_outdated BOOLEAN NOT NULL DEFAULT false  -- read under earlier settings
 );
 
 CREATE TABLE messages (
@@ -21,4 +22,29 @@ CREATE TABLE messages (
     content VARCHAR NOT NULL,
     created_at TIMESTAMP,
     extra VARCHAR  -- JSON: tool_calls, tool_call_id and metadata, where there are any
+);
+
+-- The files that each conversation was found in.
+CREATE TABLE origins (
+    user_id VARCHAR NOT NULL,
+    conversation_id VARCHAR NOT NULL,
+    file VARCHAR NOT NULL
+);
+
+-- The masked calls, rows or spans that a conversation was stitched from.
+CREATE TABLE pieces (
+    user_id VARCHAR NOT NULL,
+    conversation_id VARCHAR NOT NULL,
+    size INTEGER NOT NULL,
+    reason VARCHAR NOT NULL,  -- blank, except in the temporary table of pieces held aside
+    links BIGINT[] NOT NULL,
+    messages VARCHAR NOT NULL,
+    body VARCHAR NOT NULL
+);
+
+CREATE TABLE log_files (
+    key VARCHAR NOT NULL,  -- a hash of its address
+    stamp VARCHAR NOT NULL,
+    is_waiting BOOLEAN NOT NULL,
+    rejects VARCHAR NOT NULL
 );

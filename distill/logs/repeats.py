@@ -1,0 +1,80 @@
+"""Telling a piece that was read before from a new one that says the same."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from distill.logs.alignment import alike
+from distill.logs.pieces import Piece
+
+
+def without_repeats(old: Iterable[Piece], new: Iterable[Piece]) -> list[Piece]:
+    """The old pieces and those new ones that are not among them."""
+    new = list(new)
+    places = {(each.file, each.line, each.kind, each.trace): each for each in new}
+    kept: dict[tuple[object, ...], list[Piece]] = defaultdict(list)
+    for piece in old:
+        again = places.get((piece.file, piece.line, piece.kind, piece.trace))
+        if not (again and _is_read_anew(piece, again)):
+            kept[_key(piece)].append(piece)
+    for piece in new:
+        similar = kept[_key(piece)]
+        for number, other in enumerate(similar):
+            # Rows without ids are as many as one file has: people say "yes" twice.
+            if (piece.id or piece.reading != other.reading) and _says_the_same(piece, other):
+                similar[number] = _merged(other, piece)
+                break
+        else:
+            similar.append(piece)
+    return [piece for similar in kept.values() for piece in similar]
+
+
+def components(pieces: Sequence[Piece]) -> list[list[Piece]]:
+    """The groups that share links."""
+    above: dict[int, int] = {}
+
+    def top(link: int) -> int:
+        while (parent := above.setdefault(link, link)) != link:
+            above[link] = above[parent]
+            link = above[parent]
+        return link
+
+    for piece in pieces:
+        for link in piece.links[1:]:
+            above[top(link)] = top(piece.links[0])
+    groups = defaultdict(list)
+    for piece in pieces:
+        groups[top(piece.links[0])].append(piece)
+    return list(groups.values())
+
+
+def _key(piece: Piece) -> tuple[object, ...]:
+    who = piece.user or piece.owner
+    return piece.kind, piece.trace, piece.id, piece.thread, who, piece.at, piece.ordinal
+
+
+def _says_the_same(one: Piece, other: Piece) -> bool:
+    if (len(one.request), len(one.reply)) != (len(other.request), len(other.reply)):
+        return False
+    return all(map(alike, one.request + one.reply, other.request + other.reply))
+
+
+def _is_read_anew(old: Piece, new: Piece) -> bool:
+    """Whether it is the same record under other settings, which can change its time or role."""
+    before, after = old.request + old.reply, new.request + new.reply
+    if old.recipe == new.recipe or _key(old) == _key(new) or len(before) != len(after):
+        return False
+    is_same_id = old.id == new.id or bool(before)
+    return is_same_id and all(
+        alike(replace(a, role=b.role), b) for a, b in zip(before, after, strict=True)
+    )
+
+
+def _merged(old: Piece, new: Piece) -> Piece:
+    """A record may be exported again with a vote. Which copy came first must not matter."""
+    best = max(new, old, key=lambda p: (len(p.feedback), p.outcome or "", len(p.metadata)))
+    new.feedback, new.outcome, new.metadata = best.feedback, best.outcome, best.metadata
+    new.file, new.line = min((old.file, old.line), (new.file, new.line))
+    new.files = sorted({*old.files, *new.files})
+    new.is_fresh = old.is_fresh
+    return new

@@ -1,0 +1,124 @@
+"""Reading the files that have changed, in one transaction."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from distill.config import Settings
+from distill.errors import DistillError, UsageError
+from distill.files import write_atomically
+from distill.hashing import fingerprint
+from distill.logs.admission import Admission, Screen, Window
+from distill.logs.fields import MAX_ID_CHARS
+from distill.logs.rejects import Reject
+from distill.logs.sources import LogFile, find_files, is_url
+from distill.pipeline.ingest.account import Ingested, are_too_many, describe_rejects
+from distill.pipeline.ingest.intake import Intake
+from distill.pipeline.ingest.revision import revise_stored
+from distill.store.log_files import Reading, load_readings, save_readings
+from distill.store.warehouse import Warehouse
+from distill.text import printable
+from distill.workspace import Workspace
+
+READERS_VERSION = 1
+"""Raise it when readers or masks change, so that logs are read again."""
+REJECTS_FILE = "rejected.txt"
+
+
+def ingest(
+    workspace: Workspace,
+    warehouse: Warehouse,
+    settings: Settings,
+    sources: Sequence[str],
+    *,
+    user: str | None = None,
+    window: Window | None = None,
+    screen: Screen = lambda each: each,
+    progress: Callable[[int, int], None] = lambda done, total: None,
+) -> Ingested:
+    """Store the conversations that start inside the window: all of them, or on failure none.
+
+    No sources means those of the settings.
+    """
+    files = files_of(workspace, settings, sources)
+    shaping = settings.logs.model_dump(exclude={"guests", "max_rejected_share"})
+    recipe = fingerprint(READERS_VERSION, shaping)
+    intake = Intake(
+        warehouse, Admission(settings.logs, screen, window), recipe, checked_owner(user)
+    )
+    account, readings = intake.account, load_readings(warehouse)
+    before = {file: readings.get(file.key, Reading()) for file in files}
+    new = {f for f in files if before[f].stamp not in _stamps(f, intake.recipe, window)}
+    # New logs may name the user of records that had none.
+    changed = [f for f in files if f in new or (new and before[f].is_waiting)]
+    account.files, account.unchanged_files = len(files), len(files) - len(changed)
+    with warehouse.transaction():
+        revise_stored(warehouse, intake, recipe)
+        intake.take(changed, progress)
+        now = {f: intake.reading_of(f, _stamps(f, intake.recipe, window)[-1]) for f in changed}
+        listed = _list_rejects(workspace, before | now)
+        _check_rejects(account, before, settings, listed)
+        save_readings(warehouse, {file.key: reading for file, reading in now.items()})
+    account.notes[:0] = describe_rejects(account.rejects)
+    if account.rejects:
+        account.notes.append(f"Every rejected record is listed in {listed}.")
+    return account
+
+
+def files_of(workspace: Workspace, settings: Settings, sources: Sequence[str]) -> list[LogFile]:
+    """A folder of logs may hold the workspace, whose own files are no logs."""
+    listed = [
+        each if is_url(each) or each.startswith("~") else str(workspace.root / each)
+        for each in settings.sources
+    ]
+    own = [workspace.indexes, workspace.erasures, workspace.prompts, workspace.settings_file]
+    own += [workspace.batches, workspace.inbox, workspace.reports, workspace.runs]
+    own += [*workspace.data.glob("*.duckdb*"), workspace.data / "holder.json"]
+    own += [workspace.root / each.table for each in settings.study if each.table]
+    return find_files(sources or listed, own)
+
+
+def checked_owner(user: str | None) -> str:
+    if user is None:
+        return ""
+    if not user.strip() or len(user) > MAX_ID_CHARS or not user.isprintable():
+        raise UsageError("--user needs an id: some printable text.")
+    return user.strip()
+
+
+def _stamps(file: LogFile, recipe: str, window: Window | None) -> list[str]:
+    """A reading of the whole file stands for one of any window. Without a version, none does."""
+    if file.version is None:
+        return ["unversioned"]
+    return [fingerprint(file.version, recipe, each) for each in (None, window)]
+
+
+def _list_rejects(workspace: Workspace, readings: dict[LogFile, Reading]) -> Path:
+    """Among the reports, which an erasure deletes: a file may be named after its user."""
+    path = workspace.reports / REJECTS_FILE
+    lines = [f"{each}\n" for file, r in readings.items() for each in _rejects(file, r)]
+    if lines:
+        write_atomically(path, printable("".join(lines)).encode())
+    elif readings:
+        path.unlink(missing_ok=True)
+    return path
+
+
+def _rejects(file: LogFile, reading: Reading) -> list[Reject]:
+    return [Reject(file.name + member, line, why) for member, line, why in reading.rejects]
+
+
+def _check_rejects(
+    account: Ingested, before: dict[LogFile, Reading], settings: Settings, listed: Path
+) -> None:
+    """Those that an earlier night let pass do not count again, nor does a half-written line."""
+    known = {each for file, reading in before.items() for each in _rejects(file, reading)}
+    new = [each for each in account.rejects if each not in known and each.reason != "unfinished"]
+    if are_too_many(len(new), account.read, settings.logs.max_rejected_share):
+        causes = " ".join(describe_rejects(new)[:3])
+        if all(each.reason == "no_user" for each in new):
+            raise UsageError(f"Nothing was stored. {causes}")
+        raise DistillError(
+            f"{len(new):,} of {account.read:,} records were rejected, so nothing was stored. "
+            f"{causes} All are listed in {listed}. To go on without them, raise "
+            "`max_rejected_share` in [logs]."
+        )
