@@ -33,7 +33,7 @@ class SearchSettings(Section):
     """Scales the cues: a speaker or a date that the query names, and a passage's form."""
     half_life_days: float = Field(default=90, gt=0, allow_inf_nan=False)
     """A memory's recency halves in this many days."""
-    floor: float = Field(default=0.15, ge=0, le=1)
+    floor: float = Field(default=0.27, ge=0, le=1)
     """Contexts and tools give nothing for a query whose best match is below this. 0: no floor."""
     rerank: bool = False
     """Whether a cross-encoder reorders the best hits. It finds more, in much more time."""

@@ -53,17 +53,16 @@ def build_context(
         left -= sum(cost(line) for _, line in resident) + (fence_cost(RESIDENT) if resident else 0)
     left -= fence_cost(RECALLED)
     rankings = rank(release, query, user, only, now, SHARED_TOPICS) if left > 0 else []
-    floor = release.options.floor
 
-    advice = _advice(rankings, floor, left)
+    advice = _advice(rankings, left)
     left -= sum(cost(line) for _, line in advice)
     lines: list[str] = []
     shown: list[Memory] = []
     for ranking in rankings:
         if ranking.collection.user is not None:
-            lines, shown = _recalled(ranking, floor, query, left, resident + advice)
+            lines, shown = _recalled(ranking, query, left, resident + advice)
         elif not lines and not advice:
-            advice = _shared_topics(ranking, floor, left)
+            advice = _shared_topics(ranking, left)
 
     profile = fenced(RESIDENT, [line for _, line in resident])
     recalled = fenced(RECALLED, lines + [line for _, line in advice])
@@ -73,18 +72,18 @@ def build_context(
 
 
 def _recalled(
-    ranking: Ranking, floor: float, query: str, budget: int, others: list[Line]
+    ranking: Ranking, query: str, budget: int, others: list[Line]
 ) -> tuple[list[str], list[Memory]]:
-    relevant = ranking.above(floor)
-    if not relevant.any():
+    if not ranking.relevant.any():
         return [], []
-    offers = Offers(ranking, relevant, min(40 + int(budget * PASSAGES_PER_TOKEN), MAX_PASSAGES))
-    page = Page(budget, condense=sum(cost(offer.text) for offer in offers.all) > 2 * budget)
+    count = min(40 + int(budget * PASSAGES_PER_TOKEN), MAX_PASSAGES)
+    words = int(ranking.collection.rows["words"][ranking.relevant].sum())
+    page, offers = Page(budget), Offers(ranking, count, condense=words > budget)
     fill(page, offers, query, [memory.text for memory, _ in others])
     return page.laid_out()
 
 
-def _advice(rankings: list[Ranking], floor: float, budget: int) -> list[Line]:
+def _advice(rankings: list[Ranking], budget: int) -> list[Line]:
     """The best rule or statistic and the best strategy, if they fit the query."""
     best_overall = max((r.scores[row] for r in rankings for row in r.best(1)), default=0)
     lines = []
@@ -92,7 +91,7 @@ def _advice(rankings: list[Ranking], floor: float, budget: int) -> list[Line]:
         fitting = [
             ranking.hit(row)
             for ranking in rankings
-            for row in ranking.best(1, ranking.above(floor) & ranking.collection.of_kind(*kinds))
+            for row in ranking.best(1, ranking.relevant & ranking.collection.of_kind(*kinds))
         ]
         if hit := max(fitting, key=lambda each: each.score or 0, default=None):
             line = f"- {as_data(hit.text)}"
@@ -102,10 +101,10 @@ def _advice(rankings: list[Ranking], floor: float, budget: int) -> list[Line]:
     return lines
 
 
-def _shared_topics(ranking: Ranking, floor: float, budget: int) -> list[Line]:
+def _shared_topics(ranking: Ranking, budget: int) -> list[Line]:
     """What people at large talk about is worth showing only where nothing nearer is known."""
     lines = []
-    topics = ranking.above(floor) & ranking.collection.of_kind("topic", "community")
+    topics = ranking.relevant & ranking.collection.of_kind("topic", "community")
     for hit in map(ranking.hit, ranking.best(SHARED_TOPICS, topics)):
         if cost(line := f"- {as_data(hit.text)}") <= budget:
             lines.append((hit, line))

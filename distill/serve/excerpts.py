@@ -1,18 +1,23 @@
 """Cutting a passage into the sentences that a context can quote, and naming their details."""
 
 import re
+from dataclasses import dataclass
+from functools import lru_cache
 
-from distill.memory import Memory
+from distill.serve.fence import as_data, cost
 from distill.serve.words import terms
 from distill.text import sentences
 
+TEXTS_KEPT = 16_384
+"""The turns of a conversation draw on much the same memories, which are then read only once."""
 MIN_WORDS = 2
 """A sentence with fewer, figures and stop words aside, is not understood alone."""
 
 _FILLER = re.compile(
     r"^(?:(?:okay|ok|oh|well|great|good|perfect|excellent|wonderful|awesome|cool|nice|alright"
     r"|all right|um+|uh+|hmm+|wow|hi|hey|hello|i see|got it|sounds good|let me see|let's see|now"
-    r"|also|plus|thanks|thank you)(?:[,.!]+ +|[.!]*$)|(?:so|and),? +)+",
+    r"|also|plus|thanks|thank you)(?:[,.!]+ +|[.!]*$)"
+    r"|(?:and,?|so,|so(?= (?:I|you|we|that|the|your|my)\b)) +)+",
     re.IGNORECASE,
 )
 _PADDING = re.compile(
@@ -20,7 +25,8 @@ _PADDING = re.compile(
     r"|an?(?= [a-z\d$])(?! (?:few|little|lot|year|month|week|day|night|hour|head|piece)\b)) "
 )
 _ENGLISH = re.compile(r"\b(?:the|is|are|and|you|your|of|for|with|have|I)\b")
-_TOKEN = re.compile(r"[$€£¥]?\w*\d(?:[\w,.:/-]*\w)?%?|[^\W\d_]+", re.ASCII)
+_TOKEN = re.compile(r"""([.!?:)][ ("']*)?([A-Za-z]+\b|[$€£¥]?\w*\d(?:[\w,.:/-]*\w)?%?)""", re.ASCII)
+"""A word or a figure, after the punctuation that makes it the first of a sentence."""
 _CODE = re.compile(r"\d{5}|[A-Z]-?\d")
 _MINOR_FIGURE = re.compile(r"\d|(?:19|20)\d\d|.*\d{3}-\d{4}")
 """Single digits, years and phone numbers: frequent, and seldom what an answer turns on."""
@@ -28,11 +34,27 @@ _MINOR_FIGURE = re.compile(r"\d|(?:19|20)\d\d|.*\d{3}-\d{4}")
 DETAIL_WEIGHTS = {"money": 7.0, "code": 4.0, "figure": 4.0, "name": 4.0, "minor": 1.5, "word": 1.0}
 
 
-def excerpts(passage: Memory) -> list[str]:
-    """Its sentences that say something, each with what it needs to be understood."""
+@dataclass(frozen=True, slots=True)
+class Wording:
+    """A line's text, and all that choosing lines needs to know of it. Shared: never change it."""
+
+    text: str
+    details: dict[str, float]
+    tokens: int
+
+
+@lru_cache(maxsize=TEXTS_KEPT)
+def worded(text: str, condense: bool) -> Wording:
+    shown = as_data(condensed(text) if condense else text)
+    return Wording(shown, details(text), cost(shown))
+
+
+@lru_cache(maxsize=TEXTS_KEPT // 2)
+def excerpts(text: str, question: str) -> list[str]:
+    """A passage's sentences that say something, each with what it needs to be understood."""
     found: list[str] = []
-    question = _FILLER.sub("", passage.data.get("question", ""))
-    for sentence in sentences(passage.text):
+    question = _FILLER.sub("", question)
+    for sentence in sentences(text):
         if not (sentence := _FILLER.sub("", sentence)):
             continue
         sentence += "." if sentence[-1].isalnum() or sentence[-1] == "%" else ""
@@ -56,17 +78,22 @@ def condensed(text: str) -> str:
 def details(text: str) -> dict[str, float]:
     """What a text tells, by a plain form of each word or figure, and how much each is worth."""
     found = dict.fromkeys(() if text.isascii() else terms(text), DETAIL_WEIGHTS["word"])
-    for match in _TOKEN.finditer(text):
-        token = match[0]
-        if not token.isalpha():
-            key = re.sub(r"^[$€£¥]|,|(?<=\d)(?:st|nd|rd|th)$", "", token.lower())
-            found[key] = DETAIL_WEIGHTS[_sort_of_figure(token)]
-        elif stems := terms(token):
-            opens = not text[: match.start()].rstrip(" (\"'")[-1:].strip(".!?:)")
-            is_name = token[0].isupper() and (not opens or token[1:] != token[1:].lower())
-            weight = DETAIL_WEIGHTS["name" if is_name else "word"]
-            found[stems[0]] = max(weight, found.get(stems[0], 0))
+    for opening, token in _TOKEN.findall(f". {text}"):
+        key, weight = _detail(token, bool(opening))
+        if weight > found.get(key, 0):
+            found[key] = weight
     return found
+
+
+@lru_cache(maxsize=1 << 15)
+def _detail(token: str, opens_sentence: bool) -> tuple[str, float]:
+    if not token.isalpha():
+        key = re.sub(r"^[$€£¥]|,|(?<=\d)(?:st|nd|rd|th)$", "", token.lower())
+        return key, DETAIL_WEIGHTS[_sort_of_figure(token)]
+    if not (stems := terms(token)):
+        return "", 0
+    is_name = token[0].isupper() and (not opens_sentence or token[1:] != token[1:].lower())
+    return stems[0], DETAIL_WEIGHTS["name" if is_name else "word"]
 
 
 def _sort_of_figure(token: str) -> str:

@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 
 from distill.memory import Memory
-from distill.serve.collection import Collection, Mask
-from distill.serve.excerpts import details, excerpts
-from distill.serve.fence import as_data
+from distill.serve.collection import Collection
+from distill.serve.excerpts import Wording, excerpts, worded
+from distill.serve.fence import cost
 from distill.serve.layout import Flag
 from distill.serve.search import PERSONAL, Ranking
 from distill.serve.words import terms
@@ -22,19 +22,15 @@ MAX_RIVALS = 6
 MAX_SUPERSEDED = 200
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Offer:
     memory: Memory
-    text: str
+    wording: Wording
     score: float
     place: tuple[int, int]
     """Its row, and for a sentence its number in the passage."""
     group: str = ""
     """Offers of a group are shown together: a conversation's sentences, or an event's parts."""
-    details: dict[str, float] = field(init=False)
-
-    def __post_init__(self) -> None:
-        self.details = details(self.text.removesuffix(OUTDATED))
 
     @property
     def is_excerpt(self) -> bool:
@@ -42,9 +38,10 @@ class Offer:
 
 
 class Offers:
-    def __init__(self, ranking: Ranking, relevant: Mask, count: int) -> None:
+    def __init__(self, ranking: Ranking, count: int, condense: bool) -> None:
         """The offers of the best `count` passages, and of half as many distilled memories."""
         self._ranking, self._collection = ranking, ranking.collection
+        self._condense, relevant = condense, ranking.relevant
         self._outdated = Outdated(ranking.collection)
         self.speakers = terms(" ".join(ranking.collection.block.speakers))
         self._facts: dict[int, Offer] = {}
@@ -60,20 +57,24 @@ class Offers:
 
     def _fact(self, row: int) -> Offer:
         if row not in self._facts:
-            hit = self._ranking.hit(row)
-            text = as_data(hit.text)
-            if hit.kind not in PERSONAL:
-                dated = hit.kind == "conversation" and hit.valid_from
-                text = self._outdated.marked(hit, f"{dated:%Y-%m-%d}: {text}" if dated else text)
-            self._facts[row] = Offer(hit, text, hit.score or 0, (row, 0))
+            memory = self._collection.memory(row)
+            dated = memory.kind == "conversation" and memory.valid_from
+            text = f"{dated:%Y-%m-%d}: {memory.text}" if dated else memory.text
+            self._facts[row] = self._offer(memory, text, (row, 0), "")
         return self._facts[row]
 
     def _sentences(self, row: int) -> Iterator[Offer]:
-        hit = self._ranking.hit(row)
+        memory = self._collection.memory(row)
         group = f"conversation {self._collection.rows['conversation'][row]}"
-        for number, sentence in enumerate(excerpts(hit)):
-            text = self._outdated.marked(hit, as_data(sentence))
-            yield Offer(hit, text, hit.score or 0, (row, number), group)
+        for number, sentence in enumerate(excerpts(memory.text, memory.data.get("question", ""))):
+            yield self._offer(memory, sentence, (row, number), group)
+
+    def _offer(self, memory: Memory, text: str, place: tuple[int, int], group: str) -> Offer:
+        wording = worded(text, self._condense)
+        if memory.kind not in PERSONAL and self._outdated.repeated_by(memory, text):
+            marked = f"{wording.text} {OUTDATED}"
+            wording = Wording(marked, wording.details, cost(marked))
+        return Offer(memory, wording, float(self._ranking.scores[place[0]]), place, group)
 
     def _leading(self) -> Iterator[list[Offer]]:
         facts = list(self._facts.values())
@@ -111,10 +112,8 @@ class Outdated:
         rows = np.flatnonzero(superseded)[-MAX_SUPERSEDED:].tolist()
         self._cards = [collection.memory(row) for row in rows]
 
-    def marked(self, memory: Memory, text: str) -> str:
-        if any(self._repeats(memory, text.casefold(), card) for card in self._cards):
-            return f"{text} {OUTDATED}"
-        return text
+    def repeated_by(self, memory: Memory, text: str) -> bool:
+        return any(self._repeats(memory, text.casefold(), card) for card in self._cards)
 
     @staticmethod
     def _repeats(memory: Memory, text: str, card: Memory) -> bool:
@@ -122,7 +121,7 @@ class Outdated:
         cited = {(source.conversation_id, source.message_id) for source in memory.sources}
         for source in card.sources:
             if source.quote and (source.conversation_id, source.message_id) in cited:
-                quote = as_data(source.quote).casefold()
+                quote = source.quote.casefold()
                 if quote in text or text in quote:
                     return True
         value = str(card.data.get("value") or "").casefold()

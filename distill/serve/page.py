@@ -1,29 +1,28 @@
 """The recalled part of a context as it fills up: what each offer would cost, and the layout."""
 
 from collections import defaultdict
+from dataclasses import replace
 from itertools import groupby
 
 from distill.memory import Memory
-from distill.serve.excerpts import condensed
 from distill.serve.fence import as_data, cost
 from distill.serve.offers import Offer
 
 
 class Page:
-    def __init__(self, budget: int, condense: bool) -> None:
-        self.left, self._condense = budget, condense
+    def __init__(self, budget: int) -> None:
+        self.left = budget
         self._groups: dict[str, list[Offer]] = defaultdict(list)
-
-    def wording(self, offer: Offer) -> str:
-        return condensed(offer.text) if self._condense and offer.is_excerpt else offer.text
 
     def add(self, offer: Offer) -> bool:
         """Add an offer if it fits, along with the heading and the label that it needs."""
         group = self._groups[offer.group]
         if offer in group:
             return True
+        if offer.wording.tokens > self.left:
+            return False
         grown = sorted([*group, offer], key=lambda each: each.place)
-        needed = cost(self.wording(offer)) + _frame_cost(grown) - _frame_cost(group)
+        needed = offer.wording.tokens + _frame_cost(grown) - _frame_cost(group)
         if needed > self.left:
             return False
         self._groups[offer.group], self.left = grown, self.left - needed
@@ -37,11 +36,11 @@ class Page:
             if group[0].is_excerpt:
                 lines.append(_heading(group[0].memory))
                 for label, turn in groupby(group, key=_label):
-                    lines.append(" ".join([label, *map(self.wording, turn)]))
+                    lines.append(" ".join([label, *(each.wording.text for each in turn)]))
             else:
                 group = sorted(group, key=lambda o: (o.group != o.memory.id, -o.score))
-                lines += [f"- {offer.text}" for offer in group]
-            shown += [offer.memory for offer in group]
+                lines += [f"- {offer.wording.text}" for offer in group]
+            shown += [replace(offer.memory, score=offer.score) for offer in group]
         return lines, shown
 
 

@@ -115,7 +115,7 @@ def _weights(options: Options) -> dict[str, float]:
 
 
 def _match(meaning: Scores, words: Scores) -> Scores:
-    return 0.7 * meaning + 0.3 * words
+    return 0.85 * meaning + 0.15 * words
 
 
 def damping(collection: Collection, rows: Numbers) -> Scores:

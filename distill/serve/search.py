@@ -1,11 +1,13 @@
 """Ranking a user's memories and the shared ones together."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from distill.memory import Memory, Source
 from distill.serve.collection import Collection, Mask
+from distill.serve.floor import bar
 from distill.serve.narrowing import narrowed
 from distill.serve.options import Options
 from distill.serve.periods import periods_in
@@ -17,7 +19,8 @@ from distill.serve.vectors import Scores
 PERSONAL = ("card", "event", "preference", "insight")
 CONCLUSIONS = ("statistic", "rule")
 ADVICE = (*CONCLUSIONS, "strategy")
-SUPPORT = 0.25
+MIN_SUPPORT = 0.04
+"""The least relevance of a memory that only adds to a better one."""
 CONCLUSION_BONUS = 0.3
 """A count or a rule answers a question, where a topic only shares its subject."""
 RERANKER_WEIGHT = 0.015
@@ -29,6 +32,8 @@ class Ranking:
     allowed: Mask
     relevance: Relevance
     scores: Scores
+    bar: float
+    """The relevance floor, as it stands for this query and this many memories."""
 
     def best(self, k: int, among: Mask | None = None) -> list[int]:
         rows = np.flatnonzero(self.allowed if among is None else self.allowed & among)
@@ -37,16 +42,14 @@ class Ranking:
     def hit(self, row: int) -> Memory:
         return replace(for_agents(self.collection.memory(row)), score=float(self.scores[row]))
 
-    def above(self, floor: float) -> Mask:
+    @cached_property
+    def relevant(self) -> Mask:
         """What is worth showing. Once one of a user's memories reaches the floor, weaker ones
         may add to it. A shared memory has to reach the floor itself."""
-        match = self.relevance.match
-        if floor == 0:
-            return self.allowed
-        reaches = self.allowed & (match >= floor)
+        reaches = self.allowed & (self.relevance.match >= self.bar)
         if self.collection.user is None or not reaches.any():
             return reaches
-        supports = (self.relevance.score >= floor * SUPPORT) & ~self.collection.of_kind(*ADVICE)
+        supports = (self.relevance.score >= MIN_SUPPORT) & ~self.collection.of_kind(*ADVICE)
         return reaches | (self.allowed & supports)
 
 
@@ -68,12 +71,14 @@ def rank(
     query = Query(text, vector, periods, release.options)
     rankings = []
     for collection, mask in allowed:
+        speakers = None if collection.user is None else collection.block.speakers
+        height = bar(release.options.floor, text, np.count_nonzero(mask), speakers)
         if k is not None and release.options.approximate and collection.vectors.approximate:
             collection = narrowed(collection, mask, query, k)
             mask = only.mask(collection)
         found = relevance(collection, query, replace(only, kinds=None).mask(collection))
         scores = _weighted(collection, found.score, release.options, now)
-        rankings.append(Ranking(collection, mask, found, scores))
+        rankings.append(Ranking(collection, mask, found, scores, height))
     return rankings
 
 
@@ -84,12 +89,12 @@ def search(
     only: Filter,
     k: int,
     now: float | None = None,
-    floor: float = 0,
+    floor: bool = False,
 ) -> list[Memory]:
     options = release.options
     depth = max(k, options.rerank_depth) if options.rerank else k
     rankings = rank(release, text, user, only, now, depth) if k else []
-    found = [(each, row) for each in rankings for row in each.best(depth, each.above(floor))]
+    found = [(r, row) for r in rankings for row in r.best(depth, r.relevant if floor else None)]
     found.sort(key=lambda pair: -pair[0].scores[pair[1]])
     hits = [ranking.hit(row) for ranking, row in found[:depth]]
     if options.rerank and hits:

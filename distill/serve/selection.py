@@ -6,7 +6,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from distill.serve.excerpts import details
-from distill.serve.fence import cost
 from distill.serve.offers import Offer, Offers
 from distill.serve.page import Page
 from distill.serve.words import terms
@@ -32,16 +31,15 @@ def fill(page: Page, offers: Offers, query: str, known: Iterable[str]) -> None:
     best = max((offer.score for offer in offers.all), default=0)
 
     def take(offer: Offer, min_novelty: float) -> None:
-        new = sum(weight for detail, weight in offer.details.items() if detail not in told)
-        if new > min_novelty * sum(offer.details.values()) and page.add(offer):
-            told.update(offer.details)
+        new = sum(weight for detail, weight in offer.wording.details.items() if detail not in told)
+        if new > min_novelty * sum(offer.wording.details.values()) and page.add(offer):
+            told.update(offer.wording.details)
 
     def value(offer: Offer) -> float:
-        gain = sum(worth[detail] for detail in offer.details if detail not in told)
+        gain = sum(worth[detail] for detail in offer.wording.details if detail not in told)
         gain *= math.exp(OWN_SHARPNESS * (offer.score - best))
-        return gain * (1 if offer.is_excerpt else FACT_BONUS) / tokens[offer]
+        return gain * (1 if offer.is_excerpt else FACT_BONUS) / (offer.wording.tokens + LINE_TOKENS)
 
-    tokens = {offer: cost(page.wording(offer)) + LINE_TOKENS for offer in offers.all}
     for bundle in offers.leading:
         for offer in bundle:
             take(offer, 0)
@@ -64,7 +62,7 @@ def _worth(offers: Sequence[Offer]) -> dict[str, float]:
     weights: dict[str, float] = defaultdict(float)
     mentions: dict[str, float] = defaultdict(float)
     for offer in offers:
-        for detail, weight in offer.details.items():
+        for detail, weight in offer.wording.details.items():
             weights[detail] = max(weights[detail], weight)
             mentions[detail] += math.exp(SHARPNESS * (offer.score - best))
     return {detail: weight * mentions[detail] ** REPETITION for detail, weight in weights.items()}
@@ -74,9 +72,12 @@ def _direct_answers(offers: Sequence[Offer], asked: set[str]) -> list[Offer]:
     """From each of the best passages, the sentence that is nearest to the query."""
     passages = defaultdict(list)
     for offer in offers:
-        if offer.is_excerpt and not offer.text.endswith("?"):
+        if offer.is_excerpt and not offer.wording.text.endswith("?"):
             passages[offer.place[0]].append(offer)
     return [
-        max(each, key=lambda o: (len(asked & o.details.keys()), sum(o.details.values())))
+        max(
+            each,
+            key=lambda o: (len(asked & o.wording.details.keys()), sum(o.wording.details.values())),
+        )
         for each in list(passages.values())[:LEADING_PASSAGES]
     ]

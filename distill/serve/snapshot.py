@@ -106,9 +106,7 @@ class Snapshot:
             exclude=self._exclude,
         )
         at = seconds("now", now)
-        return self._answer(
-            lambda r: search(r, text, user, only, k, at, r.options.floor if floor else 0)
-        )
+        return self._answer(lambda r: search(r, text, user, only, k, at, floor))
 
     def memories(
         self,
