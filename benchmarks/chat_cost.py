@@ -91,7 +91,7 @@ def show_typical_uses(meter: Meter, characters: int) -> None:
     thousands = characters / CHARACTERS_PER_TOKEN / 1000
     for job, rounds in sorted(meter.used.items()):
         used = meter.total([job])
-        requests, sent, received = (used[n] / thousands for n in ("requests", "input", "output"))
+        requests, sent, received = (used[n] / thousands for n in ("requests", "data", "output"))
         later = 1 - rounds[min(rounds)]["input"] / used["input"]
         print(f'    "{job}": Use({requests:.3f}, {sent:.0f}, {received:.0f}, {later:.2f}),')
 

@@ -1,6 +1,5 @@
 """The commands that look ahead of a run: its cost, its models and its prompts."""
 
-import math
 import sys
 from dataclasses import asdict
 from typing import TYPE_CHECKING
@@ -14,6 +13,8 @@ from distill.workspace import Workspace
 if TYPE_CHECKING:
     from distill.models.chat.planning import Spending
     from distill.pipeline.plan import Plan
+
+COLUMNS = "`new` and `again` count the users that a step sees for the first time, or once more."
 
 
 @command()
@@ -34,7 +35,7 @@ def plan(paths: tuple[str, ...], user: str | None, workspace: Workspace, as_json
         _show_spending(made)
     else:
         say_table(("step", "new", "again"), ((n, s.new, s.again) for n, s in made.steps.items()))
-        say("It costs nothing.")
+        say(f"{COLUMNS} No paid request is needed.")
     for note in made.notes:
         say(note)
 
@@ -45,13 +46,13 @@ def _show_spending(made: "Plan") -> None:
         parts = (step.counted, ""), (step.estimated, "~")
         lines = [_cells(spending, mark) for spending, mark in parts if spending.requests]
         rows.append((name, step.new, step.again, step.jobs or "", *(lines[0] if lines else ())))
-        rows += [("  later rounds", "", "", "", *line) for line in lines[1:]]
+        rows += [("  and later", "", "", "", *line) for line in lines[1:]]
     rows.append(("total", "", "", "", *_cells(made.total, "~")))
     say_table(("step", "new", "again", "jobs", "requests", "tokens in", "tokens out", "cost"), rows)
     say(
-        "`new` and `again` count users. Rows with ~ depend on answers to come, and are scaled "
-        "from typical logs. The length of every reply is a guess, and leaves out any reasoning. "
-        "`run --max-cost` is the hard limit."
+        f"{COLUMNS}\nFigures with ~ depend on answers to come, and are scaled from typical logs.\n"
+        "The length of every reply is a guess, and leaves out any reasoning.\n"
+        "`distill run --max-cost` is the hard limit."
     )
     if made.total.cost is None:
         say("A price is unknown: give it in `prices` under [chat], or `price` under [encoder].")
@@ -62,7 +63,7 @@ def _cells(spending: "Spending", mark: str) -> tuple[str, ...]:
 
     counts = spending.requests, spending.input_tokens, spending.output_tokens
     cost = "unknown" if spending.cost is None else mark + format_cost(spending.cost)
-    return (*(f"{mark}{math.ceil(count):,}" for count in counts), cost)
+    return (*(f"{mark}{count:,.0f}" for count in counts), cost)
 
 
 @command()

@@ -1,5 +1,6 @@
 """What a run would do and cost. It rehearses the run in a transaction that is rolled back."""
 
+import math
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field, replace
@@ -39,6 +40,8 @@ EMBED = "embed"
 CHARACTERS_PER_TOKEN = 4
 EMBEDDED_PER_TOKEN = 2
 """Passages carry a prefix, and the other memories add about half as much again."""
+REHEARSED_MESSAGES = 10_000
+"""Of a larger backlog a sample of users is rehearsed, or a plan would take as long as a run."""
 
 
 @dataclass
@@ -51,7 +54,7 @@ class StepPlan:
     counted: Spending = field(default_factory=Spending)
     """The next round, whose requests exist word for word."""
     estimated: Spending = field(default_factory=Spending)
-    """Later rounds, which depend on answers still to come."""
+    """Later rounds, which depend on answers still to come, and users outside the sample."""
 
 
 @dataclass
@@ -160,13 +163,14 @@ class _Planner:
         for work in pending:
             for name in work.fingerprints:
                 self._count(name, work.log.user)
-        if self.chat:
-            for wave in backlog.waves(pending, self.settings.run.wave_messages, False):
-                self._rehearse(wave, self.chat)
-        new_tokens = sum(self.new_tokens.get(work.log.user, 0) for work in pending)
-        self._plan_shared({name for work in pending for name in work.fingerprints}, new_tokens)
+        new_tokens = self._plan_users(pending, self.chat) if self.chat else self._tokens_of(pending)
+        if self.new_tokens or self.settings.study:
+            self._plan_shared({name for work in pending for name in work.fingerprints}, new_tokens)
+        else:
+            self.plan.notes.append("No conversation is stored. Give the paths of logs.")
         self._plan_embedding(new_tokens)
         for name, step in self.plan.steps.items():
+            step.estimated = step.estimated.rounded()
             if self.chat:
                 step.jobs, step.counted = self.chat.jobs[name], self.chat.next_round[name]
         order = [*(step.name for step in self.session.steps), EMBED]
@@ -176,6 +180,26 @@ class _Planner:
         step = self.plan.steps.setdefault(name, StepPlan())
         step.again += (name, unit) in self.stored
         step.new += (name, unit) not in self.stored
+
+    def _tokens_of(self, users: Sequence[UserWork]) -> float:
+        return sum(self.new_tokens.get(work.log.user, 0) for work in users)
+
+    def _plan_users(self, pending: Sequence[UserWork], chat: PlanningAnalyst) -> float:
+        """Returns about how many tokens of dialogue have yet to be read."""
+        every = max(1, math.ceil(sum(work.log.messages for work in pending) / REHEARSED_MESSAGES))
+        by_size = sorted(pending, key=lambda work: work.log.messages)
+        sample = by_size[min(every, len(by_size)) // 2 :: every]
+        scale = self._tokens_of(pending) / (self._tokens_of(sample) or 1)
+        for wave in backlog.waves(sample, self.settings.run.wave_messages, False):
+            self._rehearse(wave, chat)
+        if len(sample) < len(pending):
+            for name, step in self.plan.steps.items():
+                step.estimated.add(step.estimated, scale - 1)
+                step.estimated.add(chat.next_round[name], scale - 1)
+            self.plan.notes.append(
+                f"Jobs are counted for {len(sample):,} users, and scaled to {len(pending):,}."
+            )
+        return self._tokens_of(sample) * scale
 
     def _rehearse(self, wave: Sequence[UserWork], chat: PlanningAnalyst) -> None:
         states = load_wave(self.session, self.warehouse, wave)

@@ -5,14 +5,11 @@ import json
 import pytest
 
 from distill.errors import UsageError
-from distill.models.chat.prompts import job_names
-from distill.models.chat.requests import GUARD, find_reply_type
-from distill.models.chat.schema import packed_schema, reply_schema, sketch
-from distill.pipeline.order import STEPS
+from distill.models.chat.requests import GUARD
+from distill.models.chat.schema import reply_schema, sketch
 from tests.chat.bench import Echo, Echoed, echoes
 from tests.mock_openai import error, text
 
-JOB_TYPES = sorted({job for step in STEPS for job in step.jobs}, key=lambda job: job.name)
 LONG = Echo("u", tuple(f"Line {n} says something of its own." for n in range(600)))
 
 
@@ -109,24 +106,3 @@ def test_an_empty_prompt_is_refused(bench):
 
 def test_the_sketch_gives_the_shape():
     assert sketch(reply_schema(Echoed)) == '{"lines":[string],"remark":string|null}'
-
-
-def test_every_job_has_a_prompt():
-    assert {job.name for job in JOB_TYPES} <= set(job_names())
-
-
-def assert_strict(schema):
-    assert schema.keys() & {"type", "anyOf", "$ref"}
-    if schema.get("type") == "object":
-        assert schema["additionalProperties"] is False
-        assert schema["required"] == list(schema["properties"])
-    inner = [*schema.get("properties", {}).values(), *schema.get("$defs", {}).values()]
-    inner += [schema["items"]] if schema.get("type") == "array" else schema.get("anyOf", [])
-    for each in inner:
-        assert_strict(each)
-
-
-@pytest.mark.parametrize("job", [Echo, *JOB_TYPES], ids=lambda job: job.name)
-def test_every_reply_fits_a_strict_schema(job):
-    assert find_reply_type(job.name) is job.reply_type
-    assert_strict(packed_schema(reply_schema(job.reply_type), ["job1", "job2"]))

@@ -24,11 +24,17 @@ class Spending:
     cost: float | None = 0
     """None if a price is unknown."""
 
-    def add(self, other: "Spending") -> None:
-        self.requests += other.requests
-        self.input_tokens += other.input_tokens
-        self.output_tokens += other.output_tokens
-        self.cost = None if self.cost is None or other.cost is None else self.cost + other.cost
+    def add(self, other: "Spending", times: float = 1) -> None:
+        self.requests += other.requests * times
+        self.input_tokens += other.input_tokens * times
+        self.output_tokens += other.output_tokens * times
+        if self.cost is not None:
+            self.cost = None if other.cost is None else self.cost + other.cost * times
+
+    def rounded(self) -> "Spending":
+        """In whole numbers. Less than half a request is none."""
+        counts = map(round, (self.requests, self.input_tokens, self.output_tokens))
+        return Spending(*counts, cost=self.cost) if round(self.requests) else Spending()
 
 
 class PlanningAnalyst(ChatAnalyst):
@@ -76,9 +82,9 @@ class PlanningAnalyst(ChatAnalyst):
         """An estimate for the jobs that cannot be written until earlier ones are answered."""
         total = Spending()
         for job in job_types:
-            requests, tokens = typical_use(
-                job.name, new_tokens, begun=job.name in self._asked[owner]
-            )
+            prompt_tokens = self.composer.overhead(self._prompt(job.name), job)
+            begun = job.name in self._asked[owner]
+            requests, tokens = typical_use(job.name, new_tokens, prompt_tokens, begun=begun)
             total.add(self._spending(job.name, requests, tokens))
         return total
 

@@ -160,13 +160,16 @@ class Composer:
         )
         return Request(ticket, body)
 
+    def overhead(self, prompt: str, job_type: type[Job[Any]]) -> int:
+        """The tokens of a request's instructions."""
+        if prompt not in self._overheads:
+            shape = sketch(reply_schema(job_type.reply_type))
+            self._overheads[prompt] = count_tokens(prompt + GUARD + PACKED + AGAIN + shape)
+        return self._overheads[prompt]
+
     def _room(self, task: Task) -> int:
-        if task.prompt not in self._overheads:
-            shape = sketch(reply_schema(task.job_type.reply_type))
-            self._overheads[task.prompt] = count_tokens(
-                task.prompt + GUARD + PACKED + AGAIN + shape
-            )
-        return int(self.chat.context_tokens / MARGIN) - FRAME_TOKENS - self._overheads[task.prompt]
+        overhead = FRAME_TOKENS + self.overhead(task.prompt, task.job_type)
+        return int(self.chat.context_tokens / MARGIN) - overhead
 
     def _go_together(self, pack: Sequence[Task]) -> bool:
         data, replies = sum(t.data_tokens for t in pack), sum(t.reply_tokens for t in pack)

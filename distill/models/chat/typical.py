@@ -9,20 +9,28 @@ class Use(NamedTuple):
     """For 1,000 tokens of dialogue."""
 
     requests: float
-    input_tokens: float
+    data_tokens: float
+    """The input without the prompt, which is paid for once a request."""
     output_tokens: float
     later_share: float = 0
     """The part of it that comes after the job's own first round, as a tree's upper levels do."""
 
 
 USES: dict[str, Use] = {}
-"""As `python -m benchmarks.chat_cost` prints them for LoCoMo."""
-UNMEASURED = Use(0.2, 300, 50)
+"""As `python -m benchmarks.chat_cost --typical` prints them for LoCoMo."""
+RARE = Use(0.01, 10, 2)
+"""For a job that LoCoMo does not call for."""
+SURE_TOKENS = 2000
+"""A history of this length calls for each common job at least once."""
 
 
-def typical_use(job: str, dialogue_tokens: float, *, begun: bool) -> tuple[float, Tokens]:
+def typical_use(
+    job: str, dialogue_tokens: float, prompt_tokens: int, *, begun: bool
+) -> tuple[float, Tokens]:
     """Requests and tokens. `begun` leaves out the first round, which has been counted."""
-    use = USES.get(job, UNMEASURED)
-    scale = dialogue_tokens / 1000 * (use.later_share if begun else 1)
-    tokens = Tokens(round(use.input_tokens * scale), round(use.output_tokens * scale))
-    return use.requests * scale, tokens
+    use = USES.get(job, RARE)
+    share, thousands = use.later_share if begun else 1, dialogue_tokens / 1000
+    at_least = min(1, dialogue_tokens / SURE_TOKENS) if job in USES else 0
+    requests = max(use.requests * thousands, at_least) * share
+    sent = use.data_tokens * thousands * share + requests * prompt_tokens
+    return requests, Tokens(round(sent), round(use.output_tokens * thousands * share))
