@@ -11,6 +11,7 @@ from distill.privacy import identifiers, personal_names
 from distill.quantities import find_quantities, read_number, spell_number
 from distill.serve.conditions import plain
 from distill.serve.decisions import rule_heading
+from distill.serve.words import terms
 from distill.steps.evidence import locate_quote, unsupported_figures
 from distill.steps.step import Record, StepResult, Tools
 from distill.steps.studies.columns import declared_spellings
@@ -22,6 +23,8 @@ from distill.times import to_iso
 MAX_TOOL_CHARACTERS = 600
 MAX_VALUE_CHARACTERS = 80
 OPENING_MESSAGES = 4
+SHARED_WORD = 0.1
+"""What a word in common with `about` adds to a likeness. Small talk dilutes an embedding."""
 
 _NO_ANSWER = frozenset(["", "unknown", "null", "n/a", "not stated", "not given", "not specified"])
 
@@ -38,7 +41,11 @@ def likeness_to(abouts: Sequence[str], conversation: Conversation, tools: Tools)
     texts = [each.content for each in dialogue if each.role == "user"]
     texts += [" ".join(each.content for each in dialogue[:OPENING_MESSAGES])]
     nearness = tools.embed(abouts, None) @ tools.embed(texts, conversation.user).T
-    return [float(each) for each in nearness.max(axis=1)]
+    words = set(terms(" ".join(texts)))
+    return [
+        float(near) + SHARED_WORD * bool(words.intersection(terms(about)))
+        for about, near in zip(abouts, nearness.max(axis=1), strict=True)
+    ]
 
 
 def read_cases(
