@@ -11,6 +11,7 @@ _SIZES = {"max_strategies", "max_per_user"}
 STEPS: tuple[Step, ...] = (
     UserStep(
         name="runs",
+        version=2,
         distil=distil_runs,
         guests=True,
         jobs=(JudgeRun, ReviewRuns),
@@ -21,6 +22,7 @@ STEPS: tuple[Step, ...] = (
     ),
     SharedStep(
         name="strategies",
+        version=2,
         distil=distil_bank,
         needs=("runs",),
         recipe=lambda tools: [

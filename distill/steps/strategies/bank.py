@@ -12,6 +12,7 @@ from distill.steps.strategies.phrases import Phrasebook
 from distill.steps.strategies.pitfalls import find_pitfalls
 from distill.steps.strategies.procedures import find_procedures
 from distill.steps.strategies.runs import Run
+from distill.steps.strategies.shell import without_program
 from distill.steps.strategies.standing import Standing, standing_of
 from distill.steps.strategies.strategy import Experience, Strategy
 
@@ -121,7 +122,7 @@ def _memory(strategy: Strategy, standing: Standing, phrases: list[str], user: st
         "title": strategy.title,
         "when": strategy.when,
         "advice": strategy.advice,
-        "tools": strategy.tools,
+        "tools": list(dict.fromkeys(map(without_program, strategy.tools))),
         "basis": strategy.basis,
         "successes": outcomes["success"],
         "failures": outcomes["failure"],

@@ -85,8 +85,8 @@ def _contrast(tool: str, won: bool, forks: list[Fork], experience: Experience) -
         title, when = "check that it is called for", f"about to call `{tool}`"
         seen = f" against the result of {listed(last)}" if last else ""
         advice = (
-            f"check{seen} that the rules allow it and that the user wants exactly this. This call "
-            "is where failed attempts parted from those that held back and succeeded."
+            f"check{seen} that it is allowed and that the user wants exactly this. Attempts that "
+            "made this call failed, where others at the same task held back and succeeded."
         )
     callers = [run for fork in forks for run in fork.callers]
     return Strategy(

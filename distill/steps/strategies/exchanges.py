@@ -8,7 +8,9 @@ from itertools import islice
 from typing import Any
 
 from distill.conversation import Conversation, Message
+from distill.steps.strategies.shell import with_program, without_program
 from distill.steps.strategies.tool_errors import error_in, parse_structure
+from distill.steps.strategies.tool_names import role_of
 
 MAX_LEAVES = 200
 MAX_DEPTH = 4
@@ -70,18 +72,26 @@ def exchanges_of(conversation: Conversation) -> list[Exchange]:
         elif message.role == "tool":
             answered = _answered(message, waiting.get(message.tool_call_id or "", []), turn)
             if answered is None:
-                answered = Exchange(message.name or "", {}, position, message.id)
+                answered = Exchange(without_program(message.name or ""), {}, position, message.id)
                 exchanges.append(answered)
             answered.reply = message
-            answered.error = error_in(message.content, bool(message.metadata.get("is_error")))
-    return [each for each in exchanges if _TOOL_NAME.fullmatch(each.tool)]
+            answered.error = _error(message, answered.tool)
+    return [each for each in exchanges if _TOOL_NAME.fullmatch(without_program(each.tool))]
+
+
+def _error(reply: Message, tool: str) -> str | None:
+    flagged = bool(reply.metadata.get("is_error"))
+    if role_of(tool) == "thought" and not flagged:
+        return None  # it may echo a thought about an error
+    return error_in(reply.content, flagged, acts=role_of(tool) == "action")
 
 
 def _answered(reply: Message, same_id: list[Exchange], turn: list[Exchange]) -> Exchange | None:
     """By id, else by name, else in order. None where the log holds the reply without its call."""
     for candidates in (same_id, turn):
         unanswered = (each for each in candidates if each.reply is None)
-        if found := next((each for each in unanswered if reply.name in (None, each.tool)), None):
+        named = (each for each in unanswered if reply.name in (None, without_program(each.tool)))
+        if found := next(named, None):
             return found
     return next((each for each in same_id if each.reply is None), None)
 
@@ -94,7 +104,8 @@ def _exchange(call: dict[str, Any], position: int, message: Message) -> Exchange
     if not isinstance(parsed, dict):
         parsed = {"input": given} if given else {}
     arguments = {_argument_name(key) or "input": value for key, value in parsed.items()}
-    return Exchange(str(function.get("name") or ""), arguments, position, message.id)
+    tool = with_program(without_program(str(function.get("name") or "")), arguments)
+    return Exchange(tool, arguments, position, message.id)
 
 
 def _argument_name(key: object) -> str | None:

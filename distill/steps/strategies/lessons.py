@@ -8,6 +8,7 @@ from distill.models.embedder import Embedder
 from distill.steps.strategies.likeness import group_alike
 from distill.steps.strategies.masking import error_words
 from distill.steps.strategies.runs import Lesson, Run
+from distill.steps.strategies.shell import without_program
 from distill.steps.strategies.strategy import Experience, Sighting, Strategy
 
 SAME_LESSON = 0.7
@@ -72,7 +73,7 @@ def _explained(strategy: Strategy, lessons: dict[tuple[str, ...], Lesson]) -> St
     lesson = (
         lessons.get(error_words(strategy.details["error"])) if strategy.basis == "error" else None
     )
-    if lesson is None or not set(lesson.tools) & set(strategy.tools):
+    if lesson is None or set(lesson.tools).isdisjoint(map(without_program, strategy.tools)):
         return strategy
     return replace(strategy, advice=_lowered(lesson.advice))
 
@@ -81,8 +82,7 @@ def _strategy(agreement: Agreement, experience: Experience) -> Strategy:
     lesson, first = agreement.typical, agreement.members[0]
     nth = str(first.run.lessons.index(first.lesson))
     taught = {id(each.run) for each in agreement.members}
-    users = experience.calling(lesson.tools)
-    counted = [run for run in users if id(run) not in taught and _used_all(run, lesson.tools)]
+    counted = [r for r in experience.runs if id(r) not in taught and _used_all(r, lesson.tools)]
     counted += {id(each.run): each.run for each in agreement.members}.values()
     return Strategy(
         basis="lesson",
@@ -99,7 +99,7 @@ def _strategy(agreement: Agreement, experience: Experience) -> Strategy:
 
 
 def _used_all(run: Run, tools: Sequence[str]) -> bool:
-    return set(tools) <= set(run.tools)
+    return set(tools) <= set(map(without_program, run.tools))
 
 
 def _lowered(text: str) -> str:

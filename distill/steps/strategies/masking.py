@@ -8,6 +8,7 @@ MAX_ECHOES = 200
 
 PLACEHOLDER = re.compile(r"<[\w -]{1,64}>")
 _LABEL = re.compile(r"^\W{0,3}(?:tool[ _](?:use_)?)?(?:error|err|fatal)\s*[:\]>-]+\s*", re.I)
+_MODULE = re.compile(r"^\(?(?:[a-z_]\w*\.)+([A-Z]\w+)[):]")
 _TAG = re.compile(r"</?[\w-]{1,64}>")
 _HTTP_STATUS = re.compile(r"((?:^|(?i:http|status|code|error)\W{1,3})[45]\d\d\b(?!\S*\d))")
 _PATH = r"(?<![\w/.~-])(?:[A-Za-z]:|[A-Za-z][\w.-]*[/\\][\w.-]+|[.~]*)[/\\][\w./\\-]*\w"
@@ -36,7 +37,7 @@ def error_template(
 ) -> str:
     """An error as it would read for anybody. A value that it echoes takes its argument's name."""
     error = _LABEL.sub("", _TAG.sub("", _LABEL.sub("", error)))
-    arguments = list(arguments)
+    error = _MODULE.sub(r"\1:", error)
     echoed = {value: name for name, value in arguments if _is_echo(value, error)}
     if echoed:
         longest_first = sorted(echoed, key=lambda value: (-len(value), value))[:MAX_ECHOES]
@@ -52,7 +53,7 @@ def error_template(
 
 def error_words(template: str) -> tuple[str, ...]:
     """What two wordings of one error have in common."""
-    words = re.findall(r"[^\W_]+", PLACEHOLDER.sub(" ", template).casefold())
+    words = re.findall(r"\w+", PLACEHOLDER.sub(" ", template).casefold())
     return tuple(word for word in words if word not in _FILLER)
 
 

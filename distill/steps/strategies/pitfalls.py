@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from distill.steps.strategies.masking import PLACEHOLDER, error_words
+from distill.steps.strategies.recovery import BAD_REFERENCE
 from distill.steps.strategies.runs import Mistake, Run
 from distill.steps.strategies.strategy import (
     Experience,
@@ -30,7 +31,7 @@ class Case(NamedTuple):
 
 
 def find_pitfalls(experience: Experience) -> list[Strategy]:
-    groups = _merge_variants(_group_by_words(experience.runs), experience)
+    groups = _merge_variants(_group_by_words(experience), experience)
     return [
         _pitfall(words, cases, experience)
         for words, cases in sorted(groups.items())
@@ -38,14 +39,16 @@ def find_pitfalls(experience: Experience) -> list[Strategy]:
     ]
 
 
-def _group_by_words(runs: Sequence[Run]) -> dict[tuple[str, ...], list[Case]]:
-    groups = defaultdict(list)
-    for run in runs:
+def _group_by_words(experience: Experience) -> dict[tuple[str, ...], list[Case]]:
+    by_tool = defaultdict(list)
+    for run in experience.runs:
         for mistake in run.mistakes:
-            words = error_words(mistake.error)
-            # "Not found" or "HTTP 500" means something else for each tool.
-            vague = (mistake.tool,) if len(words) < MIN_FIXED_WORDS else ()
-            groups[(*words, *vague)].append(Case(run, mistake))
+            by_tool[error_words(mistake.error), mistake.tool].append(Case(run, mistake))
+    groups = defaultdict(list)
+    for (words, tool), cases in by_tool.items():
+        # "Not found" or "HTTP 500" means something else for each tool that has it often.
+        apart = len(words) < MIN_FIXED_WORDS and experience.is_enough([c.run for c in cases])
+        groups[(*words, tool) if apart else words] += cases
     return groups
 
 
@@ -99,7 +102,10 @@ def _pitfall(words: tuple[str, ...], cases: list[Case], experience: Experience) 
         support=[Sighting(case.run, case.mistake.message) for case in cases],
         counted=list({id(case.run): case.run for case in cases}.values()),
         keys=[re.sub(rf"\s*{PLACEHOLDER.pattern}", "", f"Error: {error}"), in_words(tools[0])],
-        details={"error": error, "recovered": len(recovered)},
+        details={
+            "error": error,
+            "recovered": sum(m.recovered or bool(m.instead) for m in mistakes),
+        },
     )
 
 
@@ -108,7 +114,7 @@ def _precautions(mistakes: Sequence[Mistake], experience: Experience) -> list[st
     tool = common([[each.tool] for each in mistakes], 0)[0]
     calls = [call for run in experience.by_tool[tool] for call in run.calls_to(tool)]
     helped = common([each.between for each in mistakes if each.recovered], MOST)
-    if invented := common([each.invented for each in mistakes], MOST, 1):
+    if invented := common([_bad_guesses(each) for each in mistakes], MOST, 1):
         sources = _usual([call.sources.get(invented[0]) for call in calls], helped)
         whence = f"that {listed(sources)} has shown" if sources else "that you were given"
         return [f"it came from a guessed `{invented[0]}`, so use only one {whence}"]
@@ -117,7 +123,7 @@ def _precautions(mistakes: Sequence[Mistake], experience: Experience) -> list[st
         lookups = _usual([[tool for tool, name in each if name == field] for each in bearing], ())
         if lookups and len(bearing) >= SOME * len(mistakes):
             return [f"first check `{field}` in the result of {listed(lookups)}"]
-    if skipped := _skipped(tool, mistakes, experience):
+    if skipped := _skipped(tool, mistakes, helped, experience):
         return [f"it came when `{skipped}` had been skipped, so call that first"]
     for name in common([each.suspects for each in mistakes], MOST):
         lookups = _usual([call.inspected.get(name) for call in calls], helped)
@@ -129,6 +135,13 @@ def _precautions(mistakes: Sequence[Mistake], experience: Experience) -> list[st
     return []
 
 
+def _bad_guesses(mistake: Mistake) -> list[str]:
+    """A value may be new and still right, so the error itself has to reject it."""
+    if not BAD_REFERENCE.search(mistake.error):
+        return []
+    return [name for name in mistake.invented if name in (mistake.suspects or mistake.invented)]
+
+
 def _usual(groups: Sequence[list[str] | None], preferred: Sequence[str]) -> list[str]:
     """The one or two look-ups that these groups most often name."""
     lookups = [[tool for tool in group if role_of(tool) == "lookup"] for group in groups if group]
@@ -136,28 +149,40 @@ def _usual(groups: Sequence[list[str] | None], preferred: Sequence[str]) -> list
     return [tool for tool in usual if tool in preferred] or usual
 
 
-def _skipped(tool: str, mistakes: Sequence[Mistake], experience: Experience) -> str | None:
-    """A tool that most clean runs called before this one, and most erring runs had not."""
+def _skipped(
+    tool: str, mistakes: Sequence[Mistake], helped: Sequence[str], experience: Experience
+) -> str | None:
+    """A tool that most clean runs called before this one, and most erring runs had not.
+
+    Where runs got past the error, calling it must be how they did. Else it must be a look-up.
+    """
     clean = [run for run in experience.by_tool[tool] if all(m.tool != tool for m in run.mistakes)]
     usual = common([run.tools[: run.tools.index(tool)] for run in clean], MOST, MAX_TOOLS)
     called = common([each.before for each in mistakes], SOME, 100)
-    skipped = (x for x in usual if x not in called and role_of(x) in ("lookup", "action"))
+    if not any(each.recovered or each.instead for each in mistakes):
+        helped = [each for each in usual if role_of(each) == "lookup"]
+    skipped = (each for each in usual if each not in called and each in helped)
     return next(skipped, None) if len(clean) >= MIN_CLEAN_RUNS else None
 
 
 def _way_past(cases: Sequence[Case]) -> str:
     recovered = [case.mistake for case in cases if case.mistake.recovered]
-    others = [[c.mistake.instead] for c in cases if c.mistake.instead and c.run.succeeded]
+    others = [[c.mistake.instead] for c in cases if c.mistake.instead and not c.run.failed]
     if len(others) > len(recovered):
-        return f"runs got past it by using {listed(filter(None, common(others, SOME)))} instead"
+        usual = common(others, SOME) or common(others, 0)
+        return f"runs got past it by using {listed(usual)} instead"
     if not recovered:
-        return "no run got past it, so tell the user what stands in the way"
+        return "no retry went through, so tell the user what stands in the way"
     steps = [f"calling `{tool}`" for tool in common([each.between for each in recovered], MOST, 2)]
     if sum(each.asked for each in recovered) >= MOST * len(recovered):
         steps.append("going back to the user")
     changed = common([each.changed for each in recovered], SOME)
     if shapes := common([each.reshaped.items() for each in recovered], MOST, 1):
         steps.append("writing `{}` in the form {}".format(*shapes[0]))
+    elif removed := common([each.removed for each in recovered], MOST):
+        steps.append(f"leaving out {listed(removed, 'and')}")
+    elif added := common([each.added for each in recovered], MOST):
+        steps.append(f"adding {listed(added, 'and')}")
     elif changed:
         steps.append(f"retrying with a different {listed(changed)}")
     elif not any(each.changed for each in recovered) or steps:

@@ -83,7 +83,7 @@ def _candidates(tool: str, callers: list[Run], experience: Experience) -> Iterat
         yield Step(f"first call {listed(first, 'and')}", partial(_is_before, first, tool), first)
     yield from _sourcing(tool, successes)
     if names := decisive_arguments(tool, experience):
-        text = f"check {listed(names, 'and')} against the request, where failed attempts went wrong"
+        text = f"check {listed(names, 'and')} against the request, as failed attempts erred there"
         yield Step(text, lambda run: True)
     if sum(call.confirmed for call in calls) >= MOST * len(calls):
         text = "tell the user what you are about to do, and wait for a yes"
@@ -120,7 +120,7 @@ def _had_source(tool: str, name: str, sources: Sequence[str], always: bool, run:
 
 
 def _title(tools: Sequence[str]) -> str:
-    what = "the steps that worked" if role_of(tools[0]) == "action" else "where to find the inputs"
+    what = "checklist" if role_of(tools[0]) == "action" else "inputs"
     return f"{', '.join(map(in_words, tools)).capitalize()}: {what}"
 
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from distill.steps.strategies.exchanges import Exchange
-from distill.steps.strategies.masking import error_words
+from distill.steps.strategies.masking import PLACEHOLDER
 from distill.steps.strategies.tool_names import role_of, words_of
 
 MAX_READ_CHARACTERS = 100_000
@@ -88,7 +88,7 @@ class Provenance:
 
 def suspects(exchange: Exchange, error: str) -> dict[str, str]:
     """The arguments that an error echoes, else those whose value or else name it mentions."""
-    words, named = error_words(error), list(_references(exchange))
+    words, named = words_of(PLACEHOLDER.sub(" ", error)), list(_references(exchange))
     echoed = {name: "" for name, _ in named if f"<{name}>" in error}
     by_value = {
         name: " ".join(shared)

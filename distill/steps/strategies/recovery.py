@@ -6,10 +6,14 @@ from typing import Any
 
 from distill.steps.strategies.exchanges import Exchange, leaves_of
 from distill.steps.strategies.provenance import reference
-from distill.steps.strategies.tool_names import role_of, words_of
+from distill.steps.strategies.shell import without_program
+from distill.steps.strategies.tool_names import objects_of, role_of
 
 MAX_CALLS_AHEAD = 30
-_BAD_REFERENCE = re.compile(r"not (?:be )?found|no such|not exist|unknown|invalid|\b404\b", re.I)
+_REMARKS = ("description", "explanation", "justification", "thought")
+"""Arguments that an agent words anew for each call, even when it repeats one."""
+BAD_REFERENCE = re.compile(r"not (?:be )?found|no such|not exist|unknown|invalid|\b404\b", re.I)
+_BAD_CHOICE = re.compile(r"\b(?:taken|in use|full|another|(?:un|not |no longer )available)\b", re.I)
 
 
 def recovery_of(
@@ -27,6 +31,8 @@ def recovery_of(
     return {
         "recovered": True,
         "changed": changed,
+        "added": [name for name in changed if name in retry.arguments.keys() - failed.arguments],
+        "removed": [name for name in changed if name in failed.arguments.keys() - retry.arguments],
         "between": sorted({e.tool for e in between if role_of(e.tool) in ("lookup", "action")}),
         "asked": any(failures[0].position < turn < retry.position for turn in user_turns),
         "reshaped": _reshaped(failed, retry, changed),
@@ -42,18 +48,32 @@ def _subject(exchange: Exchange) -> str | None:
 def _same_aim(failed: Exchange, retry: Exchange) -> bool:
     """A call about something else is no retry, unless naming the thing was the trouble."""
     subject = _subject(failed)
-    if subject is None or _BAD_REFERENCE.search(failed.error or ""):
+    error = failed.error or ""
+    if subject is None or BAD_REFERENCE.search(error):
         return True
-    return subject in {reference(value) for _, value in retry.leaves}
+    if subject in error.casefold() and _BAD_CHOICE.search(error):
+        return True
+    if subject in {reference(value) for _, value in retry.leaves}:
+        return True
+    # The same amount on another card is a retry; the same reason for another order is not.
+    rest = list(failed.arguments.items())[1:]
+    is_same = all(retry.arguments.get(name) == value for name, value in rest)
+    return is_same and any(isinstance(v, int | float) and not isinstance(v, bool) for _, v in rest)
 
 
 def _stands_in(failed: Exchange, other: Exchange) -> bool:
     role = role_of(failed.tool)
     if not other.went_through or other.tool == failed.tool or role_of(other.tool) != role:
         return False
+    if without_program(other.tool) == without_program(failed.tool):
+        return bool(_operands(failed)) and _operands(failed) == _operands(other)
     if role == "action":
         return _subject(failed) is not None and _subject(failed) == _subject(other)
-    return words_of(failed.tool)[:2] == words_of(other.tool)[:2]
+    return bool(objects_of(failed.tool) & objects_of(other.tool))
+
+
+def _operands(command: Exchange) -> list[str]:
+    return [word for _, value in command.leaves[:1] for word in value.split()[1:]]
 
 
 def _changed(failed: Exchange, retry: Exchange) -> list[str]:
@@ -61,7 +81,7 @@ def _changed(failed: Exchange, retry: Exchange) -> list[str]:
     changed = []
     for name in sorted(failed.arguments.keys() | retry.arguments.keys()):
         old, new = failed.arguments.get(name), retry.arguments.get(name)
-        if old != new:
+        if old != new and name not in _REMARKS:
             fields = {field for field, _ in {*leaves_of(name, old)} ^ {*leaves_of(name, new)}}
             changed.append(fields.pop() if len(fields) == 1 else name)
     return changed

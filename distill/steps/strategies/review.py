@@ -16,6 +16,7 @@ from distill.steps.strategies.digest import template_of
 from distill.steps.strategies.exchanges import Exchange
 from distill.steps.strategies.provenance import reference
 from distill.steps.strategies.runs import Lesson, Polarity, Run
+from distill.steps.strategies.shell import without_program
 from distill.steps.strategies.tool_names import role_of
 
 MAX_ATTEMPTS = 3
@@ -128,7 +129,7 @@ def _fault(draft: Draft, attempts: Sequence[Attempt]) -> str | None:
     attempt = numbered.get(draft.attempt)
     if attempt is None or not 1 <= draft.message <= len(attempt.conversation.messages):
         return "lesson_cites_no_message"
-    known = {tool for each in attempts for tool in each.run.tools}
+    known = {without_program(tool) for each in attempts for tool in each.run.tools}
     if not draft.tools or not known.issuperset(draft.tools):
         return "lesson_names_unused_tool"
     parts = (draft.title, draft.when, draft.advice)

@@ -49,8 +49,10 @@ class Mistake(BaseModel):
     repeated: bool = False
     """Whether the very same call failed again."""
     recovered: bool = False
-    """Whether the tool went through in the end. The next three say how."""
+    """Whether the tool went through in the end. The next six say how."""
     changed: list[str] = []
+    added: list[str] = []
+    removed: list[str] = []
     between: list[str] = []
     asked: bool = False
     reshaped: dict[str, str] = {}

@@ -9,12 +9,13 @@ MAX_PARSED_CHARACTERS = 100_000
 MAX_LITERAL_CHARACTERS = 2_000
 MAX_ERROR_CHARACTERS = 400
 SHORT_REPLY_CHARACTERS = 200
-MAX_WRAPPERS = 3
+MAX_WRAPPERS = 4
 
 _CLASS = r"(?:\w+\.){0,5}[A-Z]\w*(?:Error|Exception|Timeout|Denied|NotFound|Exceeded)"
 _OPENS_WITH_ERROR = re.compile(
     rf"""\W{{0,4}}(?:
       {_CLASS}\b
+    | (?:\w+\.){{1,3}}(?:errors?|exc|exceptions)\.[A-Z]\w+
     | (?i:(?:[a-z]+[ _]){{0,2}}(?:error|err|exception|fatal|failure|failed))
       (?:\s*[:\]!>(]|\s+-|\.?\s*$|\s+\[?[A-Z]*\d{{3}})
     | (?i:(?:an?\ (?:\w+\ )?)?(?:error|exception)\ (?:occurred|while|when|in|from|code|\w+ing)\b)
@@ -33,6 +34,14 @@ _REFUSAL = re.compile(
     r"|already exists|insufficient \w+|is required|failed with)\b",
     re.IGNORECASE,
 )
+_SETBACK = re.compile(
+    r"\b(?:cannot|can't|could not|couldn't|unable to|sorry|unavailable|expired|declined|denied"
+    r"|rejected|refused|forbidden|invalid|missing|exceeds|must|out of stock|not enough"
+    r"|too (?:large|long|many|big|late|early)|no longer|(?:is|are|was|has|have) (?:already|not))\b",
+    re.IGNORECASE,
+)
+_DONE = re.compile(r"\W{0,3}(?:ok|done)\b|.*\b(?:success|has been|have been)", re.IGNORECASE)
+_ERROR_LINE = re.compile(r"^(?:npm )?(?:error|fatal|err!)(?::|\[\w+\]:|(?<=!)) .*", re.I | re.M)
 _EXIT = re.compile(r"^.{0,30}\bexit(?:ed with)?(?: code| status)\W{0,3}(\d{1,3})\W*$", re.I | re.M)
 _TRACEBACK = "Traceback (most recent call last)"
 _RAISED = re.compile(rf"{_CLASS}\b|(?:\w+\.){{0,5}}\w+: ")
@@ -45,9 +54,13 @@ _BAD_STATUSES = ("error", "failed", "failure", "fail")
 _NOTHING = ("", "none", "null", "false", "0", "ok", "[]", "{}")
 
 
-def error_in(content: str, flagged: bool = False) -> str | None:
-    """The error's own words, or None if the reply is no error. `flagged`: the log says it is."""
-    error = _read(content.strip(), flagged, MAX_WRAPPERS)
+def error_in(content: str, flagged: bool = False, acts: bool = False) -> str | None:
+    """The error's own words, or None if the reply is no error. `flagged`: the log says it is.
+
+    What a look-up fetched may say anything. A tool that `acts` speaks of the call itself, so
+    weaker signs count in its replies.
+    """
+    error = _read(content.strip(), flagged, MAX_WRAPPERS, acts)
     return None if error is None else " ".join(error[:MAX_ERROR_CHARACTERS].split())
 
 
@@ -64,30 +77,34 @@ def parse_structure(text: str) -> Any:
             return None
 
 
-def _read(value: Any, flagged: bool, depth: int) -> str | None:
+def _read(value: Any, flagged: bool, depth: int, acts: bool = False) -> str | None:
     if depth < 0:
         return "" if flagged else None
     if isinstance(value, str):
         parsed = parse_structure(value)
         if not isinstance(parsed, dict | list):
-            return _in_text(value.strip(), flagged)
+            return _in_text(value.strip(), flagged) or _setback(value.strip(), flagged, acts)
         value = parsed
     if isinstance(value, list) and value and (flagged or len(value) == 1):
         first = value[0]
         is_wrapper = isinstance(first, dict) and (first.get("type") == "text" or len(first) == 1)
-        return _read(first, flagged, depth - 1) if flagged or is_wrapper else None
+        return _read(first, flagged, depth - 1, acts) if flagged or is_wrapper else None
     if isinstance(value, dict):
-        return _in_object(value, flagged, depth)
+        return _in_object(value, flagged, depth, acts)
     return "" if flagged else None
 
 
-def _in_object(reply: dict[Any, Any], flagged: bool, depth: int) -> str | None:
+def _in_object(reply: dict[Any, Any], flagged: bool, depth: int, acts: bool) -> str | None:
     fields = {re.sub(r"[\W_]", "", str(key)).lower(): value for key, value in reply.items()}
     errors = [fields[key] for key in _ERROR_KEYS if _is_set(fields.get(key))]
     errors = [each for each in errors if each is True or not isinstance(each, int | float)]
     if not (flagged or errors or _reports_failure(fields)):
-        wrapped = [fields[key] for key in _BODY_KEYS if key in fields and len(fields) <= 2]
-        return _read(wrapped[0], False, depth - 1) if wrapped else None
+        keys = (*_BODY_KEYS, "message") if acts else _BODY_KEYS
+        wrapped = [fields[key] for key in keys if key in fields and len(fields) <= 2]
+        is_done = any(fields.get(key) is True for key in ("ok", "success"))
+        return _read(wrapped[0], False, depth - 1, acts) if wrapped and not is_done else None
+    if isinstance(place := fields.get("loc"), list) and place and "msg" in fields:
+        return f"{place[-1]}: {fields['msg']}"
     words = [fields[key] for key in _MESSAGE_KEYS if _is_set(fields.get(key))][:1]
     bodies = [fields[key] for key in _BODY_KEYS if _is_set(fields.get(key))][:1]
     parts = [_read(each, True, depth - 1) for each in [*errors[:1], *words] or bodies]
@@ -100,6 +117,8 @@ def _reports_failure(fields: dict[str, Any]) -> bool:
     if fields.get("iserror") is True or any(fields.get(k) is False for k in ("ok", "success")):
         return True
     if any(_is_set(fields.get(key)) for key in ("exitcode", "returncode", "errcode")):
+        return True
+    if fields.keys() == {"detail"}:  # as FastAPI and Django REST framework refuse a request
         return True
     # A record that was looked up, such as a payment, may have failed while the call did not.
     known = (*_STATUS_KEYS, *_MESSAGE_KEYS, *_BODY_KEYS, "requestid", "traceid")
@@ -133,6 +152,17 @@ def _in_text(text: str, flagged: bool) -> str | None:
         return first if len(first.split()) > 1 else " ".join(head.split("\n")[:2])
     is_short = len(text) <= SHORT_REPLY_CHARACTERS and "\n" not in text and text[:1] not in "[{"
     return text if is_short and _REFUSAL.search(text) else None
+
+
+def _setback(text: str, flagged: bool, acts: bool) -> str | None:
+    """A refusal in plain words, or an error line amid a command's output."""
+    if flagged or not acts:
+        return "" if flagged else None
+    if "\n" in text:
+        line = _ERROR_LINE.search(text[-2_000:])
+        return line[0] if line else None
+    is_prose = len(text) <= SHORT_REPLY_CHARACTERS and text[:1] not in "[{"
+    return text if is_prose and _SETBACK.search(text) and not _DONE.match(text) else None
 
 
 def _telling_line(text: str) -> str:

@@ -9,7 +9,7 @@ Role = Literal["lookup", "action", "thought", "ending"]
 _READS = re.compile(
     r"get|list|search|find|look|lookup|read|fetch|query|check|view|show|describe|inspect|retrieve"
     r"|calculat(e|or)|compute|count|verify|validate|preview|estimate|quote|browse|grep|glob|ls|cat"
-    r"|status|info|details|tests?|lint|diff|track"
+    r"|status|info|details|(py)?tests?|lint|diff|track|head|tail|rg|jest|mypy|eslint"
 )
 _WRITES = re.compile(
     r"create|add|insert|update|modify|change|edit|set|write|put|post|delete|remove|cancel|book"
@@ -29,7 +29,14 @@ def words_of(name: str) -> list[str]:
 
 
 def in_words(name: str) -> str:
-    return " ".join(words_of(name))
+    """What a tool does, without the server or the shell that it is reached through."""
+    return " ".join(words_of(re.sub(r"^mcp__.*__|^.*\(", "", name)))
+
+
+def objects_of(tool: str) -> set[str]:
+    """The words of its name that say what it works on."""
+    words = in_words(tool).split()
+    return {w for w in words if len(w) > 2 and not (_READS.fullmatch(w) or _WRITES.fullmatch(w))}
 
 
 @lru_cache(maxsize=4096)
@@ -39,7 +46,7 @@ def role_of(tool: str) -> Role:
         return "ending"
     if _THOUGHT.search(in_words(tool)):
         return "thought"
-    for word in words_of(tool):
+    for word in in_words(tool).split():
         if _READS.fullmatch(word):
             return "lookup"
         if _WRITES.fullmatch(word):
