@@ -149,17 +149,16 @@ def marks_for(snapshot: Snapshot, conversation: Conversation, digested: Run) -> 
 
     def warns(memories: Sequence[Memory]) -> float:
         """The chance that one of these, drawn at random, warns of an error that was made."""
-        return mean([error_words(m.data.get("error", "")) in made for m in memories] or [0])
+        named = [[m.data.get("error", ""), *m.data.get("errors", ())] for m in memories]
+        return mean([not made.isdisjoint(map(error_words, filter(None, n))) for n in named] or [0])
 
     bank = snapshot.memories(kinds=["strategy"])
     warnings = [each for each in bank if "error" in each.data]
     request = next((m.content for m in conversation.dialogue if m.role == "user"), "")
-    hits = snapshot.search(request, kinds=["strategy"], k=max(1, len(bank)))
+    hits = snapshot.search(request, kinds=["strategy"], k=1)
     return {
-        "top strategy": warns(hits[:1]),
+        "top strategy": warns(hits),
         "random strategy": warns(bank),
-        "top warning of an error": warns([each for each in hits if "error" in each.data][:1]),
-        "random warning of an error": warns(warnings),
         "commonest error": warns(sorted(warnings, key=lambda m: -m.data["users"])[:1]),
         "any strategy in the bank": float(warns(bank) > 0),
     }

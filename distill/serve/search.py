@@ -23,6 +23,8 @@ MIN_SUPPORT = 0.04
 """The least relevance of a memory that only adds to a better one."""
 CONCLUSION_BONUS = 0.3
 """A count or a rule answers a question, where a topic only shares its subject."""
+STANDING_WEIGHT = 0.5
+"""How far a strategy's importance, which follows the runs that were given it, scales its score."""
 RERANKER_WEIGHT = 0.015
 
 
@@ -113,6 +115,7 @@ def _weighted(collection: Collection, score: Scores, options: Options, now: floa
     recency = np.nan_to_num(0.5 ** (age_days / options.half_life_days))
     personal = options.recency_weight * recency + options.importance_weight * rows["importance"]
     score = score * (1 + CONCLUSION_BONUS * collection.of_kind(*CONCLUSIONS))
+    score *= 1 + STANDING_WEIGHT * (rows["importance"] - 0.5) * collection.of_kind("strategy")
     total = options.relevance_weight * score + personal * collection.of_kind(*PERSONAL)
     return np.asarray(total, dtype=np.float32)
 

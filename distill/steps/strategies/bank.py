@@ -9,7 +9,7 @@ from distill.steps.strategies.contrasts import find_contrasts
 from distill.steps.strategies.lessons import with_lessons
 from distill.steps.strategies.likeness import with_tasks
 from distill.steps.strategies.phrases import Phrasebook
-from distill.steps.strategies.pitfalls import find_pitfalls
+from distill.steps.strategies.pitfalls import find_pitfalls, with_warnings
 from distill.steps.strategies.procedures import find_procedures
 from distill.steps.strategies.runs import Run
 from distill.steps.strategies.shell import without_program
@@ -93,14 +93,19 @@ def _publish(found: Sequence[Strategy], experience: Experience, user: str | None
     for run in experience.runs:
         for each in run.given:
             given[each].append(run)
-    phrasebook, memories = Phrasebook(experience), []
+    standings = []
     for strategy in found:
         # Feedback outlasts a strategy's move from a few users' own to shared, and back.
         owners = {None, user, *(strategy.users if given else ())}
         ids = {_id(strategy, owner) for owner in owners} & given.keys()
         runs = {id(run): run for each in sorted(ids) for run in given[each]}.values()
         standing = standing_of(strategy, ids, sorted(runs, key=lambda r: r.order), experience)
-        memories.append(_memory(strategy, standing, phrasebook.phrases_for(strategy), user))
+        standings.append((strategy, standing))
+    pitfalls = [s for s, standing in standings if s.basis == "error" and not standing.retired_for]
+    phrasebook, memories = Phrasebook(experience), []
+    for strategy, standing in standings:
+        whole = with_warnings(strategy, pitfalls) if strategy.basis == "procedure" else strategy
+        memories.append(_memory(whole, standing, phrasebook.phrases_for(strategy), user))
     return memories
 
 

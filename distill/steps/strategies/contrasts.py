@@ -78,15 +78,15 @@ def _contrast(tool: str, won: bool, forks: list[Fork], experience: Experience) -
         when = f"you have called {listed(last)}" if last else f"a request may call for `{tool}`"
         allowed = " if it is asked for and allowed" if role_of(tool) == "action" else ""
         advice = (
-            f"call `{tool}` before you finish{allowed}. Attempts that left it out failed, where "
-            "others at the same task made the call and succeeded."
+            f"call `{tool}` before you finish{allowed}. On some tasks, attempts that left it out "
+            "failed, and those that made the call succeeded."
         )
     else:
         title, when = "check that it is called for", f"about to call `{tool}`"
         seen = f" against the result of {listed(last)}" if last else ""
         advice = (
-            f"check{seen} that it is allowed and that the user wants exactly this. Attempts that "
-            "made this call failed, where others at the same task held back and succeeded."
+            f"check{seen} that it is allowed and that the user wants exactly this. On some "
+            "tasks, attempts that made this call failed, and those that held back succeeded."
         )
     callers = [run for fork in forks for run in fork.callers]
     return Strategy(

@@ -58,14 +58,14 @@ def leaves_of(name: str, value: Any, depth: int = 0) -> Iterator[tuple[str, str]
 def exchanges_of(conversation: Conversation) -> list[Exchange]:
     """A reply belongs to a call of the latest turn that made any, since logs reuse call ids."""
     exchanges: list[Exchange] = []
-    waiting: dict[str | None, list[Exchange]] = {}
+    waiting: dict[str, list[Exchange]] = {}
     turn: list[Exchange] = []
     for position, message in enumerate(conversation.messages):
         if message.tool_calls:
             made = [(call, _exchange(call, position, message)) for call in message.tool_calls]
-            fresh: dict[str | None, list[Exchange]] = {}
+            fresh: dict[str, list[Exchange]] = {}
             for call, exchange in made:
-                fresh.setdefault(call.get("id") and str(call["id"]), []).append(exchange)
+                fresh.setdefault(str(call.get("id")), []).append(exchange)
             waiting |= fresh
             turn = [exchange for _, exchange in made]
             exchanges += turn

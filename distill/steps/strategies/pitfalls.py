@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from distill.steps.strategies.masking import PLACEHOLDER, error_words
@@ -21,6 +22,7 @@ from distill.steps.strategies.tool_names import in_words, role_of
 MOST = 0.6
 SOME = 0.3
 MAX_TOOLS = 8
+MAX_WARNINGS = 3
 MIN_FIXED_WORDS = 3
 MIN_CLEAN_RUNS = 3
 
@@ -37,6 +39,20 @@ def find_pitfalls(experience: Experience) -> list[Strategy]:
         for words, cases in sorted(groups.items())
         if experience.is_enough([case.run for case in cases])
     ]
+
+
+def with_warnings(procedure: Strategy, pitfalls: Sequence[Strategy]) -> Strategy:
+    """An agent is given one strategy, so a tool's procedure also names its commonest errors."""
+    own = [each for each in pitfalls if set(each.tools) & set(procedure.details["for"])]
+    own.sort(key=lambda each: -len(each.users))
+    errors = list(dict.fromkeys(each.details["error"] for each in own))[:MAX_WARNINGS]
+    if not errors:
+        return procedure
+    return replace(
+        procedure,
+        advice=f"{procedure.advice} Beware of " + "; ".join(f'"{e}"' for e in errors) + ".",
+        details=procedure.details | {"errors": errors},
+    )
 
 
 def _group_by_words(experience: Experience) -> dict[tuple[str, ...], list[Case]]:
@@ -102,10 +118,7 @@ def _pitfall(words: tuple[str, ...], cases: list[Case], experience: Experience) 
         support=[Sighting(case.run, case.mistake.message) for case in cases],
         counted=list({id(case.run): case.run for case in cases}.values()),
         keys=[re.sub(rf"\s*{PLACEHOLDER.pattern}", "", f"Error: {error}"), in_words(tools[0])],
-        details={
-            "error": error,
-            "recovered": sum(m.recovered or bool(m.instead) for m in mistakes),
-        },
+        details={"error": error, "recovered": sum(each.was_passed for each in mistakes)},
     )
 
 
@@ -159,7 +172,7 @@ def _skipped(
     clean = [run for run in experience.by_tool[tool] if all(m.tool != tool for m in run.mistakes)]
     usual = common([run.tools[: run.tools.index(tool)] for run in clean], MOST, MAX_TOOLS)
     called = common([each.before for each in mistakes], SOME, 100)
-    if not any(each.recovered or each.instead for each in mistakes):
+    if not any(each.was_passed for each in mistakes):
         helped = [each for each in usual if role_of(each) == "lookup"]
     skipped = (each for each in usual if each not in called and each in helped)
     return next(skipped, None) if len(clean) >= MIN_CLEAN_RUNS else None

@@ -110,7 +110,7 @@ def _sourcing(tool: str, successes: list[Run]) -> Iterator[Step]:
         if always:
             text = f"do not guess {what}, which {whence} gives"
         else:
-            text = f"if the user has not given {what}, look in the result of {whence}"
+            text = f"{what}, if not given, may be in the result of {whence}"
         yield Step(text, partial(_had_source, tool, names[0], sources, always), sources)
 
 

@@ -60,6 +60,10 @@ class Mistake(BaseModel):
     instead: str | None = None
     """The other tool that did the job, if this one never went through."""
 
+    @property
+    def was_passed(self) -> bool:
+        return self.recovered or self.instead is not None
+
 
 class Lesson(BaseModel):
     """What a chat model drew from this run, once checked."""
