@@ -16,9 +16,9 @@ lint: $(INSTALLED)
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# Starts a real OpenAI-compatible server with a tiny model.
+# Starts `transformers serve` on loopback with a tiny chat model, and tests against it.
 test-llm: $(INSTALLED)
-	$(BIN)/pytest -m llm_server
+	$(BIN)/pytest -m llm_server tests/chat/test_real_server.py
 
 # Kills 50 runs at random moments while a reader searches. `make test` runs a short form.
 soak: $(INSTALLED)
