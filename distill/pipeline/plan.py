@@ -78,23 +78,17 @@ class Plan:
 
 
 def make_plan(workspace: Workspace, sources: Sequence[str] = (), owner: str | None = None) -> Plan:
-    """It sends no request, needs no key and stores nothing."""
+    """It sends no request, needs no key and writes nothing but the list of rejected records."""
     settings = load_settings(workspace)
     with (
         TemporaryDirectory() as scratch,
         _rolled_back(workspace, Path(scratch)) as warehouse,
         open_session(workspace, settings, warehouse, Limits()) as (session, ledger),
     ):
-        ingested = ingest(
-            Workspace(Path(scratch)),  # where its rejects go
-            warehouse,
-            settings,
-            sources or [str(workspace.root / each) for each in settings.sources],
-            user=owner,
-            screen=Tombstones(workspace.erasures).screen,
-        )
+        screen = Tombstones(workspace.erasures).screen
+        ingested = ingest(workspace, warehouse, settings, sources, user=owner, screen=screen)
         name = f"{settings.chat.model} ({settings.chat.mode})" if settings.chat else "local"
-        plan = Plan(name, ingested.conversations)
+        plan = Plan(name, ingested.conversations, notes=ingested.notes)
         _Planner(plan, _harmless(session, ledger), warehouse, ledger).fill_in()
         plan.notes += _notes_on_waiting(workspace)
         return plan

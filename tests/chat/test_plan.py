@@ -78,3 +78,14 @@ def test_an_unknown_price_is_not_shown_as_free(desk):
 def test_a_plan_without_logs_says_so(desk):
     shown = desk.command("plan").stdout
     assert "Nothing is pending" in shown and "Give the paths of logs" in shown
+
+
+def test_a_plan_reads_the_sources_that_a_run_would_and_names_a_broken_line(desk):
+    settings = desk.workspace.settings_file
+    settings.write_text(f'sources = ["."]\n{settings.read_text()}')
+    desk.run()
+    write_log(desk.log, [talk(f"user{n}", "cello") for n in range(40)])
+    desk.log.write_text("{broken\n" + desk.log.read_text())
+
+    made = make_plan(desk.workspace)
+    assert made.conversations == 40 and "log.jsonl" in made.notes[0]
