@@ -1,19 +1,21 @@
 """Which mentions mean the same entity. Where that is in doubt, they are kept apart."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import groupby
 
 from distill import lexicon
 from distill.memory import memory_id
-from distill.steps.graph.guessing import Type
+from distill.steps.graph.examples import Type
 from distill.steps.graph.identifying import Identified
 from distill.steps.graph.mentions import Mention, Sentence
 
 _ONE_OF_MANY = lexicon.word_set("buddy classmate client colleague coworker friend mate pal student")
 _ONE_AT_A_TIME = lexicon.word_set("boyfriend girlfriend husband partner spouse wife")
-_GENDERED = {"mr": "m", "mrs": "f", "ms": "f", "miss": "f"}
+_SAME_TITLE = {"mrs": "ms", "miss": "ms", "doctor": "dr", "prof": "dr", "professor": "dr"}
 
 
 @dataclass(eq=False)
@@ -60,19 +62,27 @@ def _resolve_names(mentions: Sequence[Mention], identified: Identified) -> dict[
         if is_name and name in fuller and not fuller[name] and types[name] == types.get(other):
             fuller[name] = fuller.get(other) or [other]
     entities: dict[str, Entity] = {}
-    last: dict[str, Sentence] = {}
     meant = {}
-    for mention in named:
-        options = fuller[mention.text]
-        if len(options) > 1:  # of two Sarahs, the one who last came up in this conversation
-            here = mention.sentence.conversation
-            recent = [each for each in options if each in last and last[each].conversation is here]
-            options = sorted(recent, key=lambda each: -last[each].position)
-        name = options[0] if options else mention.text
-        last[name] = mention.sentence
-        meant[mention] = entities.setdefault(name, Entity(name, types[name]))
-        meant[mention].is_speaker |= mention.form == "speaker"
+    for _, group in groupby(named, key=lambda each: each.sentence.conversation.id):
+        here: list[str] = []
+        for mention in group:
+            name = _full_name(mention.text, fuller[mention.text], here, types)
+            here.append(name)
+            meant[mention] = entities.setdefault(name, Entity(name, types[name]))
+            meant[mention].is_speaker |= mention.form == "speaker"
     return meant
+
+
+def _full_name(name: str, options: list[str], here: list[str], types: dict[str, Type]) -> str:
+    """`here` are the full names that have come up in this conversation so far."""
+    met = (each for each in here if each in options)
+    if _title(name) and len(_words(name)) == 1:
+        # Families share a surname, and the one who is addressed by it was introduced first.
+        alike = [each for each in options if _title(each) == _title(name)]
+        return next(met, alike[0] if len(alike) == 1 else name)
+    if len(options) > 1:  # of two Sarahs, the one who last came up
+        return [name, *(each for each in met if types[each] == "person")][-1]
+    return options[0] if options else name
 
 
 def _fuller_names(
@@ -81,8 +91,7 @@ def _fuller_names(
     """For each name, the fullest names that it could be short for."""
     holding = defaultdict(list)
     for name in names:
-        initials = "".join(word[0] for word in name.split() if word[0].isupper())
-        for key in {*_words(name), initials.casefold()}:
+        for key in {*_words(name), *_initials(name)}:
             holding[key].append(name)
 
     def could_stand_for(name: str) -> list[str]:
@@ -102,23 +111,29 @@ def _fuller_names(
 
 def _words(name: str) -> list[str]:
     words = [word.rstrip(".") for word in lexicon.plain(name).split()]
-    return [word for word in words if word not in lexicon.TITLES] or words
+    return [word for word in words if word not in lexicon.TITLES and word != "the"] or words
+
+
+def _initials(name: str) -> set[str]:
+    """With and without those of small words, as in "BoE" and "WHO"."""
+    letters = [word[0] for word in name.split()]
+    return {"".join(each).casefold() for each in (letters, filter(str.isupper, letters))}
 
 
 def _title(name: str) -> str:
     first = name.split()[0].rstrip(".").casefold()
-    return first if first in lexicon.TITLES else ""
+    return _SAME_TITLE.get(first, first) if first in lexicon.TITLES else ""
 
 
 def _is_short_for(name: str, other: str, types: dict[str, Type]) -> bool:
     own, its = _words(name), _words(other)
     if (len(own), len(name), name) >= (len(its), len(other), other):
         return False
-    if len({_GENDERED.get(_title(each)) for each in (name, other)} - {None}) > 1:
+    if len({_title(name), _title(other)} - {""}) > 1:
         return False
     if own == its:
         return True
-    if name.isupper() and len(name) > 2 and name == "".join(filter(str.isupper, other)):
+    if name.isupper() and len(name) > 2 and name.casefold() in _initials(other):
         return True
     if types[other] == "person":
         # A surname alone can look like anything, but "Jordan" the place is not Jordan Lee.
@@ -126,7 +141,8 @@ def _is_short_for(name: str, other: str, types: dict[str, Type]) -> bool:
         return is_personal and set(own) <= set(its) and bool({own[0], own[-1]} & {its[0], its[-1]})
     if types[other] == "thing" and its[-len(own) :] == own:
         return types[name] != "place" and len(its) == 2  # "Civic" for "Honda Civic"
-    return types[name] == types[other] == "organisation" and its[: len(own)] == own
+    is_distinct = len(own) > 1 or not lexicon.is_ordinary(name)
+    return is_distinct and types[name] == types[other] == "organisation" and its[: len(own)] == own
 
 
 def _is_nickname(name: str, speaker: str) -> bool:
@@ -163,6 +179,8 @@ def _fits(entity: Entity | None, description: Mention, kind: Type) -> bool:
     if entity.is_speaker:
         return kind == "person" and not description.named.is_address
     is_being = kind in ("person", "animal")
+    if re.search(r"[^s]s$", description.text) and is_being:
+        return False  # "my friends Ana and Bo" makes neither of them "my friends"
     is_beside = description.named.span.start == description.span.end + 1
     return (is_being and is_beside) or kind == "animal" or is_being == (entity.type == "person")
 

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
+from distill import lexicon
 from distill.memory import Memory
 from distill.steps.graph.aliases import Entity
 from distill.steps.graph.mentions import Sentence
@@ -19,15 +20,19 @@ LONGEST_LIST = 8
 
 
 def is_worth_keeping(entity: Entity) -> bool:
-    """Whatever the user named. What is only described, or only the assistant's, must come back."""
-    told = [each for each in entity.sentences if each.is_users]
-    if entity.is_named and told:
+    """Whatever the user named. What is less sure, or only the assistant's, must come up again."""
+    told = [each for each in entity.mentions if each.sentence.is_users]
+    recurs = len({id(each.message) for each in entity.sentences}) > 1
+    if not entity.is_named:
+        return bool(told) and (recurs or entity.type in ("person", "animal"))
+    if entity.is_speaker or any(each.form == "description" for each in entity.mentions):
         return True
-    if entity.is_named:
-        is_theirs = any("your " in each.text.casefold() for each in entity.sentences)
-        is_agent = entity.type == "person" and " " not in entity.name
-        return not is_agent and (is_theirs or len({id(e.message) for e in entity.sentences}) > 1)
-    return bool(told) and (entity.type in ("person", "animal") or len(entity.sentences) > 1)
+    is_one_word = " " not in entity.name
+    if is_one_word and entity.type == "person":  # not the agent who was greeted, and thanked
+        return not all(each.is_address for each in told)
+    if is_one_word and (entity.name[:-1].isupper() or lexicon.is_ordinary(entity.name)):
+        return bool(told) and recurs
+    return bool(told) or recurs or any("your " in e.text.casefold() for e in entity.sentences)
 
 
 def entities_by_sentence(entities: Sequence[Entity]) -> dict[Sentence, list[Entity]]:

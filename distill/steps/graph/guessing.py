@@ -1,66 +1,25 @@
 """The local analyst's guess at what a name or a description stands for.
 
-A term is compared by meaning with examples of each type, and the words around it tip the scales.
-Each distinct term is read once, by the small model that is loaded anyway.
+A linear model, fitted to examples, types a term by its meaning, and the words around it tip the
+scales. Each distinct term is read once, by the small model that is loaded anyway.
 """
 
 import re
 from collections.abc import Sequence
 from functools import cache
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from distill import lexicon
 from distill.models.encoders import Vectors
 from distill.models.local.similarity import embed
+from distill.steps.graph.examples import EXAMPLE_NAMES, EXAMPLE_NOUNS, Type
+from distill.steps.graph.spotting import is_person
 
-Type = Literal["person", "animal", "place", "organisation", "thing"]
-
-NEAREST_EXAMPLES = 3
-
-_NAMES: dict[Type | None, str] = {
-    "person": """
-        Sarah, Michael, Priya, Chen Wei, Ahmed, Olga, Tom Baker, Maria Lopez, Kenji, Fatima, Luca,
-        Jenny, Robert Hughes, Amara, Patel, Nguyen, Dave, Sophie Martin, Mozart, Emily
-    """,
-    "place": """
-        Paris, Denver, Japan, Brazil, Texas, Cairo, Lake Como, the Alps, Brooklyn, Kyoto, Scotland,
-        Oak Street, Central Park, Heathrow Airport, Sydney, Kenya, Portland, Manchester,
-        Yellowstone, Oregon, Lisbon, West Coast
-    """,
-    "organisation": """
-        Google, Walmart, Lufthansa, Barclays, Verizon, Red Cross, Harvard, FedEx, IRS, Allianz
-        Insurance, Hilton, Starbucks, Real Madrid, Chicago Bulls, Acme Corp, NHS, Hertz, City
-        Hospital, Adidas, Vanguard, Spotify, Mutual Bank
-    """,
-    "thing": """
-        iPhone, Toyota Corolla, Star Wars, Minecraft, Ibuprofen, Python, Visa card, Xbox, Moby Dick,
-        Premium Plan, Excel, Lipitor, Christmas, World Cup, Monopoly, Ford Focus, WiFi, Kindle, The
-        Matrix, Gold Membership, Roth IRA, Jazz Festival
-    """,
-}
-_NOUNS: dict[Type | None, str] = {
-    "person": """
-        dentist, therapist, cardiologist, sister, boss, friends, kids, parents, plumber, teammates,
-        professor, agent, baby, family, students, barber
-    """,
-    "animal": "dog, cat, puppy, kitten, horse, parrot, pets, rabbit, lizard, goldfish",
-    "place": "house, apartment, office, garden, hometown, neighbourhood, kitchen, studio, farm",
-    "organisation": "bank, employer, school, company, team, gym, church, band, insurer, shop, club",
-    "thing": """
-        car, passport, laptop, phone, credit card, mortgage, bike, guitar, prescription, flight,
-        insurance policy, subscription, savings account, camera, visa, sofa, router, ring, novel,
-        painting, knee, wedding, thesis, loan, licence, booking, boiler, medication, order, shoes
-    """,
-    None: """
-        life, time, way, mind, heart, day, goal, dream, idea, feelings, passion, journey, best,
-        name, question, favourite, experience, thoughts, plan, part, side, end, skills, energy,
-        problem, future, support, fault, pleasure, options, work, stuff, progress, spirit, style,
-        email address, phone number, date of birth, details, schedule, story, face, focus, chance,
-        memories, health, confidence, hobby, routine, world, place, love, childhood, request
-    """,
-}
+RIDGE = 0.7
+SURE_ENOUGH = 0.42
+"""Below this score a name is taken for a thing, and a description for no entity."""
 
 
 def _ends(words: str) -> re.Pattern[str]:
@@ -68,12 +27,14 @@ def _ends(words: str) -> re.Pattern[str]:
 
 
 _BEFORE: tuple[tuple[Type, float, re.Pattern[str]], ...] = (
-    ("place", 0.12, _ends("in near around visit visited visiting")),
-    ("place", 0.04, _ends("to from")),
-    ("organisation", 0.08, _ends("at calling joined through")),
-    ("person", 0.12, _ends("hi hey hello dear thanks I'm I’m am named met")),
-    ("thing", 0.08, _ends("a an my your play playing played watch watched read reading take")),
-    ("thing", 0.2, re.compile('["“]$')),
+    ("place", 0.25, _ends("in near around visit visited visiting")),
+    ("place", 0.12, _ends("to from")),
+    ("organisation", 0.15, _ends("at calling joined through")),
+    ("person", 0.35, _ends("hi hey hello dear thanks I'm I’m am named met")),
+    ("person", 0.7, re.compile(r"\bmy (?:\w+ )?name is $", re.IGNORECASE)),
+    ("person", -0.4, _ends("a an the my your new old")),
+    ("thing", 0.2, _ends("a an my your play playing played watch watched read reading take")),
+    ("thing", 0.7, re.compile('["“]$')),
 )
 _HEADS: dict[Type, frozenset[str]] = {
     "place": lexicon.word_set("""
@@ -106,8 +67,8 @@ def guess_types(terms: Sequence[Term]) -> list[Type | None]:
 def _by_its_words(text: str) -> Type | None:
     words = [word.rstrip(".") for word in text.casefold().split()]
     if text.startswith("my "):
-        return "person" if words[-1] in lexicon.RELATIVES | lexicon.ACQUAINTANCES else None
-    if words[0] in lexicon.TITLES:
+        return "person" if is_person(words[-1]) else None
+    if words[0] in lexicon.TITLES or (len(words) > 1 and is_person(words[0])):
         return "person"
     ends = (words[-1], words[0]) if len(words) > 1 else ()
     return next((kind for word in ends for kind, heads in _HEADS.items() if word in heads), None)
@@ -115,17 +76,31 @@ def _by_its_words(text: str) -> Type | None:
 
 def _by_meaning(term: Term, vector: Vectors) -> Type | None:
     is_name = not term.text.startswith("my ")
-    scores = {}
-    for kind, examples in _examples(is_name).items():
-        nearest = np.sort(examples @ vector)[-NEAREST_EXAMPLES:]
-        scores[kind] = float(nearest.mean() + nearest[-1]) / 2
-    for kind, weight, cue in _BEFORE:
-        if cue.search(term.before):
-            scores[kind] += weight
-    return max(scores, key=scores.__getitem__)
+    kinds, weights = _classifier(is_name)
+    scores = dict(zip(kinds, (np.append(vector, 1) @ weights).tolist(), strict=True))
+    if is_name:
+        for kind, weight, cue in _BEFORE:
+            scores[kind] += weight if cue.search(term.before) else 0
+        scores["person"] -= 0 if _could_be_personal(term.text) else 1
+    best = max(scores, key=scores.__getitem__)
+    return best if scores[best] >= SURE_ENOUGH else "thing" if is_name else None
+
+
+def _could_be_personal(name: str) -> bool:
+    words = name.split()
+    is_phrase = len(words) > 1 and all(map(lexicon.is_ordinary, words))
+    if is_phrase and not lexicon.is_proper_noun(words[0]):
+        return False
+    return not ((words[0].isupper() and len(words[0]) > 2) or " of " in name)
 
 
 @cache
-def _examples(of_names: bool) -> dict[Type | None, Vectors]:
-    lists = _NAMES if of_names else _NOUNS
-    return {kind: embed(" ".join(text.split()).split(", ")) for kind, text in lists.items()}
+def _classifier(of_names: bool) -> tuple[list[Type | None], Vectors]:
+    """Ridge regression on the examples: their types, and a column of weights for each."""
+    examples = EXAMPLE_NAMES if of_names else EXAMPLE_NOUNS
+    texts = [" ".join(each.split()).split(", ") for each in examples.values()]
+    vectors = embed([text for own in texts for text in own])
+    rows = np.hstack([vectors, np.ones((len(vectors), 1), dtype=np.float32)])
+    wanted = np.repeat(np.eye(len(texts)), [len(own) for own in texts], axis=0)
+    weights = rows.T @ np.linalg.solve(rows @ rows.T + RIDGE * np.eye(len(rows)), wanted)
+    return list(examples), weights.astype(np.float32)

@@ -8,7 +8,8 @@ from pydantic import BaseModel
 
 from distill.models.analyst import Analyst
 from distill.models.job import Job
-from distill.steps.graph.guessing import Term, Type, guess_types
+from distill.steps.graph.examples import Type
+from distill.steps.graph.guessing import Term, guess_types
 from distill.steps.graph.mentions import Mention
 
 TERMS_A_JOB = 60

@@ -155,7 +155,8 @@ def _is_noun(word: str) -> bool:
 def _is_apposed(description: Mention, name: Mention) -> bool:
     """As in "my sister Bea", "my dentist is Dr. Ito" and "Dr. Ito, my dentist"."""
     text = name.sentence.text
-    if text[name.span.end : name.span.end + 2] in ("'s", "’s"):
+    is_beside = name.span.start == description.span.end + 1
+    if text[name.span.end : name.span.end + 2] in ("'s", "’s") and not is_beside:
         return False
     if description.span.end <= name.span.start:
         return bool(_THEN_NAMED.fullmatch(text, description.span.end, name.span.start))

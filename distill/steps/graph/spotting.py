@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from distill import lexicon
@@ -13,8 +14,18 @@ _JOINERS = lexicon.word_set("& da de del der di la of the van von")
 _SHORTENED = lexicon.TITLES | {"st", "mt"}
 _SHORTHAND = lexicon.word_set("am pm asap id pin tv est pst cst gmt utc faq diy")
 _ADDRESSES = lexicon.word_set("sir madam ma'am god")
-_DESCRIBED = re.compile(r"\b(my|our|your)((?: [^\W\d_][\w-]{0,30}){1,4})", re.IGNORECASE)
+_DESCRIBED = re.compile(
+    r"\b(my|our|your)(?=((?: [^\W\d_]\w{0,30}(?:-\w{1,20}){0,2}\b(?!['’]t)){1,4}))", re.IGNORECASE
+)
+_QUOTED_TITLE = re.compile(r"(?<= [\"“])[A-Z][^\"“”.,:!?]{1,60}(?=[.,!]?[\"”])")
+_NUMBERED = re.compile(r" \d{1,2}[A-Z]?(?![\w%:]|[.,]\d)")
 _DISTINGUISHING = lexicon.word_set("elder eldest former old older oldest younger youngest")
+_PEOPLE = (
+    lexicon.RELATIVES
+    | lexicon.ACQUAINTANCES
+    | lexicon.word_set("baby buddies children family grandparent kid pal parent sibling teammate")
+)
+_TIMES = lexicon.word_set("today tomorrow tonight yesterday")
 _QUANTIFYING = lexicon.word_set("other own one two three four five")
 
 
@@ -32,27 +43,32 @@ class Description(NamedTuple):
 
 
 def capitalised_inside(sentence: str) -> Iterator[str]:
-    """The words whose capital is not owed to the start of a sentence."""
-    for word in _WORD.finditer(sentence):
-        if word[0][0].isupper() and not _opens(sentence, word.start()):
+    """The words that begin a name, and whose capital is not owed to the start of a sentence."""
+    for before, word in pairwise(_WORD.finditer(sentence)):
+        if word[0][0].isupper() and not before[0].istitle() and not _opens(sentence, word.start()):
             yield word[0]
 
 
 def names(sentence: str, known: Collection[str]) -> list[Span]:
     """Runs of capitalised words. `known` words were seen capitalised inside other sentences."""
+    found = [Span(*each.span()) for each in _QUOTED_TITLE.finditer(sentence) if _is_title(each[0])]
     runs: list[list[re.Match[str]]] = []
     for word in _WORD.finditer(sentence):
+        if word[0] == "s" or any(start <= word.start() < end for start, end in found):
+            continue
         if runs and _continues(runs[-1][-1], word):
             runs[-1].append(word)
         elif _can_be_in_name(word[0]) and not _only_opens(word, known):
             runs.append([word])
-    found = []
     for run in runs:
         while run[-1][0] in _JOINERS:
             run.pop()
+        is_label = len(run) == 1 and lexicon.is_ordinary(run[0][0])  # as in "Room 12"
+        if is_label and _NUMBERED.match(sentence, run[0].end()):
+            continue
         if len(run) <= MAX_NAME_WORDS and _is_name(run):
             found.append(Span(run[0].start(), run[-1].end()))
-    return found
+    return sorted(found)
 
 
 def descriptions(sentence: str) -> list[Description]:
@@ -66,6 +82,12 @@ def descriptions(sentence: str) -> list[Description]:
     return found
 
 
+def _is_title(quoted: str) -> bool:
+    words = quoted.split()
+    is_titled = all(word[0].isupper() or not word.isalpha() or len(word) < 5 for word in words)
+    return is_titled and len(words) <= MAX_NAME_WORDS and not words[-1][0].islower()
+
+
 def _opens(sentence: str, start: int) -> bool:
     before = sentence[max(0, start - 6) : start].rstrip("\"“'‘([*_#> ")
     if before.endswith("."):
@@ -75,6 +97,8 @@ def _opens(sentence: str, start: int) -> bool:
 
 def _can_be_in_name(word: str) -> bool:
     if word.islower() or word == word.lower() or sum(map(str.isdigit, word)) > 2:
+        return False
+    if "-" in word and _is_calendar(word.rpartition("-")[2]):
         return False
     return not (word[0].isdigit() or lexicon.is_small_word(word) or _is_calendar(word))
 
@@ -86,6 +110,8 @@ def _is_calendar(word: str) -> bool:
 def _continues(last: re.Match[str], word: re.Match[str]) -> bool:
     gap = word.string[last.end() : word.start()]
     is_shortened = last[0].casefold() in _SHORTENED or len(last[0]) == 1
+    if gap in ("'s ", "’s "):  # "Nino's Bakery", but not "Nino's Toyota"
+        return word[0].istitle() and "NOUN" in lexicon.word_classes(word[0])
     if gap != " " and not (gap == ". " and is_shortened):
         return False
     if word[0] == "the":
@@ -127,12 +153,12 @@ def _noun_phrase(words: list[str]) -> list[str]:
     for at, word in enumerate(words):
         if word in _QUANTIFYING and not length:
             continue
-        if lexicon.is_small_word(word) or not (word.islower() or word.isupper()):
+        if lexicon.is_small_word(word) or word in _TIMES or not (word.islower() or word.isupper()):
             break
         classes = lexicon.word_classes(word)
         is_noun = "NOUN" in classes or not classes
         may_be_verb = "VERB" in classes and word.endswith(("s", "ed", "ing", "t"))
-        if has_noun and (not is_noun or may_be_verb or _is_person(words[length - 1])):
+        if has_noun and (not is_noun or may_be_verb or is_person(words[length - 1])):
             break
         if has_noun and classes & {"ADJ", "ADV"}:
             break
@@ -141,8 +167,8 @@ def _noun_phrase(words: list[str]) -> list[str]:
     return words[:length]
 
 
-def _is_person(noun: str) -> bool:
-    return noun in lexicon.RELATIVES or noun in lexicon.ACQUAINTANCES
+def is_person(noun: str) -> bool:
+    return bool({noun, noun.removesuffix("s")} & _PEOPLE)
 
 
 def _distinguishes(word: str) -> bool:

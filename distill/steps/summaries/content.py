@@ -17,6 +17,11 @@ _MARKUP = re.compile(r"\{[a-z]{2,20}\}|\*\*|`{1,3}|^ {0,8}(?:#{1,6}|[-*•]) ", 
 _HESITATION = re.compile(r"(?<![\w-])(?:[Uu][hm]m?|[Ee]rm|[Mm]m(?:-hmm)?|[Hh]mm)(?![\w-])(?: ?,)?")
 _STUTTER = re.compile(r"\b(I|a|the|and|to|of|we|it's|you|if|in|so)(?: \1\b)+", re.IGNORECASE)
 _LOOSE_MARK = re.compile(r"(?: ,)? ([,.?!;:])(?= |$)")
+_OPENER = re.compile(
+    r"^(?:(?:hi|hello|hey|oh|ah|wow|well|so|okay|ok|alright|right|great|perfect|thanks|anyways?|"
+    r"actually|and|also|plus|by the way|btw|on (?:a different|another) note)(?:,| -) |and )+",
+    re.IGNORECASE,
+)
 _PIECE = re.compile(r"\S{1,100}")
 _VAGUE = lexicon.word_set("""
     able absolutely actually alright amazing appreciate appreciated awesome back basically
@@ -59,6 +64,13 @@ def tidy_sentences(text: str) -> list[str]:
             size += max(count_words(part), len(part) // 12)
         found.append(" ".join(piece))
     return [each for each in found if WORD.search(each)]
+
+
+def without_opener(sentence: str) -> str:
+    """Less an "Oh, by the way," that only ties it to what was said before."""
+    rest = _OPENER.sub("", sentence)
+    first = rest.partition(" ")[0]
+    return rest[0].upper() + rest[1:] if rest != sentence and first.islower() else rest or sentence
 
 
 def joined(parts: Iterable[str]) -> str:

@@ -15,6 +15,7 @@ from distill import lexicon
 from distill.steps.summaries import content
 from distill.steps.summaries.lines import Line, Sentence, Summary
 from distill.steps.summaries.phrases import common_phrases, listed, unlike
+from distill.steps.summaries.promise import is_fragment, is_request, promise_of
 
 TITLE_PHRASES = 3
 MAX_CANDIDATES = 2000
@@ -22,21 +23,14 @@ FRAGMENT_WORDS = 8
 OPENING_LINES = 6
 PURPOSE_FACTOR = 2.5
 """A request in the opening lines says why there was a conversation at all."""
+LINES_A_VOTE = 20
+"""In a title, the words of that request count once more for every so many lines."""
 OVERHEAD_WORDS = 8
 """What any sentence costs beside its own words. It keeps fragments from winning."""
 
+_YES = re.compile(r"(?:Yes|No),")
+_DAY = re.compile(r" (?:said|asked) on (\d{4}-\d\d-\d\d): “")
 _QUOTED = re.compile("“([^”]*)”")
-_OF_SELF = re.compile(r"\b(?:I|[Mm]y|[Ww]e|[Oo]ur)\b|我")
-_OF_LISTENER = re.compile(r"\byou(?:r|rs|rself)?\b", re.IGNORECASE)
-_LEANS_ON_CONTEXT = re.compile(r"(?:it|that|this|they|these|those|he|she|but|or|because)\b", re.I)
-_REQUESTS = re.compile(
-    r"\bI(?:['’]d like| would like| need| want|(?:['’]m| am) (?:call|look|try)ing)\b"
-)
-_REPORTS = re.compile(
-    r"\b(?:I|we)(?:['’]ve| have| just| recently| finally| also){0,2} (?:\w{2,20}ed|went|got|had|"
-    r"bought|took|made|won|lost|met|left|began|ran|found)\b|\b(?:decided|agreed|confirmed)\b",
-    re.IGNORECASE,
-)
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,6 +43,7 @@ class Candidate:
     concepts: dict[str, str]
     promise: float
     """How likely a sentence of this form is to be worth knowing."""
+    is_purpose: bool
 
 
 def extract(lines: Sequence[Line], max_words: int, titled: bool = True) -> Summary:
@@ -56,7 +51,7 @@ def extract(lines: Sequence[Line], max_words: int, titled: bool = True) -> Summa
     ignored = content.names_of({line.speaker for line in lines})
     chosen = _choose(_candidates(lines, ignored), max_words)
     return Summary(
-        title=_title(lines, ignored) if titled else "",
+        title=_title(lines, chosen, ignored) if titled else "",
         sentences=[Sentence(text=each.text, cites=[each.line.number]) for each in chosen],
     )
 
@@ -67,23 +62,24 @@ def _candidates(lines: Sequence[Line], ignored: Collection[str]) -> list[Candida
     for line in lines:
         has_purpose = has_purpose or line.number > OPENING_LINES or bool(line.heading)
         parts = content.tidy_sentences(line.text) if line.speaker else [line.text]
-        for number, part in enumerate(parts):
+        for number, whole in enumerate(parts):
+            part = content.without_opener(whole) if line.speaker else whole
             said = part if line.speaker else _spoken(part)
-            asked = line.asked if number == 0 and is_fragment(said) else ""
+            asked = line.asked if number == 0 and (is_fragment(said) or _YES.match(said)) else ""
             text = _reported(line, part, asked) if line.speaker else part
             concepts = content.concepts(f"{said} {asked}", ignored)
-            promise = _promise(said, line) if content.has_substance(said, ignored) else 0.02
-            if not has_purpose and line.speaker != "assistant" and _REQUESTS.search(said):
+            says_something = content.has_substance(said, ignored)
+            promise = promise_of(said, _is_assistants(line), ignored) if says_something else 0.02
+            is_purpose = not has_purpose and not _is_assistants(line) and is_request(said)
+            if is_purpose:
                 has_purpose, promise = True, promise * PURPOSE_FACTOR
             words = content.count_words(text)
-            found.append(Candidate(len(found), line, text, words, concepts, promise))
+            found.append(Candidate(len(found), line, text, words, concepts, promise, is_purpose))
     return found
 
 
-def is_fragment(sentence: str) -> bool:
-    """Whether an answer is too short to be understood without its question."""
-    is_short = content.count_words(sentence) <= FRAGMENT_WORDS
-    return is_short and not _OF_SELF.search(sentence) and not sentence.endswith(("?", "？", "!"))
+def _is_assistants(line: Line) -> bool:
+    return line.speaker == "assistant" or line.text.startswith("The assistant ")
 
 
 def _spoken(sentence: str) -> str:
@@ -103,23 +99,6 @@ def _reported(line: Line, sentence: str, asked: str) -> str:
 
 def _quote(text: str) -> str:
     return "“" + text.replace("“", '"').replace("”", '"') + "”"
-
-
-def _promise(said: str, line: Line) -> float:
-    of_self, of_listener = _OF_SELF.search(said), _OF_LISTENER.search(said)
-    is_question = said.endswith(("?", "？"))
-    signs = (
-        (1.25, of_self),
-        (1.35, _REPORTS.search(said)),
-        (0.6, of_listener and line.speaker != "assistant"),
-        (0.7, line.speaker == "assistant"),
-        (0.75 if of_self else 0.5, is_question),
-        (0.4, is_question and line.speaker == "assistant"),
-        (0.75, _LEANS_ON_CONTEXT.match(said)),
-        (0.7, said[:1].islower() or not said.endswith((".", "!", "?", "。", "！", "？"))),
-        (0.4, said.startswith(("[", "("))),
-    )
-    return math.prod(factor for factor, present in signs if present)
 
 
 def _worths(candidates: Sequence[Candidate]) -> dict[str, float]:
@@ -159,17 +138,21 @@ def _choose(candidates: Sequence[Candidate], max_words: int) -> list[Candidate]:
         if not left:
             break
         chosen.append(max(left, key=gain))
-    return sorted(chosen, key=lambda each: each.position)
+    return sorted(chosen, key=lambda each: (_DAY.findall(each.text)[:1], each.position))
 
 
-def _title(lines: Sequence[Line], ignored: Collection[str]) -> str:
-    voiced = []
+def _title(lines: Sequence[Line], chosen: Sequence[Candidate], ignored: Collection[str]) -> str:
+    voiced: list[tuple[object, str]] = []
     for line in lines:
         if line.speaker:
             parts = content.tidy_sentences(line.text)
             voiced += [(line.number, part) for part in parts if not part.startswith("[")]
         else:
             voiced += [(line.number, _spoken(line.text)), (-line.number, line.heading)]
+    for each in chosen:
+        if each.is_purpose:
+            votes = 1 + len(lines) // LINES_A_VOTE
+            voiced += [(f"purpose {vote}", _spoken(each.text)) for vote in range(votes)]
     phrases = unlike(common_phrases(voiced, 1, ignored), TITLE_PHRASES)
     title = listed([phrase.text for phrase in phrases]) or "small talk"
     return title[0].upper() + title[1:]

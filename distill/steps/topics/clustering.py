@@ -25,8 +25,8 @@ MAX_EXACT = 4000
 """Ward's method holds every distance. Above this size it groups a sample, and the rest join."""
 WIDE_NEIGHBOURS = 20
 CLOSE_NEIGHBOURS = 9
-WORDING_SHARE = 0.25
-SMOOTHING_ROUNDS = 6
+WORDING_SHARE = 0.35
+SMOOTHING_ROUNDS = 9
 DIMENSIONS = 128
 WHITENING = 0.2
 """How far the strongest directions, which stand for broad themes, are damped: 0.5 is wholly."""

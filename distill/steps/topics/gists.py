@@ -1,13 +1,16 @@
 """What each conversation is about, without its people: the leaves of the shared tree."""
 
+import re
+
 from distill import privacy
 from distill.conversation import Conversation
 from distill.steps.step import History, StepResult, Tools
 from distill.steps.summaries import content
+from distill.steps.summaries.promise import is_fragment
 from distill.text import count_tokens
 from distill.times import to_iso
 
-GIST_TOKENS = 80
+GIST_TOKENS = 50
 READ_CHARACTERS = 4000
 
 
@@ -33,10 +36,16 @@ def gist(conversation: Conversation) -> str:
     said = privacy.scrub(said, privacy.personal_names(conversation))
     parts = content.tidy_sentences(said)
     if len(spoken) > 1:
-        parts = [part for part in parts if content.has_substance(part)] or parts
+        parts = [part for part in parts if content.has_substance(part) and part[0] != "["] or parts
+        # What follows the opening is often a name, an address or a date that was asked for.
+        parts[1:] = [part for part in parts[1:] if not _is_particular(part)]
     kept, size = [], 0
     for part in parts:
         if size < GIST_TOKENS:
             kept.append(part)
             size += count_tokens(part)
     return content.joined(kept)
+
+
+def _is_particular(sentence: str) -> bool:
+    return len(re.findall(rf"\d+|{privacy.GAP}", sentence)) > 1 or is_fragment(sentence)

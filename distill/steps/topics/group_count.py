@@ -18,10 +18,10 @@ COUNTS_TRIED = 30
 
 
 def group_count(merges: Merges, links: Any, vectors: Vectors, fewest: int, most: int) -> int:
-    """The geometric mean of two estimates, whose errors have little in common.
+    """A geometric mean of two estimates, whose errors have little in common.
 
     The links give a steady one, which leans towards groups the size of a neighbourhood. The
-    silhouette has no such scale, but its curve is flat and its peak wanders.
+    silhouette has no such scale, but its curve is flat and its peak wanders, so it counts half.
     """
     fewest = min(fewest, len(merges))
     most = min(max(most, fewest), len(merges))
@@ -31,7 +31,7 @@ def group_count(merges: Merges, links: Any, vectors: Vectors, fewest: int, most:
     counts = np.unique(np.geomspace(max(2, fewest), most, COUNTS_TRIED).round().astype(int))
     scores = np.array([_silhouette(vectors, cut(merges, count)) for count in counts])
     good_enough = scores >= scores.max() - SILHOUETTE_TOLERANCE * abs(scores.max())
-    return round(float(by_links * counts[good_enough.argmax()]) ** 0.5)
+    return round(float(by_links**2 * counts[good_enough.argmax()]) ** (1 / 3))
 
 
 def cut(merges: Merges, count: int) -> Labels:

@@ -5,6 +5,7 @@ a summary whose text is gone. What can wait is done most urgent first, and only 
 in proportion to what is new, so that a night's cost follows the night's logs.
 """
 
+import math
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -24,6 +25,9 @@ EFFORT = 7
 """With 1% of the leaves new, work that can wait stops once 7% of the topics need summarising."""
 REBUILD_SHARE = 0.5
 """If so much of a tree is new at once, all of it is clustered again."""
+MAX_CLUSTERED_AT_ONCE = 100_000
+FEWEST_TOPICS = 0.65
+"""Times the square root of the number of leaves."""
 REGROUP_GROWTH = 2
 """A topic that has grown so many times over may hold several by now."""
 
@@ -62,7 +66,7 @@ def grow(tree: Tree, leaves: Sequence[Leaf], plan: Plan) -> Counter[str]:
         tree.levels = []
         return done
     if tree.recipe != plan.recipe or change >= REBUILD_SHARE or not level.topics:
-        level.regroup(level.topics, newcomers)
+        _build_afresh(level)
         for topic in tree:  # rebuilding is as good a time as any, and the encoder may differ
             topic.visitors, topic.summary = [], None
         if plan.overlap:
@@ -100,6 +104,21 @@ def _lowest_level(tree: Tree, leaves: Sequence[Leaf], plan: Plan) -> Level:
     topics = list(tree.levels[0]) if tree.levels else []
     cluster = clusterer(plan.settings.clustering)
     return Level(1, plan.user, topics, weights, plan.limit, points, cluster)
+
+
+def _build_afresh(level: Level) -> None:
+    """Cluster an even sample, and let the rest join it, so that memory stays bounded."""
+    keys = list(level.weights)
+    sample = keys[:: math.ceil(len(keys) / MAX_CLUSTERED_AT_ONCE)]
+    chosen = set(sample)
+    for topic in level.topics:
+        topic.members, topic.visitors = [key for key in topic.members if key in chosen], []
+    placed = {key for topic in level.topics for key in topic.members}
+    # Texts that fall into no clear groups are still easier to survey in parts than in one heap.
+    fewest = max(1, int(len(sample) ** 0.5 * FEWEST_TOPICS))
+    level.regroup(level.topics, [key for key in sample if key not in placed], fewest)
+    level.join(level.newcomers())
+    _split_overgrown(level)
 
 
 def _split_overgrown(level: Level) -> int:

@@ -7,20 +7,16 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from distill import lexicon, privacy
+from distill import privacy
 from distill.models.job import Job
 from distill.steps.evidence import unsupported_figures
 from distill.steps.summaries.checks import MAX_TITLE_CHARACTERS, Checked, unsupported_names
-from distill.steps.summaries.content import WORD, concept_of, is_unspaced
 from distill.steps.summaries.lines import Sentence, Summary
-from distill.steps.summaries.phrases import Phrase, common_phrases, listed, unlike
-from distill.steps.topics.tree import Leaf
+from distill.steps.summaries.phrases import Phrase, listed, unlike
 
-MAX_LEAVES_READ = 600
-PHRASES = 12
 LISTED_PHRASES = 6
 TITLE_PHRASES = 2
-MAX_ACRONYM_LETTERS = 4
+TITLE_WORDS = 7
 
 
 class Label(BaseModel):
@@ -46,8 +42,10 @@ class LabelSharedTopic(Job[Label]):
         if not self.phrases:
             summary = "Users talk about matters that have no wording in common."
             return Label(title="Miscellaneous", summary=summary)
-        leading = unlike((Phrase(text, 1) for text in self.phrases), TITLE_PHRASES, overlap=0.34)
+        leading = unlike((Phrase(text, 1) for text in self.phrases[:4]), TITLE_PHRASES)
         title = ", ".join(phrase.text for phrase in leading)
+        if len(title.split()) > TITLE_WORDS:
+            title = self.phrases[0]
         subjects = listed([f"“{text}”" for text in self.phrases[:LISTED_PHRASES]])
         summary = f"Users talk about {subjects}."
         if self.parts:
@@ -56,14 +54,6 @@ class LabelSharedTopic(Job[Label]):
 
     def reply_tokens(self) -> int:
         return 70
-
-
-def shared_phrases(leaves: Sequence[Leaf], min_users: int) -> tuple[str, ...]:
-    """The best few phrases that so many users each used, and in which no word could be a name."""
-    step = -(-len(leaves) // MAX_LEAVES_READ)
-    found = common_phrases(((leaf.owner, leaf.text) for leaf in leaves[::step]), min_users)
-    safe = (phrase for phrase in found if not any(map(_could_be_name, WORD.findall(phrase.text))))
-    return tuple(phrase.text for phrase in unlike(safe, PHRASES, overlap=0.5))
 
 
 def checked_label(job: LabelSharedTopic, reply: Label | None, dropped: Counter[str]) -> Checked:
@@ -85,14 +75,3 @@ def _is_supported(label: Label, evidence: Sequence[str]) -> bool:
         or unsupported_figures(text, evidence)
         or unsupported_names(text, evidence)
     )
-
-
-def _could_be_name(word: str) -> bool:
-    """Many users can have met the same Sarah. A brand that the dictionary lacks is lost with her."""
-    word = word.removesuffix("'s").removesuffix("’s")
-    if is_unspaced(word) or lexicon.is_capitalised_by_rule(word) or not concept_of(word):
-        return False
-    if lexicon.is_proper_noun(word):
-        return word[0].isupper() or not lexicon.is_ordinary(word)
-    is_acronym = word.isupper() and len(word) <= MAX_ACRONYM_LETTERS
-    return word[0].isupper() and not is_acronym and not lexicon.is_ordinary(word)

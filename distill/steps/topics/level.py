@@ -59,15 +59,16 @@ class Level:
 
     def join(self, keys: Sequence[str]) -> None:
         """Put each new member in the nearest topic."""
-        if not keys:
-            return
-        vectors = self.points(keys).vectors
-        origin, targets = self._bearings()
-        for key, vector, row in zip(keys, vectors, nearest(vectors, targets, origin), strict=True):
-            topic = self.topics[row]
-            topic.members.append(key)
-            topic.centre = topic.centre + (vector - topic.centre) / len(topic.members)
-            topic.unread += 1
+        for start in range(0, len(keys), ROWS_AT_ONCE):
+            block = keys[start : start + ROWS_AT_ONCE]
+            vectors = self.points(block).vectors
+            origin, targets = self._bearings()
+            rows = nearest(vectors, targets, origin)
+            for key, vector, row in zip(block, vectors, rows, strict=True):
+                topic = self.topics[row]
+                topic.members.append(key)
+                topic.centre = topic.centre + (vector - topic.centre) / len(topic.members)
+                topic.unread += 1
 
     def regroup(self, topics: Sequence[Topic], keys: Sequence[str] = (), fewest: int = 1) -> None:
         """Cluster these topics' members again, with these new ones.

@@ -11,9 +11,9 @@ from distill.memory import Memory
 from distill.steps.step import History, StepResult, Tools
 from distill.steps.summaries import content
 from distill.steps.summaries.checks import Checked, is_tiny, summarise
-from distill.steps.summaries.extraction import is_fragment
 from distill.steps.summaries.job import Summarise
 from distill.steps.summaries.lines import Line
+from distill.steps.summaries.promise import is_fragment
 from distill.steps.topics.growth import Plan, grow, keep_as_one_topic
 from distill.steps.topics.summarising import root_first, shape_of, summarise_changes
 from distill.steps.topics.tree import Leaf, Topic, Tree

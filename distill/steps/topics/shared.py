@@ -10,9 +10,10 @@ from distill.memory import Memory, Source
 from distill.steps.step import Corpus, StepResult, Tools
 from distill.steps.summaries.checks import Checked
 from distill.steps.topics.growth import Plan, grow
-from distill.steps.topics.labelling import LabelSharedTopic, checked_label, shared_phrases
+from distill.steps.topics.labelling import LabelSharedTopic, checked_label
 from distill.steps.topics.summarising import root_first, shape_of, summarise_changes
 from distill.steps.topics.tree import Leaf, Topic, Tree
+from distill.steps.topics.wording import Wording
 from distill.times import EARLIEST, from_iso
 
 LISTED_PARTS = 6
@@ -44,9 +45,10 @@ def distil(corpus: Corpus, tools: Tools) -> StepResult:
     )
     result = StepResult()
     tree = Tree.from_records(corpus.previous.records)
-    done = grow(tree, [gist.leaf for gist in gists.values()], plan)
+    leaves = [gist.leaf for gist in gists.values()]
+    done = grow(tree, leaves, plan)
     under = {id_: [gists[key] for key in keys] for id_, keys in tree.leaves_under().items()}
-    write = partial(_labels, tree, under, tools, result)
+    write = partial(_labels, tree, under, Wording(leaves, min_users), tools, result)
     recipe = fingerprint(tools.analyst.recipe(LabelSharedTopic), min_users)
     made = summarise_changes(tree, plan, write, recipe)
 
@@ -77,6 +79,7 @@ def _gists(corpus: Corpus) -> dict[str, Gist]:
 def _labels(
     tree: Tree,
     under: dict[str, list[Gist]],
+    wording: Wording,
     tools: Tools,
     result: StepResult,
     topics: Sequence[Topic],
@@ -87,7 +90,7 @@ def _labels(
         leaves = [gist.leaf for gist in under[topic.id]]
         children = topic.members if topic.level > 1 else []
         largest = sorted(children, key=lambda child: -len(under[child]))[:LISTED_PARTS]
-        phrases = shared_phrases(leaves, tools.settings.privacy.min_users)
+        phrases = wording.phrases(leaves)
         jobs.append(LabelSharedTopic(None, phrases, tuple(titles[child] for child in largest)))
     replies = iter(tools.analyst.ask([job for job in jobs if job.phrases]))
     return [

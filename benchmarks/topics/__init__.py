@@ -1,0 +1,1 @@
+"""Benchmarks of clustering, of a tree's growth and of summaries."""

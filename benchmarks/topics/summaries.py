@@ -1,0 +1,74 @@
+"""Root summaries against summaries that people wrote."""
+
+import json
+import random
+import tempfile
+from collections import defaultdict
+from collections.abc import Iterable
+from pathlib import Path
+from statistics import mean
+
+import click
+from rouge_score.rouge_scorer import RougeScorer
+
+from distill import Snapshot
+from distill.pipeline.run import Request, run
+from distill.serve.relations import roots
+from distill.steps.summaries.content import tidy_sentences
+from distill.workspace import Workspace
+from tests.support import only_steps
+
+MEASURES = ("rouge1", "rouge2", "rougeL")
+RANDOM_DRAWS = 20
+
+
+@click.command()
+@click.argument("log", type=click.Path(exists=True))
+@click.argument("references", type=click.Path(exists=True, path_type=Path))
+@click.option("--workspace", type=click.Path(path_type=Path), help="Keep it, or use its settings.")
+def rouge(log: str, references: Path, workspace: Path | None) -> None:
+    """ROUGE F1 of each user's root, beside opening and random sentences of the same length.
+
+    REFERENCES is JSON: {user: {"general": [summary, ...]}}.
+    """
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Workspace(workspace or Path(scratch))
+        if not folder.settings_file.exists():
+            folder.settings_file.parent.mkdir(parents=True, exist_ok=True)
+            folder.settings_file.write_text(only_steps("summaries", "topics"))
+        if run(folder, Request((log,))).paused:
+            raise click.ClickException("The run is waiting for answers. Run this again after them.")
+        snapshot, scorer = Snapshot.open(folder.indexes), RougeScorer(MEASURES, use_stemmer=True)
+        scores = defaultdict(list)
+        for user, written in json.loads(references.read_bytes()).items():
+            for name, texts in _contenders(snapshot, user).items():
+                scores[name] += [scorer.score_multi(written["general"], text) for text in texts]
+    print(f"{'':22}" + "".join(f"{measure:>8}" for measure in MEASURES))
+    for name, each in scores.items():
+        means = (100 * mean(score[measure].fmeasure for score in each) for measure in MEASURES)
+        print(f"{name:22}" + "".join(f"{value:8.1f}" for value in means))
+
+
+def _contenders(snapshot: Snapshot, user: str) -> dict[str, list[str]]:
+    """The baselines are tidied and name their speakers too, as the summaries do."""
+    memories = snapshot.memories(user)
+    (root,) = roots(memories)
+    said = [
+        f"{passage.data['speaker']}: {sentence}"
+        for passage in memories
+        if passage.kind == "passage"
+        for sentence in tidy_sentences(passage.text)
+    ]
+    words, rng = len(root.text.split()), random.Random(0)
+    return {
+        "root": [root.text],
+        "opening sentences": [_first(said, words)],
+        "random sentences": [
+            _first(rng.sample(said, len(said)), words) for _ in range(RANDOM_DRAWS)
+        ],
+        "conversation summary": [each.text for each in memories if each.kind == "conversation"],
+    }
+
+
+def _first(sentences: Iterable[str], words: int) -> str:
+    return " ".join(" ".join(sentences).split()[:words])
