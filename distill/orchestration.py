@@ -19,6 +19,7 @@ from prefect.states import Completed, State
 from distill.errors import DistillError, UsageError
 from distill.faults import name_fault
 from distill.models.analysts import Limits
+from distill.models.chat.batches import count_open_batches
 from distill.pipeline.report import RunReport, describe_cost
 from distill.pipeline.run import Request, run
 from distill.pipeline.window import parse_window
@@ -148,7 +149,8 @@ def _run_in_passes(
             break
         if remaining.deadline and now >= remaining.deadline and report.made_progress:
             time.sleep(HANDOVER_S)
-        elif now < wait_until and any(workspace.batches.glob("*.requests.jsonl")):
+        elif now < wait_until and count_open_batches(workspace):
+            request = replace(request, ingest=False)  # or a busy user's rounds would never end
             time.sleep(min(POLL_S, wait_until - now))
         else:
             break

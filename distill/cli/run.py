@@ -76,12 +76,15 @@ def init(workspace: Workspace, as_json: bool) -> None:
 
 @command()
 @_run_options
-def run(workspace: Workspace, as_json: bool, **options: Any) -> None:
+@click.option("--no-ingest", is_flag=True, help="Read no logs: only go on with what is stored.")
+def run(workspace: Workspace, as_json: bool, no_ingest: bool, **options: Any) -> None:
     """Ingest logs, distil all that is stored, and publish.
 
     PATHS are files, folders, globs or URLs. With none, `sources` in distill.toml are read.
     """
-    _run(workspace, as_json, command="run", **options)
+    if no_ingest and options["paths"]:
+        raise click.UsageError("--no-ingest reads no logs, so it takes no paths.")
+    _run(workspace, as_json, command="run", ingest=not no_ingest, **options)
 
 
 @command()

@@ -42,6 +42,7 @@ class Request:
     owner: str | None = None
     """The user of logs that name none."""
     limits: Limits = field(default_factory=Limits)
+    ingest: bool = True
     stage: bool = False
     window: Window | None = None
     users: tuple[str, ...] = ()
@@ -98,7 +99,8 @@ def run(workspace: Workspace, request: Request, observer: Observer | None = None
         report, analyst = session.report, session.tools.analyst
         _obey_inbox(publisher)
         start_models(publisher.settings, analyst)
-        session.task("ingest", partial(_ingest, publisher, request))
+        if request.ingest:
+            session.task("ingest", partial(_ingest, publisher, request))
         scope = Scope(_users_in_scope(warehouse, request), steps)
         left = distil_pending(session, warehouse, publisher.ledger, scope)
         waiting_for = analyst.finish()

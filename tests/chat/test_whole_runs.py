@@ -15,9 +15,9 @@ from distill.errors import DistillError, UsageError
 from distill.journal import Entry
 from distill.models.analysts import Limits
 from distill.store.journal import post
-from tests.chat.desk import INSTRUMENTS, KEY, Desk
+from tests.chat.desk import INSTRUMENTS, KEY, Desk, talk
 from tests.mock_openai import error, text
-from tests.support import distill_command, running, wait_until
+from tests.support import distill_command, running, wait_until, write_log
 
 
 def instruments(desk):
@@ -86,6 +86,19 @@ def test_an_unknown_price_stops_a_capped_run_but_not_its_erasures(desk, server, 
     assert instruments(desk) == EXPECTED | {"ana": []}
     assert not desk.files_that_hold(INSTRUMENTS["ana"])
     assert (len(server.chats), len(server.embedded)) == sent
+
+
+def test_rounds_can_end_while_the_logs_go_on_growing(desk):
+    desk.configure(mode="batch")
+    settings = desk.workspace.settings_file
+    settings.write_text(f'sources = ["log.jsonl"]\n{settings.read_text()}')
+    assert desk.command("run").exit_code == 3
+    desk.answer_batches()
+    write_log(desk.log, [talk("ana", "cello") | {"id": "ana-2"}])
+
+    assert desk.command("run", "--no-ingest").exit_code == 0
+    assert instruments(desk) == EXPECTED
+    assert desk.command("run").exit_code == 3, "the new conversation is not lost"
 
 
 def test_a_changed_prompt_redoes_its_own_job_alone(desk, server):
