@@ -144,8 +144,10 @@ def test_a_call_without_a_result_is_neither_an_error_nor_a_step():
 
 def test_a_procedure_holds_the_steps_that_mattered_and_the_tools_errors():
     weather, label = ("get_weather", {}, "rain"), ("print_label", {}, "printed")
-    runs = each_user(weather, LOOK, CONFIRM, REFILL, label) + each_user(EMPTY, outcome=None)
-    runs += each_user(weather, LOOK, CONFIRM, REFILL, outcome="failure")
+    runs = each_user(EMPTY, outcome=None)
+    for user in USERS:
+        runs.append(run(user, weather, LOOK, CONFIRM, REFILL, label, task=user))
+        runs.append(run(user, weather, LOOK, CONFIRM, REFILL, outcome="failure", task=user))
     [procedure] = [m for m in bank(runs, "procedure") if m.data["for"] == ["refillRx"]]
     assert procedure.data["advice"] == (
         "first call `getPrescription`; tell the user what you are about to do, and wait for a yes; "
@@ -234,3 +236,19 @@ def test_outcomes_of_runs_that_were_given_a_strategy_move_its_importance():
     [harmful] = bank(runs + each_user(memories=[plain.id], outcome="failure"))
     assert harmful.data["importance"] < plain.data["importance"] < helpful.data["importance"]
     assert helpful.data["given"] == {"successes": 4, "failures": 0}
+
+
+def test_a_lull_between_bursts_of_an_error_retires_nothing():
+    def burst_and_lull():
+        errors = [each for _ in range(3) for each in each_user(EMPTY)]
+        return errors + [each for _ in range(4) for each in each_user(REFILL)]
+
+    [warning] = bank(burst_and_lull() + burst_and_lull(), "error")
+    assert warning.status == "active"
+
+
+def test_an_action_that_only_easier_tasks_ask_for_is_no_step():
+    wrap = ("add_gift_wrap", {}, "added")
+    runs = [run(user, wrap, LOOK, REFILL, task=f"easy-{user}") for user in USERS * 2]
+    runs += [run(user, LOOK, REFILL, outcome="0", task=f"hard-{user}") for user in USERS * 2]
+    assert [each.data["advice"] for each in bank(runs)] == ["first call `getPrescription`."]

@@ -22,7 +22,7 @@ STEPS: tuple[Step, ...] = (
     ),
     SharedStep(
         name="strategies",
-        version=2,
+        version=3,
         distil=distil_bank,
         needs=("runs",),
         recipe=lambda tools: [

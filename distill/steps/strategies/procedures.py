@@ -46,7 +46,7 @@ def _procedure(tool: str, callers: list[Run], experience: Experience) -> Strateg
         return None
     steps = [
         step
-        for step in _candidates(tool, callers, experience)
+        for step in _candidates(tool, successes, experience)
         if experience.is_enough([run for run in successes if step.followed(run)])
         and not _is_contradicted(tool, step.followed, experience)
     ]
@@ -69,15 +69,14 @@ def _procedure(tool: str, callers: list[Run], experience: Experience) -> Strateg
     )
 
 
-def _candidates(tool: str, callers: list[Run], experience: Experience) -> Iterator[Step]:
-    successes = [run for run in callers if run.succeeded]
+def _candidates(tool: str, successes: list[Run], experience: Experience) -> Iterator[Step]:
     calls = [run.calls_to(tool)[0] for run in successes]
     inspected = common([call.lookups for call in calls], MOST, 1)
     first = [
         other
         for other in common([_before(tool, run) for run in successes], MOST, MAX_CANDIDATES)
         if other in inspected
-        or _made_a_difference(tool, partial(_is_before, [other], tool), callers, experience)
+        or _made_a_difference(tool, other, partial(_is_before, [other], tool), experience)
     ]
     if first:
         yield Step(f"first call {listed(first, 'and')}", partial(_is_before, first, tool), first)
@@ -91,7 +90,7 @@ def _candidates(tool: str, callers: list[Run], experience: Experience) -> Iterat
     if role_of(tool) == "action":
         for other in common([_after(tool, run) for run in successes], MOST, MAX_CANDIDATES):
             habit = partial(_is_after, other, tool)
-            if _made_a_difference(tool, habit, callers, experience):
+            if _made_a_difference(tool, other, habit, experience):
                 yield Step(f"afterwards call `{other}`", habit, [other])
 
 
@@ -142,11 +141,17 @@ def _is_after(other: str, tool: str, run: Run) -> bool:
     return other in _after(tool, run)
 
 
-def _made_a_difference(tool: str, habit: Habit, callers: list[Run], experience: Experience) -> bool:
-    """Between attempts at one task, or else among all runs that used the tool."""
+def _made_a_difference(tool: str, other: str, habit: Habit, experience: Experience) -> bool:
+    """Between attempts at one task, or else, for a look-up, among all runs that used the tool.
+
+    Across tasks, an action that goes with success may just be part of the easier requests.
+    """
     helped, hurt = experience.lean(tool, habit)
     if helped >= 2 and helped >= 3 * hurt:
         return True
+    if role_of(other) != "lookup":
+        return False
+    callers = [run for run in experience.by_tool[tool] if run.calls_to(tool)]
     judged = [(habit(run), run.succeeded) for run in callers if run.outcome != "unknown"]
     without, with_it = ([won for did, won in judged if did == side] for side in (False, True))
     return chance_of_so_few(without, with_it) < BY_CHANCE

@@ -1,7 +1,8 @@
 """How a strategy has held up: against later runs, and in the runs that were given it."""
 
 from collections.abc import Collection, Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
+from itertools import groupby
 from typing import NamedTuple
 
 from distill.steps.strategies.odds import chance_of_so_few
@@ -11,6 +12,8 @@ from distill.steps.strategies.strategy import Experience, Strategy
 BY_CHANCE = 0.005
 COLLAPSE = 0.25
 """A strategy is retired once it holds at most this share as often as it did."""
+QUIET = timedelta(days=7)
+"""How long an error must stay away before its warning is retired."""
 MAX_CUTS = 20
 PRIOR_RUNS = 4
 """Feedback from this many runs counts as much as what was expected beforehand."""
@@ -49,7 +52,7 @@ def standing_of(
     importance += (sum(aided) + PRIOR_RUNS * expected) / (len(aided) + PRIOR_RUNS) - expected
     importance = round(min(1.0, max(0.05, importance)), 3)
 
-    if at := _contradicted_since(trials, COLLAPSE if strategy.basis != "error" else 0):
+    if at := _contradicted_since(trials, strategy.basis == "error"):
         return Standing(importance, given, at, "later runs contradict it")
     if chance_of_so_few(aided, unaided) < BY_CHANCE and sum(aided) <= COLLAPSE * expected * len(
         aided
@@ -74,7 +77,7 @@ def _trials(strategy: Strategy, relevant: list[Run], ids: Collection[str]) -> li
     return [each for each in trials if each.held or not set(each.run.given) & set(ids)]
 
 
-def _contradicted_since(trials: Sequence[Trial], collapse: float) -> datetime | None:
+def _contradicted_since(trials: Sequence[Trial], is_error: bool) -> datetime | None:
     """The time from which it stopped holding, if that is too marked to be luck."""
     # One user's attempts at one task on one day tend to go alike, so they count once.
     distinct = {
@@ -87,7 +90,12 @@ def _contradicted_since(trials: Sequence[Trial], collapse: float) -> datetime | 
     cuts = [n for n in range(1, len(dated)) if results[n - 1] and not results[n]]
     for cut in cuts[::-1][:: max(1, len(cuts) // MAX_CUTS)]:
         earlier, later = results[:cut], results[cut:]
-        collapsed = sum(later) / len(later) <= collapse * sum(earlier) / len(earlier)
-        if collapsed and chance_of_so_few(later, earlier) < BY_CHANCE:
+        if is_error:
+            collapsed = not any(later) and dated[-1][0] - dated[cut - 1][0] >= QUIET
+        else:
+            collapsed = sum(later) / len(later) <= COLLAPSE * sum(earlier) / len(earlier)
+        # Runs come in bursts of one kind, so a lull like an earlier one proves nothing.
+        lull = max((len(list(same)) for held, same in groupby(earlier) if not held), default=0)
+        if collapsed and len(later) > 2 * lull and chance_of_so_few(later, earlier) < BY_CHANCE:
             return dated[cut][0]
     return None
