@@ -78,7 +78,8 @@ def convert(name: str, head: str, folder: Path) -> None:
 def _kept_exact(config: Any) -> list[str]:
     """In DeBERTa, the product that ends each feed-forward block.
 
-    With these exact and the rest in eight bits, its log-odds move by about 0.4 on a scale of ±10.
+    With these exact and the rest in eight bits, its log-odds move by 0.7 on average, on a scale
+    of ±10, and now and then by several.
     """
     if not config.model_type.startswith("deberta"):
         return []
