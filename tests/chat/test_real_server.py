@@ -6,6 +6,7 @@ import pytest
 
 from distill import Snapshot
 from distill.config.chat import ChatSettings
+from distill.models.chat.intake import MAX_ATTEMPTS
 from distill.models.chat.plain import complete
 from scripts.llm_server import MODEL, llm_server
 from tests.support import chat, distill_command, only_steps, write_log
@@ -13,8 +14,8 @@ from tests.support import chat, distill_command, only_steps, write_log
 pytestmark = pytest.mark.llm_server
 
 LOGS = [
-    chat("c1", "ana", "I am allergic to walnuts, and I live in Tartu.", "Noted."),
-    chat("c2", "bo", "My order 48213 has not come.", "I am sorry. It will be there on Friday."),
+    chat("c1", "ana", "I am allergic to walnuts, and I live in Tartu."),
+    chat("c2", "bo", "My order 48213 has not come."),
 ]
 
 
@@ -34,7 +35,7 @@ def folder(tmp_path, monkeypatch):
 def configure(folder, url, model=MODEL):
     (folder / "distill.toml").write_text(
         f'{only_steps("cards", "passages")}[chat]\nmodel = "{model}"\nbase_url = "{url}"\n'
-        "context_tokens = 8192\nmax_reply_tokens = 120\nconcurrency = 2\n"
+        "context_tokens = 8192\nmax_reply_tokens = 60\nconcurrency = 2\n"
         f'prices."{model}" = {{ input = 1, output = 1 }}\n'
     )
 
@@ -81,4 +82,4 @@ def test_nonsense_is_not_published_and_the_live_snapshot_stands(folder, url):
 
     assert done.returncode == 1 and "2 of 2 jobs failed, so nothing was published" in done.stderr
     assert Snapshot.open(folder / "indexes").version == before
-    assert len(LOGS) < last_run(folder)["steps"]["cards"]["usage"]["requests"] <= 4 * len(LOGS)
+    assert last_run(folder)["steps"]["cards"]["usage"]["requests"] == MAX_ATTEMPTS * len(LOGS)
