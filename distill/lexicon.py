@@ -31,6 +31,14 @@ INTERJECTIONS = word_set("""
     hi hm hmm huh kay kinda lol mhm mm nah nope oh ok okay omg ooh oof oops ouch phew please sorry
     thank thanks thx ugh uh um umm wanna whoa woah woohoo wow ya yay yeah yep yes yo yup
 """)
+SMALL_TALK = word_set("""
+    absolutely actually always amazing anything awesome back best better cool definitely even
+    ever everything feel give glad going gonna good great happy hear hello help keep kind know last
+    like little look looks love make makes many means need next nice okay people perfect photo
+    please pretty really right since something sorry sounds still stuff sure take tell thank thanks
+    thing things think time today totally want well work yeah
+""")
+"""Frequent in any conversation, whatever it is about."""
 CALENDAR = word_set("""
     january february march april may june july august september october november december
     jan feb mar apr jun jul aug sep sept oct nov dec mon tue tues wed thu thur thurs fri sat sun

@@ -43,7 +43,7 @@ class SearchSettings(Section):
     """How many hits it reads."""
     approximate: bool = True
     """Whether a shared part of 5,000 memories or more is searched by its approximate index."""
-    resident_share: float = Field(default=0.2, ge=0, le=1)
+    resident_share: float = Field(default=0.12, ge=0, le=1)
     """The share of a context's budget for its resident part. Boundaries may take more."""
     due_days: int = Field(default=60, ge=0, le=3650)
     """What falls due within this many days is resident."""

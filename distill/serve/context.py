@@ -14,7 +14,7 @@ from distill.serve.search import CONCLUSIONS, Ranking, rank
 from distill.serve.selection import fill
 
 RESIDENT, RECALLED = "profile", "recalled"
-PASSAGES_PER_TOKEN = 0.5
+PASSAGES_PER_TOKEN = 0.3
 MAX_PASSAGES = 2000
 ADVICE_SHARE = 0.4
 """The most that a rule, statistic or strategy may take from what fits the query better."""
@@ -78,7 +78,7 @@ def _recalled(
         return [], []
     count = min(40 + int(budget * PASSAGES_PER_TOKEN), MAX_PASSAGES)
     words = int(ranking.collection.rows["words"][ranking.relevant].sum())
-    page, offers = Page(budget), Offers(ranking, count, condense=words > budget)
+    page, offers = Page(budget), Offers(ranking, count, tight=words > budget)
     fill(page, offers, query, [memory.text for memory, _ in others])
     return page.laid_out()
 

@@ -8,15 +8,11 @@ from distill.serve.words import terms
 
 USUAL_SIZE = 100
 """The setting `floor` is the bar for a user with this many memories."""
-ABOUT_THE_USER = 0.65
+ABOUT_THE_USER = 0.5
 """The bar is this much lower for a query about the user's own affairs, however indirect."""
 
-_ABOUT_THE_USER = re.compile(
-    r"\b(?:my|our|mine|user|i['’](?:m|ve)|(?:am|are|was|were|did|should|have) (?:i|we)"
-    r"|(?:i|we) (?:have|had|am|are|was|were|need|want|should)|(?:book|get|find|order|remind) me)\b"
-    r"|我的|我们的",
-    re.IGNORECASE,
-)
+_FIRST_PERSON = re.compile(r"\b(?:I|me|my|mine|we|(?-i:us)|our|user)\b|我", re.IGNORECASE)
+_IMPERSONAL = re.compile(r"\bhow (?:\w+ )?(?:do|can) I\b|\b(?:tell|show|teach) me\b", re.IGNORECASE)
 _WORD = re.compile(r"[\w'’]+")
 
 
@@ -33,4 +29,5 @@ def bar(floor: float, query: str, size: int, speakers: list[str] | None) -> floa
     if speakers is None:
         return height
     names_one = not set(terms(" ".join(speakers))).isdisjoint(terms(query))
-    return height * (ABOUT_THE_USER if names_one or _ABOUT_THE_USER.search(query) else 1)
+    is_personal = names_one or _FIRST_PERSON.search(_IMPERSONAL.sub("", query))
+    return height * (ABOUT_THE_USER if is_personal else 1)

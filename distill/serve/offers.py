@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -15,9 +15,8 @@ from distill.serve.search import PERSONAL, Ranking
 from distill.serve.words import terms
 
 OUTDATED = "(since changed)"
-LEADING_FACTS = 2
-"""The best facts bring their rivals, their events and their premises along."""
-LEAD_MARGIN = 0.1
+MATCH_WEIGHT = 0.5
+"""Search favours all the turns around an answer. A sentence has to earn more of its own place."""
 MAX_RIVALS = 6
 MAX_SUPERSEDED = 200
 
@@ -38,22 +37,44 @@ class Offer:
 
 
 class Offers:
-    def __init__(self, ranking: Ranking, count: int, condense: bool) -> None:
-        """The offers of the best `count` passages, and of half as many distilled memories."""
-        self._ranking, self._collection = ranking, ranking.collection
-        self._condense, relevant = condense, ranking.relevant
+    def __init__(self, ranking: Ranking, count: int, tight: bool) -> None:
+        """The offers of the best `count` passages, and of half as many distilled memories.
+
+        They are `tight` if far more is relevant than will fit, and are then condensed.
+        """
+        self._ranking, self._collection, self.tight = ranking, ranking.collection, tight
+        self._scores = ranking.scores + MATCH_WEIGHT * np.minimum(ranking.relevance.match, 1)
         self._outdated = Outdated(ranking.collection)
-        self.speakers = terms(" ".join(ranking.collection.block.speakers))
+        self.speakers = terms(" ".join(["user", *ranking.collection.block.speakers]))
         self._facts: dict[int, Offer] = {}
-        kind = ranking.collection.of_kind
-        for row in ranking.best(count // 2, relevant & kind(*PERSONAL)):
+
+        def best(count: int, *kinds: str) -> list[int]:
+            return ranking.best(count, ranking.relevant & ranking.collection.of_kind(*kinds))
+
+        self.facts = [self._fact(row) for row in best(count // 2, *PERSONAL)]
+        """Cards, events, preferences and insights, the best first."""
+        for event in [each for each in self.facts if each.memory.kind == "event"]:
+            for part in [event, *self._named(event.memory.data.get("parts", ()))]:
+                part.group = part.group or event.memory.id
+        for row in best(count // 20, "conversation", "topic", "community"):
             self._fact(row)
-        self.leading = list(self._leading())
-        """Bundles of facts that answer the query outright, the best first."""
-        for row in ranking.best(count // 20, relevant & kind("conversation", "topic", "community")):
-            self._fact(row)
-        rows = ranking.best(count, relevant & kind("passage"))
-        self.all = [*self._facts.values(), *(o for row in rows for o in self._sentences(row))]
+        self.excerpts = [each for row in best(count, "passage") for each in self._sentences(row)]
+        self.all = [*self._facts.values(), *self.excerpts]
+
+    def rivals(self, fact: Offer) -> list[Offer]:
+        """The other cards that "my car" could mean, and those that contradict this one."""
+
+        def slot(offer: Offer) -> list[object]:
+            return [offer.memory.data.get(name) for name in ("category", "subcategory", "key")]
+
+        cards = [each for each in self.facts if each.memory.kind == "card" and each is not fact]
+        alike = [each for each in cards if slot(each) == slot(fact)][:MAX_RIVALS]
+        return alike + self._named(fact.memory.data.get("conflicts", ()))
+
+    def companions(self, fact: Offer) -> list[Offer]:
+        """The rest of its event, and the premises of an insight."""
+        event = [each for each in self._facts.values() if fact.group == each.group != ""]
+        return event + self._named(fact.memory.data.get("premises", ()))
 
     def _fact(self, row: int) -> Offer:
         if row not in self._facts:
@@ -70,34 +91,11 @@ class Offers:
             yield self._offer(memory, sentence, (row, number), group)
 
     def _offer(self, memory: Memory, text: str, place: tuple[int, int], group: str) -> Offer:
-        wording = worded(text, self._condense)
+        wording = worded(text, self.tight)
         if memory.kind not in PERSONAL and self._outdated.repeated_by(memory, text):
             marked = f"{wording.text} {OUTDATED}"
-            wording = Wording(marked, wording.details, cost(marked))
-        return Offer(memory, wording, float(self._ranking.scores[place[0]]), place, group)
-
-    def _leading(self) -> Iterator[list[Offer]]:
-        facts = list(self._facts.values())
-        best = float(self._ranking.scores[self._ranking.allowed].max())
-        events = [each for each in facts if each.memory.kind == "event"]
-        for event in events:
-            for part in [event, *self._named(event.memory.data.get("parts", ()))]:
-                part.group = part.group or event.memory.id
-        for fact in facts[:LEADING_FACTS]:
-            if fact.score >= best - LEAD_MARGIN:
-                yield [fact, *self._rivals(fact, facts)]
-                yield [each for each in self._facts.values() if fact.group == each.group != ""]
-                yield self._named(fact.memory.data.get("premises", ()))
-
-    def _rivals(self, fact: Offer, facts: list[Offer]) -> list[Offer]:
-        """The other cards that "my car" could mean, and those that contradict this one."""
-
-        def slot(offer: Offer) -> list[object]:
-            return [offer.memory.data.get(name) for name in ("category", "subcategory", "key")]
-
-        cards = [each for each in facts if each.memory.kind == "card" and each is not fact]
-        alike = [each for each in cards if slot(each) == slot(fact)][:MAX_RIVALS]
-        return alike + self._named(fact.memory.data.get("conflicts", ()))
+            wording = replace(wording, text=marked, tokens=cost(marked))
+        return Offer(memory, wording, float(self._scores[place[0]]), place, group)
 
     def _named(self, ids: list[str]) -> list[Offer]:
         rows = map(self._collection.row_of, ids)

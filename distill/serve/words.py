@@ -12,6 +12,7 @@ _LETTER = rf"(?:[^\W_{_UNSPACED}]|[\u0900-\u0963\u0966-\u0dff])"  # Indic vowel 
 _WORD = re.compile(rf"([{_UNSPACED}]+)|({_LETTER}+)")
 _ACCENT = re.compile("[\u0300-\u036f]")
 _COMPOUND = re.compile(r"[a-z0-9]+(?:[-_./@+,][a-z0-9]+)*")
+_AMOUNT = re.compile(r"\d{1,3}(?:,\d{3})+(?:\.\d\d)?")
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
 STOP_WORDS = frozenset(
@@ -58,7 +59,7 @@ def identifier_terms(text: str) -> list[str]:
     """Codes, numbers and addresses taken whole, so that "AB-1234" and "ab1234" are one term."""
     found = []
     for compound in _COMPOUND.findall(_folded(text)):
-        if compound.isalpha() or _ISO_DATE.match(compound):
+        if compound.isalpha() or _ISO_DATE.match(compound) or _AMOUNT.fullmatch(compound):
             continue
         plain = re.sub(r"[^a-z0-9@]", "", compound)
         if "@" in plain or (len(plain) >= 5 and not plain.isalpha()):

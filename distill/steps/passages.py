@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from distill.conversation import Conversation, Message
+from distill.lexicon import SMALL_TALK
 from distill.memory import Memory, Source, memory_id
 from distill.serve.words import STOP_WORDS
 from distill.steps.step import History, StepResult, Tools, UserStep
@@ -17,13 +18,6 @@ SUBJECT_WORDS = 3
 
 _SUBJECT_WORD = re.compile(r"\b[^\W\d_]{4,20}\b")
 _LABEL = re.compile(r"[A-Z][\w&'.,-]{0,30}(?: [\w&'.,-]{1,30}){0,4}")
-_SMALL_TALK = frozenset(
-    """absolutely actually always amazing anything awesome back best better cool definitely even
-    ever everything feel give glad going gonna good great happy hear hello help keep kind know last
-    like little look looks love make makes many means need next nice okay people perfect photo
-    please pretty really right since something sorry sounds still stuff sure take tell thank thanks
-    thing things think time today totally want well work yeah""".split()  # noqa: SIM905
-)
 
 
 def distil(history: History, tools: Tools) -> StepResult:
@@ -71,7 +65,7 @@ def _subject(conversation: Conversation) -> str:
         word
         for message in conversation.dialogue
         for word in dict.fromkeys(_SUBJECT_WORD.findall(message.content.lower()))
-        if word not in STOP_WORDS and word not in _SMALL_TALK and word not in speakers
+        if word not in STOP_WORDS and word not in SMALL_TALK and word not in speakers
     )
     for _, label in sorted(conversation.metadata.items()):
         named = isinstance(label, str) and _LABEL.fullmatch(label)
