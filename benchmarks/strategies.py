@@ -64,7 +64,7 @@ def judge(log: Path, runs: int | None, workspace: Path | None, candidates: bool)
         take_workspace(Workspace(workspace or Path(scratch)), Request(), create=True) as held,
     ):
         replies = ask(held.session.tools.analyst, [JudgeRun(each.user, each) for each in hidden])
-    scores = {"length alone": [-len(each.messages) for each in hidden]}
+    scores: dict[str, list[float]] = {"length alone": [-len(each.messages) for each in hidden]}
     scores["analyst"] = [each.chance for each in replies]
     scores |= candidate_scores(cases) if candidates else {}
     print(f"{len(cases)} runs, of which {sum(truth)} succeeded")

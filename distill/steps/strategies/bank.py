@@ -63,8 +63,8 @@ def _too_few_behind(
     runs: Sequence[Run], shared: Sequence[Strategy], tools: Tools
 ) -> Iterator[tuple[str, Experience, list[Strategy]]]:
     """What cannot be shared, for each user behind it. It is worded from their own runs alone."""
-    covered = {(s.basis, tool) for s in shared for tool in s.details.get("for", ())}
-    covered |= {(s.basis, *s.anchor) for s in shared}
+    covered = {(s.basis, *s.anchor) for s in shared}
+    covered |= {(s.basis, tool) for s in shared for tool in s.details.get("for", ())}
     cited = {(s.basis, *_place(each)) for s in shared for each in s.support}
     wanted, by_user = defaultdict(set), defaultdict(list)
     for strategy in _learn(Experience(runs, 1, MIN_RUNS), tools):

@@ -60,7 +60,7 @@ def _group_by_words(experience: Experience) -> dict[tuple[str, ...], list[Case]]
     for run in experience.runs:
         for mistake in run.mistakes:
             by_tool[error_words(mistake.error), mistake.tool].append(Case(run, mistake))
-    groups = defaultdict(list)
+    groups: dict[tuple[str, ...], list[Case]] = defaultdict(list)
     for (words, tool), cases in by_tool.items():
         # "Not found" or "HTTP 500" means something else for each tool that has it often.
         apart = len(words) < MIN_FIXED_WORDS and experience.is_enough([c.run for c in cases])

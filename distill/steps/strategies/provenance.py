@@ -67,7 +67,7 @@ class Provenance:
         return sorted(unseen) if self.read_all else []
 
     def inspected(self, exchange: Exchange) -> dict[str, list[str]]:
-        found = defaultdict(set)
+        found: dict[str, set[str]] = defaultdict(set)
         for name, value in _references(exchange):
             found[name].update(self.looked_up.get(value, ()))
         return {name: sorted(tools) for name, tools in found.items() if tools}
