@@ -7,6 +7,8 @@ import signal
 import subprocess
 import sys
 import threading
+import time
+from types import SimpleNamespace
 
 import pytest
 
@@ -14,6 +16,7 @@ from distill import Snapshot
 from distill.errors import DistillError, UsageError
 from distill.journal import Entry
 from distill.models.analysts import Limits
+from distill.pipeline.session import Unobserved
 from distill.store.journal import post
 from tests.chat.desk import INSTRUMENTS, KEY, Desk, talk
 from tests.mock_openai import error, text
@@ -99,6 +102,21 @@ def test_rounds_can_end_while_the_logs_go_on_growing(desk):
     assert desk.command("run", "--no-ingest").exit_code == 0
     assert instruments(desk) == EXPECTED
     assert desk.command("run").exit_code == 3, "the new conversation is not lost"
+
+
+def test_a_flow_waits_for_its_batch_and_reads_no_more_logs_meanwhile(desk, monkeypatch):
+    from distill import orchestration
+
+    def meanwhile(seconds):
+        desk.answer_batches()
+        write_log(desk.log, [talk("ana", "cello") | {"id": f"ana-{len(desk.server.chats)}"}])
+
+    desk.configure(mode="batch")
+    monkeypatch.setattr(orchestration, "time", SimpleNamespace(time=time.time, sleep=meanwhile))
+    monkeypatch.setattr(orchestration, "_Tasks", Unobserved)  # these two need a Prefect server
+    monkeypatch.setattr(orchestration, "_conclude", lambda report: report)
+    report = orchestration.run_backfill(desk.folder, paths=[str(desk.log)], batch_wait_hours=0.02)
+    assert not report.paused and instruments(desk) == EXPECTED
 
 
 def test_a_changed_prompt_redoes_its_own_job_alone(desk, server):
