@@ -144,8 +144,9 @@ def test_a_call_without_a_result_is_neither_an_error_nor_a_step():
 
 def test_a_procedure_holds_the_steps_that_mattered_and_the_tools_errors():
     weather, label = ("get_weather", {}, "rain"), ("print_label", {}, "printed")
-    runs = each_user(EMPTY, outcome=None)
+    runs = []
     for user in USERS:
+        runs.append(run(user, EMPTY, outcome=None))
         runs.append(run(user, weather, LOOK, CONFIRM, REFILL, label, task=user))
         runs.append(run(user, weather, LOOK, CONFIRM, REFILL, outcome="failure", task=user))
     [procedure] = [m for m in bank(runs, "procedure") if m.data["for"] == ["refillRx"]]
