@@ -108,8 +108,7 @@ def export_conversations(user: str | None, workspace: Workspace, as_json: bool) 
     with hold(workspace, "export", 0.5), Warehouse.open(workspace.warehouse) as warehouse:
         conversations = all_conversations(warehouse)
         if user is not None:
-            ids = {user, load_settings(workspace).logs.aliases.get(user, user)}
-            if not (keys := keys_of(warehouse, ids)):
+            if not (keys := keys_of(warehouse, load_settings(workspace).logs.ids_of(user))):
                 raise UsageError(f"Nothing is stored of user {user!r}.")
             conversations = iter(load_conversations(warehouse, keys))
         click.echo("[" if as_json else "", nl=False)

@@ -94,6 +94,11 @@ class LogSettings(Section):
     def is_guest(self, user: str) -> bool:
         return user.strip().casefold() in {each.casefold() for each in self.guests}
 
+    def ids_of(self, user: str) -> set[str]:
+        """Every id of the person who has this one."""
+        kept = self.aliases.get(user, user)
+        return {kept, *(old for old, new in self.aliases.items() if new == kept)}
+
     @field_validator("aliases")
     @classmethod
     def _refuse_chains(cls, aliases: dict[str, str]) -> dict[str, str]:

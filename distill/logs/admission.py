@@ -55,6 +55,15 @@ class Admission:
             return reason
         return self.screen(mask_conversation(conversation, self.settings.mask)) or "erased"
 
+    def mask_calls(self, pieces: Sequence[Piece]) -> None:
+        """Before they are stitched, so that a history matches its stored, masked copy."""
+        groups = defaultdict(list)
+        for piece in pieces:
+            if piece.request:
+                groups[piece.user or piece.owner, piece.thread].append(piece)
+        for calls in groups.values():
+            _apply(Masks(self.settings.mask, (each.request + each.reply for each in calls)), calls)
+
     def admit_stitched(
         self, conversation: Conversation, pieces: Sequence[Piece], *, is_stored: bool
     ) -> Conversation | str:
@@ -62,14 +71,7 @@ class Admission:
         dialogues = [conversation.messages, *(each.request + each.reply for each in pieces)]
         masks = Masks(self.settings.mask, dialogues)
         reason = self._refusal(conversation, None if is_stored else self._window)
-        for piece in pieces:
-            piece.request = list(map(masks.message, piece.request))
-            piece.reply = list(map(masks.message, piece.reply))
-            piece.metadata, piece.feedback = (
-                masks.value(piece.metadata),
-                masks.value(piece.feedback),
-            )
-            piece.outcome = masks.value(piece.outcome)
+        _apply(masks, pieces)
         if reason:
             return reason
         masked = masks.conversation(conversation)
@@ -134,6 +136,13 @@ def id_of_call(call: Piece) -> str:
         texts = [outline(each) for each in said[-2:]]
         return short_hash(call.thread, call.at, call.ordinal, len(said), texts)
     return _id_from_content(Conversation("", "", said, call.at))
+
+
+def _apply(masks: Masks, pieces: Sequence[Piece]) -> None:
+    for piece in pieces:
+        piece.request, piece.reply = masks.messages(piece.request), masks.messages(piece.reply)
+        piece.metadata, piece.outcome = masks.value(piece.metadata), masks.value(piece.outcome)
+        piece.feedback = masks.value(piece.feedback)
 
 
 def _id_from_content(conversation: Conversation) -> str:

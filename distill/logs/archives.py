@@ -2,7 +2,6 @@
 
 import gzip
 import io
-import lzma
 import posixpath
 import re
 import shutil
@@ -21,7 +20,8 @@ from distill.logs.rejects import NotALog
 FREE_EXPANSION_BYTES = 32 << 20
 MAX_NESTED_ARCHIVES = 3
 MAX_COMPANION_BYTES = 64 << 20
-DAMAGE = (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, lzma.LZMAError, EOFError)
+DAMAGE = (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError)
+_UNBOUNDED_METHODS = (zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA)  # zipfile expands these all at once
 _EXPORTED = re.compile(r"(?:^|/)conversations(?:-\d+)?\.json$")
 _EXPORT_SIGNS = {"user.json", "users.json", "chat.html"}
 
@@ -123,13 +123,17 @@ def _zip_members(
 
 
 def _open_entry(name: str, archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> IO[bytes]:
+    if entry.header_offset < 0:
+        raise zipfile.BadZipFile
+    if entry.compress_type in _UNBOUNDED_METHODS:
+        raise DistillError(f"{name} is packed by an unusual method. Unpack it first.")
     try:
         return archive.open(entry)
     except RuntimeError:
         raise DistillError(
             f"{name} is encrypted or packed by an unusual method. Unpack it first."
         ) from None
-    except ValueError as error:
+    except (ValueError, OverflowError) as error:
         raise zipfile.BadZipFile from error
 
 

@@ -26,7 +26,13 @@ def without_repeats(old: Iterable[Piece], new: Iterable[Piece]) -> list[Piece]:
                 break
         else:
             similar.append(piece)
-    return [piece for similar in kept.values() for piece in similar]
+    timed = _timed_to_the_second(kept.values())
+    return [
+        piece
+        for similar in kept.values()
+        for number, piece in enumerate(similar)
+        if not (number and piece.thread in timed and _says_the_same(piece, similar[0]))
+    ]
 
 
 def components(pieces: Sequence[Piece]) -> list[list[Piece]]:
@@ -46,6 +52,20 @@ def components(pieces: Sequence[Piece]) -> list[list[Piece]]:
     for piece in pieces:
         groups[top(piece.links[0])].append(piece)
     return list(groups.values())
+
+
+def _timed_to_the_second(groups: Iterable[list[Piece]]) -> set[str]:
+    """Conversations whose rows have exact times of their own, so that a repeat is a copy."""
+    times, people = defaultdict(set), defaultdict(set)
+    for row in (each[0] for each in groups):
+        if row.kind == "row" and row.at:
+            times[row.thread].add(row.at)
+            people[row.thread].add(row.user)
+    return {
+        thread
+        for thread, own in times.items()
+        if len(own) > len(people[thread] - {""}) and any(each.second for each in own)
+    }
 
 
 def _key(piece: Piece) -> tuple[object, ...]:

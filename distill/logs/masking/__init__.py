@@ -13,12 +13,14 @@ from distill.logs.fields import Record, unpacked
 from distill.logs.masking.cards import card_spans
 from distill.logs.masking.patterns import (
     KEY_SHAPES,
+    KNOWLEDGE_QUESTION,
     MASK,
     OTHER_NUMBER,
     SECRETS,
     TRIGGER,
     URL_PASSWORD,
     US_SSN,
+    VERIFYING,
     Span,
 )
 from distill.logs.masking.spans import answer_spans, named_spans
@@ -26,7 +28,7 @@ from distill.logs.masking.spans import answer_spans, named_spans
 QUESTION_CHARS = 400
 MAX_ECHOED_SECRETS = 100
 _NAME_ENDINGS = ("", " number", " code", " last4", " confirmation")
-_PLAIN = re.compile(r"[a-z ]*|.{0,3}|(?:19|20)\d\d", re.DOTALL)
+_PLAIN = re.compile(r"(?:[A-Z]?[a-z]+[ -]?)++|.{0,3}|(?:19|20)\d\d", re.DOTALL)
 
 
 def mask_conversation(conversation: Conversation, settings: MaskSettings) -> Conversation:
@@ -58,12 +60,19 @@ class Masks:
             return conversation
         return replace(
             conversation,
-            messages=list(map(self.message, conversation.messages)),
+            messages=self.messages(conversation.messages),
             metadata=self.value(conversation.metadata),
             outcome=self.value(conversation.outcome),
         )
 
-    def message(self, message: Message) -> Message:
+    def messages(self, messages: Sequence[Message]) -> list[Message]:
+        return list(map(self._message, messages))
+
+    def value(self, value: Any) -> Any:
+        """Metadata, in which a field's name can say that it holds a secret."""
+        return self._echoed(self._in_value(value, "")) if value else value
+
+    def _message(self, message: Message) -> Message:
         if not self._masked and not message.metadata:
             return message
         calls = [
@@ -73,19 +82,18 @@ class Masks:
         content, metadata = self._text(message.content), self.value(message.metadata)
         return replace(message, content=content, tool_calls=calls, metadata=metadata)
 
-    def value(self, value: Any) -> Any:
-        """Metadata, in which a field's name can say that it holds a secret."""
-        return self._echoed(self._in_value(value, ""))
-
     def _search(self, messages: Sequence[Message]) -> None:
-        question, is_open = "", False
+        question, is_open, is_verifying = "", False, False
         for message in messages:
             text = message.content
-            is_suspect = bool(TRIGGER.search(text.lower()))
+            is_suspect = _is_suspect(text)
             if is_suspect or (is_open and message.role == "user"):
                 self._note(text, question if message.role == "user" else "")
             if message.role == "assistant" and text:
                 question, is_open = text[-QUESTION_CHARS:], is_suspect
+                is_verifying = is_verifying or bool(is_suspect and VERIFYING.search(text.lower()))
+                if is_verifying and KNOWLEDGE_QUESTION.search(question):
+                    question, is_open = "Your security answer?", True
             for call in message.tool_calls:
                 self._note(_arguments(call), "")
 
@@ -137,12 +145,12 @@ class Masks:
         if type(value) not in (str, int) or MASK.fullmatch(text := str(value)):
             return value
         label = _as_words(name)
-        for secret in self._secrets if text and TRIGGER.search(label) else ():
+        for secret in self._secrets if text and _is_suspect(label) else ():
             cue = secret.cue.search(label)
             is_named = cue and label[cue.end() :] in _NAME_ENDINGS
             if is_named and (secret.may_be_words or secret.shape.fullmatch(text)):
                 return self._found_as(text, secret.mask)
-        if not TRIGGER.search(text.lower()):
+        if not _is_suspect(text):
             return value
         # The name is read as a label, so that an order number is not taken for a card.
         prefix = f"{label.removesuffix(' id')} id: " if label and text[:1].isdigit() else ""
@@ -169,10 +177,20 @@ class Masks:
                 yield from answer_spans(text, question, secret)
 
     def _found_as(self, secret: str, mask: str) -> str:
-        """A plain word, a year or three digits turn up by chance, and are masked only in place."""
+        """Words, years and three digits turn up by chance, so they are masked only in place."""
         if not _PLAIN.fullmatch(secret):
             self._found.setdefault(secret, mask)
         return mask
+
+
+def _is_suspect(text: str) -> bool:
+    return _has_trigger(text) if len(text) < 10_000 else bool(TRIGGER.search(text.lower()))
+
+
+@lru_cache(maxsize=4096)
+def _has_trigger(text: str) -> bool:
+    """Remembered, since requests repeat their history."""
+    return bool(TRIGGER.search(text.lower()))
 
 
 def _arguments(call: Record) -> str:

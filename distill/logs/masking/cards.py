@@ -33,7 +33,7 @@ def card_spans(text: str, question: str) -> Iterator[Span]:
         is_valid = _passes_luhn(digits)
         is_issued = bool(_ISSUED.fullmatch(digits))
         named = _names_a_card(before)
-        if _DETAILS.match(text, found.end()) and named is None:
+        if _DETAILS.match(text, found.end()) and (named is None or (is_valid and is_issued)):
             named = True
         if named is None and not _LABELLED.search(before):
             named = _asks_for_a_card(question, is_valid and is_issued)

@@ -39,7 +39,7 @@ _DIGITS = (
 _CODE = r"(?=[A-Z-]{0,9}\d)[A-Z\d]{3,5}-?[A-Z\d]{1,5}"
 # Anything without spaces that is not a plain word: it has a digit, a symbol or an inner capital.
 _ODD_TOKEN = (
-    r"(?!https?://|www\.|[$<{%*\[]|[\w.]+[(\[]|\d+(?:-\d+|\+)? ?-?(?:char|digit|letter))"
+    r"(?!https?://|//|www\.|[$<{%*\[]|[\w.]+[(\[]|\d+(?:-\d+|\+)? ?-?(?:char|digit|letter))"
     r"(?=[^\s,;]{0,99}?(?:[\d@#$%^&*_+=~]|[a-z][A-Z]|!\w))"
     r"[^\s\"'`“”‘’，。、]{3,99}[^\s\"'`“”‘’，。、.,;:?)}\]]"
 )
@@ -71,7 +71,8 @@ SECRETS = (
             "cv[vc]2?|csc|t?otp|[2m]fa(?:[ _]code)?|(?:three|3)[ -]digits? (?:\\w+ )?on the back"
             "|(?:security|verification|authentication|authenticator|auth|sms|login|sign-in|backup"
             "|recovery|reset|one[ _-]time|two[ _-]factor|(?:three|six|[36])[ -]digit)[ _]code"
-            "|code (?:that )?(?:we|i|you) (?:have |just )?(?:sent|texted|e-?mailed|received|got)"
+            "|code (?:that )?(?:we|i|you) (?:have |just )?"
+            "(?:sent|texted|e-?mailed|received|got)(?: me| you)?"
             "|code on the back|sicherheitscode|código de (?:seguridad|verificación)|验证码|安全码"
         ),
         _shape(rf"{_DIGITS}|\d{{3,10}}|{_CODE}"),
@@ -81,7 +82,7 @@ SECRETS = (
         "[security code]",
         whole_words(
             "(?:security|secret)[ _](?:answer|word)|memorable (?:word|answer)"
-            "|(?:security|secret) question|mother['’]?s[ _]maiden[ _]name"
+            "|(?:security|secret) question|mother['’]?s[ _]maiden(?:[ _]name)?"
         ),
         re.compile(_ODD_TOKEN),
         may_be_words=True,
@@ -102,7 +103,8 @@ SECRETS = (
         "national_ids",
         "[national id]",
         whole_words(
-            "ssn|ss#|social[ _](?:security|insurance)|my social|national[ _](?:insurance|id"
+            "ssn|ss#|social[ _](?:security|insurance)|social(?= is )"
+            "|(?:my|by) social(?! ?(?:media|life|network))|national[ _](?:insurance|id"
             "|identity|identification)|nino|ni number|(?-i:SIN|NIE|PPS)|ppsn"
             "|aadhaa?r|bsn|pesel|cpf|dni|curp|nric|personnummer|personal identity number"
             "|codice fiscale|sozialversicherungsnummer"
@@ -126,12 +128,20 @@ KEY_SHAPES = re.compile(
 URL_PASSWORD = re.compile(r"://[^\s/:@]{0,99}:([^\s/@\[]{1,99})@")
 US_SSN = re.compile(r"(?<![\w-])(?!000|666|9)\d{3}-(?!00)\d\d-(?!0000)\d{4}(?![\w-])")
 
+VERIFYING = re.compile(r"security question|verif|authenticat|maiden name|\bpin\b|identity")
+KNOWLEDGE_QUESTION = re.compile(
+    r"(?i)\b(?:first|childhood) (?:pet|car|school|teacher|best friend|nickname)|pet you had"
+    r"|(?:city|town) (?:were you|you were) born|street (?:did )?you gr[eo]w up|elementary school"
+)
+"""Small talk, except while somebody's identity is being checked."""
+
 OTHER_NUMBER = whole_words(
     "account|acct|booking|reservation|confirmation|order|invoice|ticket|case|claim|policy|ref"
     "|reference|tracking|parcel|package|shipment|phone|mobile|tel|fax|passport|licen[cs]e|permit"
     "|vat|ein|tax|member|membership|loyalty|flyer|customer|employee|student|serial|imei|iccid|iban"
     "|routing|meter|barcode|isbn|sku|part|voucher|zip|postcode|postal|transaction|receipt|ending"
-    "|ends in|extension|room|flight|user ?name|e-?mail|订单号?|账号|电话"
+    "|ends in|extension|room|flight|user ?name|birth|dob|born|year|balance"
+    "|e-?mail|订单号?|账号|电话"
 )
 """What agents need, and what therefore stays."""
 
@@ -142,5 +152,5 @@ TRIGGER = re.compile(
     r"|bsn|pesel|cpf|dni|curp|nric|nummer|identity|fiscale|kennwort|contraseña|senha|wachtwoord"
     r"|hasło|geheimzahl|código|пароль|[密暗验安身パマ비주]|://"
     r"|\d\d[ .-]{0,3}\d\d[ .-]{0,3}\d\d[ .-]{0,3}\d\d"
-    r"|\d-\d\d-\d|sk-|_|glpat|xox|a[ks]ia|aiza|ya29|pypi-|sg\.|eyj"
+    r"|verif|authenticat|\d-\d\d-\d|sk-|_|glpat|xox|a[ks]ia|aiza|ya29|pypi-|sg\.|eyj"
 )

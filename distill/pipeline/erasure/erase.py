@@ -44,6 +44,8 @@ def apply_tombstones(
     aliases = publisher.settings.logs.aliases
     whole_users = {aliases.get(r.user, r.user) for r in requests if r.user and not r.target}
     users = covered.users | _published_among(publisher, whole_users - covered.users)
+    # What was made before two ids were merged is still filed under the old one.
+    users |= {old for old, kept in aliases.items() if kept in users}
     if users:
         tombstones.snapshots_before = shelf.next_version(tombstones.snapshots_before)
         tombstones.save()

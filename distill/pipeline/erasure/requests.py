@@ -33,8 +33,10 @@ def bury(
         else:
             assert user, "the inbox refuses an erasure that names nothing"
             # A stored conversation must go even if its log dated it in the future.
-            tombstones.bury_user(user, max(request.at, latest.get(user) or EARLIEST))
-            problem = None if user in latest else f"Nothing is stored of user {user!r}."
+            ids = settings.logs.ids_of(user)
+            for each in ids:
+                tombstones.bury_user(each, max(request.at, latest.get(each) or EARLIEST))
+            problem = None if latest.keys() & ids else f"Nothing is stored of user {user!r}."
         receipt.unmatched += [problem] if problem else []
     if days := settings.retention.log_days:
         today = datetime.now(UTC).replace(hour=0, minute=0, second=0, microsecond=0)

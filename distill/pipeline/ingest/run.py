@@ -73,6 +73,7 @@ def files_of(workspace: Workspace, settings: Settings, sources: Sequence[str]) -
     own = [workspace.indexes, workspace.erasures, workspace.prompts, workspace.settings_file]
     own += [workspace.batches, workspace.inbox, workspace.reports, workspace.runs]
     own += [*workspace.data.glob("*.duckdb*"), workspace.data / "holder.json"]
+    own += [workspace.data / "lock"]
     own += [workspace.root / each.table for each in settings.study if each.table]
     return find_files(sources or listed, own)
 
@@ -89,7 +90,7 @@ def _stamps(file: LogFile, recipe: str, window: Window | None) -> list[str]:
     """A reading of the whole file stands for one of any window. Without a version, none does."""
     if file.version is None:
         return ["unversioned"]
-    return [fingerprint(file.version, recipe, each) for each in (None, window)]
+    return [fingerprint(file.version, file.named, recipe, each) for each in (None, window)]
 
 
 def _list_rejects(workspace: Workspace, readings: dict[LogFile, Reading]) -> Path:

@@ -35,9 +35,10 @@ class Stitcher:
         old = [self._prepare(p) for each in taken for p in unpack(each.messages, each.body)]
         sizes = {each.key: each.size for each in taken if not each.reason}
         fresh = sum(each.is_fresh for each in (*old, *new))
-        results = [
-            each for group in components(without_repeats(old, new)) for each in _assemble(group)
-        ]
+        results: list[Assembled] = []
+        for group in components(without_repeats(old, new)):
+            self._admission.mask_calls(group)
+            results += _assemble(group)
         account.duplicates += fresh - sum(p.is_fresh for each in results for p in each.pieces)
         made, conversations, origins = [], [], set()
         for result in results:
