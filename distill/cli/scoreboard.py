@@ -9,7 +9,7 @@ from distill.evaluate.results import Comparison, Results, mean_tokens
 from distill.evaluate.tuning import Tuning
 from distill.pipeline.report import describe_cost
 
-MAX_LISTED = 20
+MAX_LISTED = 10
 
 
 def show_results(results: Results) -> None:

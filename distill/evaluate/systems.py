@@ -86,7 +86,7 @@ class TopK:
         lines, kept = [], []
         for hit in self._nearest(case.user, query, MAX_HITS):
             day = f"{hit.valid_from.date()} " if hit.valid_from else ""
-            line = f"{day}{hit.data.get('speaker', 'user')}: {hit.text}"
+            line = day + _spoken(hit)
             if (budget := budget - count_tokens(line)) < 0:
                 break
             lines.append(line)
@@ -99,9 +99,14 @@ class TopK:
     def _nearest(self, user: str | None, query: str, k: int) -> list[Memory]:
         if user not in self._indexes:
             own = self._snapshot.memories(user, ["passage"])
-            self._indexes[user] = own, self._embed([each.text for each in own], user)
+            self._indexes[user] = own, self._embed([*map(_spoken, own)], user)
         passages, vectors = self._indexes[user]
         if not passages:
             return []
         cosines = vectors @ self._encoder.encode([query], "query")[0]
         return [passages[row] for row in np.argsort(-cosines, kind="stable")[:k]]
+
+
+def _spoken(passage: Memory) -> str:
+    """Questions name people, so a baseline that left out the speaker would be unfairly weak."""
+    return f"{passage.data.get('speaker', 'user')}: {passage.text}"

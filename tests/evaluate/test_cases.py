@@ -77,7 +77,7 @@ def test_locomos_own_format_is_read(tmp_path):
 
 
 def test_a_broken_locomo_sample_is_named(tmp_path):
-    with pytest.raises(UsageError, match="sample 2 .* lacks 'question'"):
+    with pytest.raises(UsageError, match=r"sample 2 .* lacks 'question'"):
         load(tmp_path, json.dumps([LOCOMO, LOCOMO | {"qa": [{"answer": "x"}]}]), "locomo.json")
 
 
