@@ -20,8 +20,12 @@ from distill.models.chat.prompts import job_names, load_prompt
 from distill.models.chat.replies import Flaw
 from distill.models.chat.requests import Composer, chat_endpoint, labels
 from distill.models.encoders import EncoderSpec, load_encoder
+from distill.models.local.answering import find_answers
+from distill.models.local.entailment import entail, entailment_odds
+from distill.models.local.similarity import embed
 from distill.models.remote.budget import Budget
 from distill.models.remote.prices import Tokens, format_cost
+from distill.pipeline.ingest.run import files_of
 from distill.pipeline.order import enabled_steps
 from distill.workspace import Workspace
 
@@ -44,7 +48,11 @@ def examine(workspace: Workspace) -> Iterator[Finding]:
         check_settings(settings.chat)
     source = workspace.settings_file if workspace.settings_file.exists() else "the defaults"
     yield Finding("settings", "ok", f"{len(steps)} steps, from {source}.")
-    checks: dict[str, Callable[[], Result]] = {"encoder": partial(_check_encoder, settings)}
+    checks: dict[str, Callable[[], Result]] = {
+        "sources": partial(_check_sources, workspace, settings),
+        "encoder": partial(_check_encoder, settings),
+        "local models": partial(_check_local_models, settings),
+    }
     if chat := settings.chat:
         checks["prompts"] = partial(_check_prompts, workspace)
         for model in dict.fromkeys([chat.model, *chat.models.values()]):
@@ -52,13 +60,18 @@ def examine(workspace: Workspace) -> Iterator[Finding]:
             checks[f"price of {model}"] = partial(_check_price, chat, model)
         if chat.mode != "live":
             checks["batches"] = partial(_check_batches, workspace, chat)
-    else:
-        checks["local analyst"] = _check_local_models
     for name, check in checks.items():
         try:
             yield Finding(name, *check())
         except DistillError as error:
             yield Finding(name, "failed", str(error))
+
+
+def _check_sources(workspace: Workspace, settings: Settings) -> Result:
+    if not settings.sources:
+        return "ok", "None are listed, so `distill run` needs the paths of logs."
+    count = len(files_of(workspace, settings, ()))
+    return "ok" if count else "warning", f"Files found: {count:,}."
 
 
 def _check_encoder(settings: Settings) -> Result:
@@ -67,13 +80,16 @@ def _check_encoder(settings: Settings) -> Result:
     return "ok", f"{spec.model} on {spec.backend} gives {len(vector)} dimensions."
 
 
-def _check_local_models() -> Result:
-    from distill.models.local.answering import find_answers
-    from distill.models.local.similarity import embed
-
-    embed(["Is this working?"])
-    find_answers([("What works?", "The reader works.")])
-    return "ok", "Its models load and run. No text leaves this machine."
+def _check_local_models(settings: Settings) -> Result:
+    """This downloads them, if no run has."""
+    text = "The reader works."
+    embed([text])
+    if settings.chat:
+        return "ok", "The one that handles texts too short for a request loads and runs."
+    find_answers([("What works?", text)])
+    entail([(text, text)])
+    entailment_odds(text, [text])
+    return "ok", "The local analyst's models load and run."
 
 
 def _check_prompts(workspace: Workspace) -> Result:
@@ -105,6 +121,8 @@ def _check_model(
     if reply != Sum(sum=5):
         flaw = reply if isinstance(reply, Flaw) else "wrong"
         return "warning", f"{detail}, but its reply to a trivial job is unusable ({flaw})."
+    if THINKS in quirks and not chat.extra_body:
+        detail += ". It reasons, which is billed as output and which `extra_body` can limit"
     return "ok", f"{detail}."
 
 

@@ -74,3 +74,15 @@ def test_a_misspelt_setting_is_named(desk):
     desk.configure(concurency=2)
     with pytest.raises(UsageError, match="concurency"):
         desk.command("doctor")
+
+
+def test_a_source_that_is_missing_is_named(desk):
+    settings = desk.workspace.settings_file
+    settings.write_text(f'sources = ["log.jsonl", "gone.jsonl"]\n{settings.read_text()}')
+    status, checks = examine(desk)
+    assert status == 1 and "gone.jsonl" in checks["sources"]
+
+
+def test_a_model_that_reasons_is_pointed_out(desk, server):
+    server.always = text('{"sum":5}', reasoning_content="Two and three.")
+    assert "It reasons" in examine(desk)[1]["model mock"]

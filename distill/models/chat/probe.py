@@ -5,6 +5,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from distill.models.chat.dialects import THINKS
 from distill.models.chat.intake import Intake
 from distill.models.chat.replies import Completion
 from distill.models.chat.requests import Composer, Task
@@ -67,5 +68,5 @@ def probe(composer: Composer, intake: Intake, model: str, step: str) -> Completi
         else:
             if (cost := intake.bill(ticket, completion)) is not None:
                 budget.release(worst, cost)
-            intake.dialects.learn(model, doubted)
+            intake.dialects.learn(model, [*doubted, THINKS] if completion.thinks else doubted)
             return completion
