@@ -33,14 +33,12 @@ def cards(user: str, mode: str | None, workspace: Workspace, as_json: bool) -> N
         say_json(view)
     elif mode:
         say(("\n" if mode == "simple" else "\n\n").join(view))
-    elif active := [each for each in memories if each.status == "active"]:
-        for memory in sorted(
-            active, key=lambda each: CORRECTABLE.index(each.kind) if each.kind in CORRECTABLE else 0
-        ):
-            if memory.kind in CORRECTABLE:
-                say(
-                    f"{memory.id:<28}{memory.text}{' (disputed)' if memory.data.get('conflicts') else ''}"
-                )
+    elif active := [
+        each for each in memories if each.status == "active" and each.kind in CORRECTABLE
+    ]:
+        for memory in sorted(active, key=lambda each: CORRECTABLE.index(each.kind)):
+            disputed = " (disputed)" if memory.data.get("conflicts") else ""
+            say(f"{memory.id:<28}{memory.text}{disputed}")
     else:
         say(f"Nothing is known of user {user!r}.")
 

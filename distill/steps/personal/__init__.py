@@ -13,6 +13,7 @@ from distill.steps.step import Step, UserStep
 STEPS: tuple[Step, ...] = (
     UserStep(
         name="cards",
+        version=2,
         distil=distil_cards,
         jobs=(ReadCards, Reconcile),
         actions=ACTIONS,
@@ -22,7 +23,12 @@ STEPS: tuple[Step, ...] = (
         ],
     ),
     UserStep(
-        name="events", distil=distil_events, needs=("cards",), jobs=(GatherEvents,), actions=ACTIONS
+        name="events",
+        version=2,
+        distil=distil_events,
+        needs=("cards",),
+        jobs=(GatherEvents,),
+        actions=ACTIONS,
     ),
     UserStep(
         name="reflection",

@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from distill.memory import Memory
+from distill.steps.personal.claims import SELF
 from distill.steps.personal.consolidation import Belief, consolidate
 from distill.steps.personal.corrections import corrected, decisions_on, withdrawn
 from distill.steps.personal.habits import habits
@@ -76,6 +77,7 @@ def _card_data(belief: Belief) -> dict[str, Any]:
     claim = belief.wording.claim
     category, subcategory = claim.subject.split(".")
     keys = [claim.key.replace("_", " "), SUBJECTS[claim.subject].gloss, claim.scope]
+    keys += [belief.wording.relationship] if belief.wording.relationship != SELF else []
     return {
         "category": category,
         "subcategory": subcategory,

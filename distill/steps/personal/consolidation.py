@@ -7,7 +7,7 @@ from datetime import datetime
 from distill.steps.personal.links import Relation
 from distill.steps.personal.observations import Observation
 from distill.steps.personal.reconciling import Relations
-from distill.steps.personal.words import figures, names
+from distill.steps.personal.words import codes, figures, names
 
 CONTRARY_CHOICES_TO_SUPERSEDE = 3
 
@@ -83,7 +83,11 @@ def _merged(new: Observation, bears_on: Sequence[tuple[Belief, Relation]]) -> Be
     same = [
         old
         for old, relation in bears_on
-        if relation == "same" and old.wording.is_preference == new.is_preference
+        if relation == "same"
+        and old.wording.is_preference == new.is_preference
+        # It may repeat one part of a merged belief, and still overturn another.
+        and (old, "replaces") not in bears_on
+        and not _are_distinct(new, old.wording)
     ]
     # Neither a reminiscence nor the assistant's echo brings back what has been replaced.
     looks_back = new.claim.change == "past" or new.asserted_by == "assistant"
@@ -132,6 +136,11 @@ def _weigh_choice(choice: Observation, bears_on: Sequence[tuple[Belief, Relation
             # Only the user's word lifts a boundary.
             if outweighed and not preference.wording.claim.lasting:
                 preference.ended_by = choice
+
+
+def _are_distinct(one: Observation, other: Observation) -> bool:
+    ours, theirs = set(codes(one.text)), set(codes(other.text))
+    return bool(ours - theirs and theirs - ours)
 
 
 def _details(observation: Observation) -> frozenset[str]:

@@ -28,7 +28,7 @@ def decisions_on(
 
 
 def withdrawn(beliefs: Sequence[Belief], decisions: dict[str, Entry]) -> set[str]:
-    """The ids of the observations behind retracted beliefs. What is said again afterwards counts."""
+    """The observations behind retracted beliefs, by id. What is said again afterwards counts."""
     return {
         each.id
         for belief in beliefs

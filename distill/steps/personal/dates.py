@@ -21,7 +21,7 @@ _YEAR = r"(?:,? (?P<year>(?:19|20)\d\d)| (?P<shift>this|next|last) year)?"
 _THROUGH = r" ?(?:to|until|till|through|-|–) ?(?:the )?"
 _COUNT = rf"(?P<count>\d{{1,3}}|an?|(?:a )?couple(?: of)?|{'|'.join(_COUNTS)})"
 _SPAN = rf"{_COUNT} (?P<unit>day|week|fortnight|month|year)s?"
-_NAMED_DAY = rf"(?:{_WEEKDAY},? )?(?:the )?"
+_NAMED_DAY = rf"(?:(?:{_WEEKDAY}|today|tomorrow|yesterday),? )?(?:the )?"
 _NEAR_DAYS = {
     "the day before yesterday": -2,
     "the day after tomorrow": 2,
@@ -39,7 +39,7 @@ _NEAR_DAYS = {
 }
 _SHIFTS = {"last": -1, "this past": -1, "this": 0, "next": 1}
 _PREPOSITION = re.compile(
-    r"\b(?:on|in|by|for|from|to|until|till|since|of|before|after|through|is|was) $", re.I
+    r"\b(?:on|in|by|for|from|to|until|till|since|of|before|after|through) $", re.I
 )
 _LOOKS_AHEAD = re.compile(r"\b(?:for|until|till|by|to|starting|leaving) $", re.I)
 _RECURS = re.compile(r"\b(?:every|each|most|birthday is|anniversary is)(?: other| on)? $", re.I)
@@ -89,9 +89,15 @@ def resolve_dates(text: str, today: date | None, past: bool = False) -> Dated:
             written = _written(match[0], period, relative, before, text[end : end + 13])
             found.append((start, end, written, period))
     for start, end, written, _ in sorted(found, reverse=True):
+        if not start and text[0].isupper():
+            written = written[0].upper() + written[1:]
         text = text[:start] + written + text[end:]
     days = {day.isoformat() for *_, period in found for day in (period.start, period.end)}
     return Dated(text, sorted(days))
+
+
+def mentions_date(text: str) -> bool:
+    return any(pattern.search(text) for pattern, *_ in _GRAMMAR)
 
 
 def resolve_phrase(phrase: str, today: date, past: bool) -> str | None:
@@ -177,6 +183,10 @@ def _day_of_month(parts: Parts, today: date, past: bool) -> Period:
     return _day((today + relativedelta(months=int(months))).replace(day=number))
 
 
+def _end_of_month(parts: Parts, today: date, past: bool) -> Period:
+    return _day(today + relativedelta(months=_SHIFTS[parts["shift"]], day=31))
+
+
 def _weekday(parts: Parts, today: date, past: bool) -> Period:
     target, way = _NAMES.weekday(parts["weekday"]) or 0, parts.get("way")
     if week := parts.get("week"):
@@ -222,6 +232,7 @@ def _neighbouring(parts: Parts, today: date, past: bool) -> Period:
 
 _NEAR = rf"(?P<near>{'|'.join(_NEAR_DAYS)})"
 _SHIFT = r"(?P<shift>last|this past|this|next)"
+_WAY = r"(?P<way>last|next|this past|this coming|this)"
 _RULES: list[tuple[str, Resolver, bool]] = [
     (r"(?<!-)(?P<year>\d{4})-(?P<month>\d\d)-(?P<day>\d\d)(?:T[\d:]+Z?)?", _numeric, False),
     (r"(?P<a>\d\d?)[/.](?P<b>\d\d?)[/.](?P<year>\d{4})", _numeric, False),
@@ -250,12 +261,14 @@ _RULES: list[tuple[str, Resolver, bool]] = [
         _calendar_month,
         False,
     ),
-    (rf"{_SPAN} from (?:now|{_NEAR}|(?P<weekday>{_WEEKDAY}))", _offset, True),
+    (rf"(?:at )?the end of {_SHIFT} month", _end_of_month, True),
+    (rf"{_SPAN} (?:from|on(?= {_WEEKDAY})) (?:now|{_NEAR}|(?P<weekday>{_WEEKDAY}))", _offset, True),
     (rf"{_SPAN} (?P<ago>ago)", _offset, True),
     (rf"in {_SPAN}(?:['’]? time)?", _offset, True),
     (rf"(?P<weekday>{_WEEKDAY}) (?:of )?(?P<week>last|this|next) week", _weekday, True),
     (rf"(?P<week>last|this|next) week,? (?:on )?(?P<weekday>{_WEEKDAY})", _weekday, True),
-    (rf"(?P<way>last|next|this past|this coming|this) (?P<weekday>{_WEEKDAY})", _weekday, True),
+    (rf"{_WAY} (?P<weekday>{_WEEKDAY}|(?-i:Mon|Tue|Wed|Thu|Fri|Sat|Sun))", _weekday, True),
+    (rf"{_WAY} (?P<weekday>tue|thu)(?:s|rs?)", _weekday, True),
     (rf"(?<!the )(?<!a )(?P<weekday>{_WEEKDAY})(?! [a-z]+(?:ing|ght|oon)s\b)", _weekday, True),
     (_NEAR, _near_day, True),
     (rf"(?<!the ){_SHIFT} (?P<unit>weekend|week|month|year)", _neighbouring, True),

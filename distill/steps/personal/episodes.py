@@ -15,6 +15,8 @@ class Part(NamedTuple):
     """When it was said."""
     subject: str
     text: str
+    person: str | None
+    """The speaker that it is about, if they have a name."""
 
 
 class Episode(BaseModel):

@@ -61,14 +61,12 @@ def _candidates(cards: Sequence[Memory]) -> list[Memory]:
 
     def is_detail(card: Memory) -> bool:
         subject = SUBJECTS[subject_of(card)]
-        is_issued = card.data["asserted_by"] != "user" and bool(
-            codes(card.text) or card.data["dates"]
-        )
-        return is_issued or (
-            card.sources[0].conversation_id in busy
-            and not subject.profile
-            and bool(card.data["dates"])
-        )
+        said = card.valid_from.date().isoformat() if card.valid_from else ""
+        is_ahead = any(day >= said for day in card.data["dates"])
+        is_busy = card.sources[0].conversation_id in busy
+        if card.data["asserted_by"] != "user":
+            return bool(codes(card.text)) or is_ahead
+        return not subject.profile and is_ahead and is_busy
 
     return [each for each in cards if each.id in episodic or is_detail(each)]
 
@@ -148,7 +146,7 @@ def _heading(data: dict[str, Any]) -> str:
 
 
 def _telling(parts: Sequence[Memory]) -> list[Memory]:
-    """The parts that the text names: the best of each conversation first, so that no firm is lost."""
+    """The parts that the text names: first the best of each conversation, to lose no firm."""
 
     def weight(card: Memory) -> tuple[bool, bool, float]:
         return bool(codes(card.text)), bool(card.data["dates"]), card.data["importance"]

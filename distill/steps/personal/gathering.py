@@ -6,8 +6,10 @@ from typing import Any
 
 from distill.memory import Memory
 from distill.models.job import Job
+from distill.steps.personal.claims import SELF
 from distill.steps.personal.episodes import Episodes, Part
 from distill.steps.personal.local.grouping import group_parts
+from distill.steps.personal.observations import THE_USER
 from distill.steps.personal.subjects import subject_of
 
 WINDOW = 120
@@ -19,6 +21,7 @@ OVERLAP = 40
 class GatherEvents(Job[Episodes]):
     name = "gather_events"
     reply_type = Episodes
+    local_version = 2
 
     parts: tuple[Part, ...]
 
@@ -49,6 +52,12 @@ def _parts(cards: Sequence[Memory]) -> tuple[Part, ...]:
             day=card.valid_from.date().isoformat() if card.valid_from else None,
             subject=subject_of(card),
             text=card.text,
+            person=_speaker(card),
         )
         for card in cards
     )
+
+
+def _speaker(card: Memory) -> str | None:
+    is_named = card.data["relationship"] == SELF and card.data["person"] != THE_USER
+    return card.data["person"] if is_named else None

@@ -15,7 +15,14 @@ _ADVERBS = frozenset(
     once almost rather sure too then""".split()  # noqa: SIM905
 )
 _FUTURE = re.compile(
-    r"\b(?:will|going to|gonna|plan\w*|due|expir\w+|next|upcoming)\b|['’]ll\b", re.I
+    r"\b(?:will|going to|gonna|plan\w*|due|expir\w+|next|upcoming|asked|requested|chose|wanted"
+    r"|booked|reserved|(?:re)?scheduled|arranged|confirmed|promised|tickets)\b|['’]ll\b",
+    re.I,
+)
+"""What was arranged in the past takes place in the future."""
+_OBJECT = re.compile(
+    r"(?:me|us|an?|the|it|them|my|our|your|this|that|some|any\w*|every\w*|with|in|out|up|\d+)$",
+    re.I,
 )
 
 
@@ -55,6 +62,10 @@ def is_noun(word: str) -> bool:
     return "NOUN" in lemmas(word) or not lemmas(word)
 
 
+def is_plural(noun: str) -> bool:
+    return noun.lower() not in lemmas(noun).get("NOUN", (noun.lower(),))
+
+
 def has_verb(text: str) -> bool:
     return any(
         word.lower() in AUXILIARIES
@@ -64,11 +75,43 @@ def has_verb(text: str) -> bool:
     )
 
 
+def has_finite_verb(text: str) -> bool:
+    """Whether it is a sentence, and not a phrase such as "long day at the bakery"."""
+    said = words(text)
+    for before, word, after in zip(["", *said], said, [*said[1:], ""], strict=False):
+        if word.lower() in AUXILIARIES or re.search(r"['’](?:m|re|ve|ll|d)$", word):
+            return True
+        if re.fullmatch(r"(?i:it|he|she|that|there)['’]s|(?i:i|we|they|im)", word):
+            return True
+        is_verb = before and word.islower() and "VERB" in lemmas(word) and word[-3:] != "ing"
+        follows_subject = before.lower() not in FUNCTION_WORDS - {"he", "she", "it", "just", "also"}
+        is_finite = is_past_verb(word) or (word.endswith("s") and after) or _OBJECT.match(after)
+        if is_verb and follows_subject and is_finite:
+            return True
+    return False
+
+
+def is_imperative(text: str) -> bool:
+    said = [word.lower() for word in re.findall(r"[\w'’]+", text)]
+    while said and (said[0] in ("please", "pls") or is_adverb(said[0])):
+        said.pop(0)
+    if len(said) < 2 or said[1] in AUXILIARIES or not is_base_verb(said[0]):
+        return False
+    if "NOUN" in lemmas(said[0]) and re.match(r"\w+ (?:with|in) [^,]* (?:is|was)\b", text):
+        return False  # "interview with the bank is on Monday"
+    is_only_verb = "NOUN" not in lemmas(said[0]) and not is_past_verb(said[0])
+    return (
+        said[0] in ("be", "use", "keep", "go", "need")
+        or is_only_verb
+        or bool(_OBJECT.match(said[1]))
+    )
+
+
 def is_past(text: str) -> bool:
     """Whether the sentence tells of something that has happened."""
     if _FUTURE.search(text):
         return False
-    for word in words(text):
+    for word in words(text[:1].lower() + text[1:]):
         if word.lower() in ("am", "is", "are") or re.search(r"['’](?:m|re)$", word):
             return False
         if word.islower() and is_past_verb(word):

@@ -3,13 +3,14 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import pairwise
 
 from distill.memory import memory_id
 from distill.steps.personal.claims import SELF
 from distill.steps.personal.consolidation import Belief
 from distill.steps.personal.observations import THE_USER, Observation
 from distill.steps.personal.words import is_content, stem, stems, words
+
+MAX_PHRASE_WORDS = 4
 
 
 def habits(
@@ -47,8 +48,9 @@ def _phrases(value: str) -> list[tuple[str, ...]]:
     found: list[tuple[str, ...]] = []
     for part in value.lower().split(","):
         said = words(part)
-        found += [pair for pair in pairwise(said) if all(map(is_content, pair))]
-        found += [(word,) for word in said if is_content(word)]
+        for length in range(MAX_PHRASE_WORDS, 0, -1):
+            runs = (tuple(said[at : at + length]) for at in range(len(said) - length + 1))
+            found += [run for run in runs if all(map(is_content, run))]
     return list(dict.fromkeys(found))
 
 

@@ -12,7 +12,7 @@ class Neighbours:
     """An index from each word, figure and label to the latest few items that have it.
 
     A look-up costs the same however long the history is. It sees only what was added before it, so
-    a new conversation leaves the questions asked about the old ones, and their answers, as they were.
+    a new conversation leaves the questions about the old ones, and their answers, as they were.
     """
 
     def __init__(self) -> None:

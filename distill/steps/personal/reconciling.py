@@ -13,7 +13,7 @@ from distill.steps.personal.local.judging import judge
 from distill.steps.personal.neighbours import Neighbours, terms_of
 from distill.steps.personal.observations import Observation
 from distill.steps.personal.subjects import SUBJECTS
-from distill.steps.personal.words import codes, names, stems
+from distill.steps.personal.words import codes, figures, names, stems
 from distill.steps.step import StepResult, Tools
 
 CANDIDATES = 3
@@ -28,6 +28,7 @@ Relations = dict[int, list[tuple[int, Relation]]]
 class Reconcile(Job[Links]):
     name = "reconcile"
     reply_type = Links
+    local_version = 2
 
     statements: dict[int, Statement]
     pairs: dict[int, list[int]]
@@ -122,10 +123,12 @@ def _comparable(new: Observation, old: Observation) -> bool:
 def _affinity(new: Observation, old: Observation) -> float:
     """What vectors miss: two addresses have little in common but being addresses."""
     same_subject = new.claim.subject == old.claim.subject
+    ours, theirs = (stems(each.text) | figures(each.text) for each in (new, old))
     return (
         0.4 * (same_subject and SUBJECTS[new.claim.subject].holds != "many")
         + 0.25 * (same_subject and new.claim.key == old.claim.key)
         + 0.2 * bool(set(codes(new.text)) & set(codes(old.text)))
+        + 0.3 * len(ours & theirs) / max(1, min(len(ours), len(theirs))) * bool(new.claim.change)
         + 0.1 * bool(names(new.text) & names(old.text))
         + 0.2 * (old.is_preference and bool(stems(new.claim.value) & stems(old.claim.value)))
     )

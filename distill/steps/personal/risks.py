@@ -1,4 +1,4 @@
-"""Dated risks that link separate conversations. They are date arithmetic, so no model finds them."""
+"""Dated risks that link separate conversations. They are date arithmetic, and need no model."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -17,7 +17,8 @@ MARGIN = timedelta(days=14)
 MAX_PLANS_AT_RISK = 3
 LONGEST_TRIP = timedelta(days=120)
 _EXPIRES = re.compile(
-    r"\b(?:expir\w+|laps\w+|runs? out|(?:valid|good) (?:only )?(?:until|till|through|to)|ends|due for renewal|renew\w* by)\b",
+    r"\b(?:expir\w+|laps\w+|runs? out|(?:valid|good) (?:only )?(?:until|till|through|to)|ends"
+    r"|due for renewal|renew\w* by)\b",
     re.I,
 )
 _ABSENT = re.compile(

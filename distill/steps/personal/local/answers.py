@@ -1,8 +1,9 @@
 """Bare answers, which mean nothing without the question before them."""
 
 import re
+from itertools import dropwhile, takewhile
 
-from distill.steps.personal.grammar import AUXILIARIES
+from distill.steps.personal.grammar import AUXILIARIES, has_finite_verb, is_noun
 from distill.steps.personal.local.clauses import own_sentences, trimmed
 from distill.steps.personal.words import is_content, words
 
@@ -12,13 +13,16 @@ _LEAD_IN = re.compile(
     re.I,
 )
 _ASKS_FOR = re.compile(
-    r"(?:\b(?:what|who|when|where)(?:'s| is| are| was| were| would be)|\b(?:have|get|take|provide|confirm|verify|need|with"
-    r"|give me|tell me|share|spell|read me))(?: please)? (?:your|the|an?|(?=his |her |[A-Z]\w+'s )) ?(.+)",
+    r"(?:\b(?:what|who|when|where)(?:'s| is| are| was| were| would be)|\b(?:have|get|take|provide"
+    r"|confirm|verify|need|with"
+    r"|give me|tell me(?: about)?|share|spell|read me))(?: please)? (?:(?:your|their|the|an?) "
+    r"|(?=his |her |[A-Z]\w+'s ))(.+)",
     re.I,
 )
 _WHICH = re.compile(r"\b(?:which|what)(?: kind of| type of| sort of)? (.+)", re.I)
 _LEANS_ON_QUESTION = re.compile(
-    r"^(?:it'?s|it is|it was|that'?s|that is|that would be|that'll be|they're|this is) ", re.I
+    r"^(?:it'?s|it is|it was|that'?s|that is|that would be|that'll be|they're|this is|it says) ",
+    re.I,
 )
 
 
@@ -27,7 +31,8 @@ def last_question(message: str) -> str | None:
     asked = [
         s
         for s in own_sentences(message)
-        if s.endswith("?") or re.search(r"\b(?:need|provide|enter|confirm) your\b", s)
+        if s.endswith("?")
+        or re.search(r"\b(?:need|provide|enter|confirm|get|about) (?:your|their)\b", s)
     ]
     return _LEAD_IN.sub("", trimmed(asked[-1].replace("’", "'"))) or None if asked else None
 
@@ -43,14 +48,17 @@ def label_asked_for(question: str) -> str | None:
     elif (
         said
         and not AUXILIARIES.intersection(said)
+        and not has_finite_verb(question)
         and said[0] not in ("how", "why", "where", "when", "who", "want", "in")
     ):
         label = re.sub(r"^(?:your|the|any|an?) ", "", question, flags=re.I)
     else:
         return None
     label = re.split(r"[,;:(]| - | (?:so|to|that|you|we|i) ", label, flags=re.I)[0].strip()
+    label = re.sub(r"(?: (?:on|for|of|in|at|to|with|now|exactly))+$", "", label)
     if (
-        not any(map(is_content, words(label)))
+        not any(is_content(word) and is_noun(word) for word in words(label))
+        or re.search(r"\b(?:you|it|i|no|oh|else|what|when)\b", label, re.I)
         or len(label.split()) > MAX_LABEL_WORDS
         or " or " in label
     ):
@@ -58,6 +66,15 @@ def label_asked_for(question: str) -> str | None:
     return (
         label if label[:2].isupper() or "'s" in label.split()[0] else label[0].lower() + label[1:]
     )
+
+
+def topic_of(question: str) -> str | None:
+    """What a user's question is about: "How much is the deposit?" is about the deposit."""
+    if owned := re.search(r"\b(?:my|our|the|his|her) ((?:[\w'-]+ ){0,2}[\w'-]+)$", question):
+        said = owned[1].split()
+        label = " ".join(takewhile(is_content, dropwhile(lambda w: not is_content(w), said)))
+        return label or None
+    return label_asked_for(question)
 
 
 def bare_answer(clause: str) -> str:

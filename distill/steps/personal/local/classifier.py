@@ -19,7 +19,7 @@ from distill.models.encoders import Vectors
 from distill.models.local.similarity import embed
 from distill.models.onnx.cache import CONVERSION, cache_folder
 
-FITTING = 1
+FITTING = 2
 """Raise it when the features or the fitting change, so that stored weights are made again."""
 WORD_FEATURES = 4096
 FILLERS_PER_FRAME = 3
@@ -37,9 +37,6 @@ class Classifier:
         odds = np.exp(logits - logits.max(axis=1, keepdims=True))
         rows = (odds / odds.sum(axis=1, keepdims=True)).round(4).tolist()
         return [dict(zip(self.labels, row, strict=True)) for row in rows]
-
-    def label(self, text: str) -> str:
-        return likeliest(self([text])[0])
 
 
 def likeliest(odds: Odds) -> str:
@@ -85,13 +82,13 @@ def _fit(examples: dict[str, list[str]]) -> Vectors:
 
     texts = [line for lines in examples.values() for line in lines]
     labels = [label for label, lines in examples.items() for _ in lines]
-    model = LogisticRegression(C=20, fit_intercept=False, class_weight="balanced", max_iter=500)
+    model = LogisticRegression(C=50, fit_intercept=False, class_weight="balanced", max_iter=500)
     weights: Vectors = model.fit(_features(texts), labels).coef_.astype(np.float32)
     return weights
 
 
 def _features(texts: Sequence[str]) -> Vectors:
-    """The vector tells a text's topic. Its words and word pairs tell its frame, which vectors blur."""
+    """The vector tells a text's topic. Its words and word pairs tell its grammatical frame."""
     frames = np.zeros((len(texts), WORD_FEATURES), dtype=np.float32)
     for row, text in zip(frames, texts, strict=True):
         tokens = [

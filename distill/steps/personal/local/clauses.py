@@ -3,13 +3,23 @@
 import re
 from typing import NamedTuple
 
-from distill.steps.personal.grammar import AUXILIARIES, has_verb, is_adverb, is_past_verb, lemmas
-from distill.steps.personal.words import words
+from distill.steps.personal.grammar import (
+    AUXILIARIES,
+    has_finite_verb,
+    has_verb,
+    is_adverb,
+    is_base_verb,
+    is_past_verb,
+    lemmas,
+)
+from distill.steps.personal.words import codes, figures, names, stems, words
 from distill.text import sentences
 
 MAX_SENTENCE_CHARACTERS = 500
 CONDITION = re.compile(
-    r"\b(?:if|unless|whenever|provided|as long as|in case|otherwise|depending|assuming)\b", re.I
+    r"\b(?:if|unless|whenever|provided|as long as|so long as|^should (?:he|she|it|they|the|my)"
+    r"|in case|otherwise|depending|assuming)\b",
+    re.I,
 )
 _NOT_THEIR_WORDS = re.compile(
     r"```.{0,6000}?(?:```|\Z)|^>.*?$|\[[^\]\n]{0,400}\]|\"(?:[^\" ]{1,40} ){5,300}[^\"]{0,40}\""
@@ -21,12 +31,21 @@ _HANDS_OVER = re.compile(
     r"[^:.\n]{0,80}:\s+(?![\"“])",
     re.I,
 )
-_LINKS = r"and|but|so|because|cause|since|though|although|plus|yet|now that|as"
+_LINKS = (
+    r"and|but|so|because|cause|since|(?:even )?though|although|plus|yet|now that"
+    r"|(?<!long )(?<!well )as"
+)
 _JOINT = re.compile(
-    rf"(?:[,;:]| [-–—]|-{{1,2}}|\.\.\.) (?:(?:{_LINKS}) )?|[—–]| (?:{_LINKS}) | (?=i['’]?m an? )",
+    rf"(?:[,;:]| [-–—]|-{{1,2}}|\.\.\.) (?:(?:{_LINKS}) )?|(?<!\d)[—–]| \((?=(?:i|my)\b)|\)[,.]? "
+    rf"| (?:{_LINKS}) | (?=i['’]?m an? )",
     re.I,
 )
 _SUBJECT = re.compile(r"(?:i|im|ive|we|my|our|he|she|his|her|hes|shes)\b", re.I)
+_REMARK = re.compile(
+    r"(?:it|its|that|thats|this|they|there|theres|which (?:is|was)|so|such|what a|good|great"
+    r"|the \w+(?: \w+)? (?:is|are|was|were|\w+s))\b",
+    re.I,
+)
 _REFERS_BACK = re.compile(r"\b(?:it|them)\b(?! (?:when|if)\b)", re.I)
 _QUESTION = re.compile(
     r"(?:what|whats|which|who|whos|why|how|hows|where|any|anything (?:i|else|to|good))\b"
@@ -42,14 +61,23 @@ _ADJUNCT = re.compile(
     re.I,
 )
 _FILLER = re.compile(
-    r"(?:(?:oh|ah|ok|okay|well|so|and|but|also|plus|anyway|anyways|actually|honestly|btw|fyi|um|hmm?"
-    r"|huh|hey|hi|hello|yes|yeah|yep|yup|nah|nope|lol|wow|ugh|wait|sorry|thanks|cool|great|sure|oops"
+    r"(?:(?:oh|ah|ok|okay|well|so|and|but|also|plus|anyway|anyways|actually|honestly|btw|fyi|um"
+    r"|hmm?"
+    r"|huh|hey|hi|hello|yes|yeah|yep|yup|nah|nope|lol|wow|ugh|wait|sorry|thanks|cool|great|sure"
+    r"|oops"
     r"|by the way|guess what|just so you know|for context|for the record|to be honest|tbh|wait no"
     r"|ah no|oh no|no(?=,| i\b| my\b| the\b)|right(?=,)|perfect(?=,)|good(?=,))\b[\s,!.:;-]*)+",
     re.I,
 )
+_IRONY = re.compile(
+    r"\b(?:just|exactly) what (?:i|we)\b|^oh,? (?:great|wonderful|joy|good"
+    r"|lovely)\W+(?:yet )?(?:another|more)",
+    re.I,
+)
 _TRAILER = re.compile(
-    r"(?:\b(?:btw|lol|haha|tho|though|fyi|by the way|you know|tbh)|[^\w)%\"'”+])$", re.I
+    r"(?:\b(?:btw|lol|haha|tho|though|fyi|by the way|you know|tbh)|for example|too(?=\W*$)"
+    r"|[^\w)%\"'”+])$",
+    re.I,
 )
 
 
@@ -75,9 +103,9 @@ def clauses(message: str) -> list[Clause]:
     for sentence in own_sentences(message):
         pieces = _pieces(sentence)
         for number, piece in enumerate(pieces, 1):
-            if quote := trimmed(piece):
+            if (quote := trimmed(piece)) and not _IRONY.search(sentence):
                 asks = number == len(pieces) and sentence.rstrip("!\"' ").endswith("?")
-                is_question = asks or (bool(_QUESTION.match(quote)) and not sentence.endswith("!"))
+                is_question = asks or (_is_question(quote) and not sentence.endswith("!"))
                 text = _with_subject(quote.replace("’", "'"), follows=number > 1)
                 found.append(Clause(quote, text, sentence, is_question))
     return found
@@ -93,10 +121,17 @@ def trimmed(piece: str) -> str:
     return piece
 
 
+def _is_question(clause: str) -> bool:
+    """Not "should it rain, I'll drive", which is a condition."""
+    is_condition = CONDITION.match(clause) and re.search(r"\b(?:I|we)\b", clause, re.I)
+    return bool(_QUESTION.match(clause)) and not is_condition
+
+
 def _pieces(sentence: str) -> list[str]:
     pieces, start = [], 0
     for joint in _JOINT.finditer(sentence):
         left, right = trimmed(sentence[start : joint.start()]), trimmed(sentence[joint.end() :])
+        right += "?" * (sentence.endswith("?") and not _JOINT.search(right))
         if _parts(left, joint[0].strip().lower(), right):
             pieces.append(sentence[start : joint.start()])
             start = joint.end()
@@ -108,19 +143,28 @@ def _parts(left: str, joint: str, right: str) -> bool:
     if not left or not right:
         return False
     is_marked = not joint[:1].isalpha()
+    if joint.startswith(("(", ")")):
+        return joint == "(" or ("(" not in left and bool(_SUBJECT.match(left)))
+    if codes(right) == [right]:
+        return False
     if _QUESTION.match(right) and (is_marked or joint in ("so", "but", "and")):
         is_relative = re.match(r"(?:which|who|where) (?!(?:one|do|does|should|can)\b)", right)
         return not is_relative or right.endswith("?")
     if CONDITION.search(left) or (CONDITION.match(right) and joint != ":"):
-        return bool(_QUESTION.match(left)) and bool(_SUBJECT.match(right))
+        return _is_question(left) and bool(_SUBJECT.match(right))
     following = re.split(r"[,;:]", right)[0]
     if _SUBJECT.match(right) or (_ADJUNCT.match(right) and re.search(r"\b[Ii]\b", following)):
         is_opening = _ADJUNCT.match(left) and "," not in left
-        if is_opening or not has_verb(following) or _leans_back(following, left):
+        is_paired = joint == "and" and re.fullmatch(
+            r"(?:.*, )?(?:(?i:my|our|some) .{1,25}|\w+)", left
+        )
+        if is_opening or is_paired or not has_verb(following) or _leans_back(following, left):
             return False
         return is_marked or (
             has_verb(left) and not re.fullmatch(r"(?i:my|our|me)(?: \S+){0,2}", left)
         )
+    if _is_remark(left, joint, right) or _is_second_predicate(left, joint, right):
+        return True
     if _SUBJECT.match(left):
         if joint.endswith("but") and re.match(r"(?:hate|love|dislike|can't stand|prefer) ", right):
             return not _REFERS_BACK.search(following)
@@ -128,6 +172,38 @@ def _parts(left: str, joint: str, right: str) -> bool:
             re.match(r"(?:please|put|give|tell|help|make|need|can|so)\b", right)
         )
     return joint == ":" or (is_marked and bool(re.match(r"the \w+(?: \w+)? is ", right)))
+
+
+def _is_remark(left: str, joint: str, right: str) -> bool:
+    """Whether a first-person clause is over, and what follows only comments on it."""
+    if not re.search(r"\b(?:i|im|we|my|our)\b", left, re.I) or not has_finite_verb(left):
+        return False
+    if (
+        names(right)
+        or figures(right)
+        or re.search(r"\b(?:my|our)\b", right)
+        or len(stems(left)) < 2
+    ):
+        return False
+    is_consequence = joint.endswith("so") and not re.match(r"much|many|far|that\b", right)
+    if is_consequence and words(left)[-1].lower() not in AUXILIARIES:
+        return "ADJ" not in lemmas(right.split()[0])
+    return bool(_REMARK.match(right)) and joint not in ("as", "since", "because")
+
+
+def _is_second_predicate(left: str, joint: str, right: str) -> bool:
+    """Whether "I live in Cork" is followed by "and want a bike", or by ", worth it?"."""
+    if not re.match(r"(?:i|we) ", left, re.I) or len(stems(left)) < 2:
+        return False
+    if joint == ",":
+        return right.endswith("?")
+    is_present = is_base_verb(left.split()[1]) and left.split()[1] not in AUXILIARIES
+    takes_object = re.match(r"(\w+) (?:to|an?|as|at) ", right)
+    return (
+        joint == "and"
+        and is_present
+        and bool(names(left) and takes_object and is_base_verb(takes_object[1]))
+    )
 
 
 def _leans_back(clause: str, before: str) -> bool:
@@ -139,11 +215,22 @@ def _with_subject(text: str, follows: bool) -> str:
     text = re.sub(
         r"^as an? ([\w -]{3,40}?),? (?=i\b|what|how|should)", r"I am a \1 and ", text, flags=re.I
     )
+    text = re.sub(r"^([A-Z]\w+), ((?:my|our) [a-z -]{3,20}),", r"\2 \1", text)
     said = [word.lower() for word in words(text)]
     verb = next((word for word in said if not is_adverb(word)), "")
     if len(said) < 2 or not text[0].isalpha() or (said[1] in AUXILIARIES and verb == said[0]):
         return text
     lowered = text[0].lower() + text[1:]
+    if not lemmas(said[0]) and text[0].isupper() and said[0] not in ("gonna", "can't"):
+        return text  # it opens with a name
+    if (
+        follows
+        and is_base_verb(verb)
+        and re.match(r"(?:want|work|need|study|teach) (?:to|an?|as|at) ", text)
+    ):
+        return f"I {text}"
+    if re.match(r"not a (?:\w+ )?fan|gonna ", lowered):
+        return f"I'm {lowered}"
     if verb == "been":
         return f"I've {lowered}"
     if verb in ("love", "hate", "dislike", "prefer", "live") or text.lower().startswith(
@@ -152,12 +239,14 @@ def _with_subject(text: str, follows: bool) -> str:
         return f"I {lowered}"
     if (
         is_past_verb(verb)
-        and verb not in AUXILIARIES
+        and (verb not in AUXILIARIES or verb == "had")
         and (follows or "NOUN" not in lemmas(verb) or verb != said[0])
     ):
         return f"I {lowered}"
-    if re.match(r"\w+ing (?:to|an?|my|for|on|in) |allergic to ", lowered) and verb != "anything":
+    if re.match(r"\w+ing (?:to|an?|my|for|on|in|Dr) |allergic to ", lowered) and verb != "anything":
         return text if AUXILIARIES.intersection(said) else f"I'm {lowered}"
-    if role := re.fullmatch(r"([\w -]{3,30}) here", lowered):
-        return f"I'm a {role[1]}" if len(said) <= 4 and "NOUN" in lemmas(said[-2]) else text
+    if re.match(r"first (?:day|week|month) (?:at|as|in) ", lowered):
+        return f"I'm in my {lowered}"
+    if (role := re.fullmatch(r"([\w -]{3,30}) here", text)) and not has_finite_verb(role[1]):
+        return f"I'm a {lowered[:-5]}" if len(said) <= 4 and "NOUN" in lemmas(said[-2]) else text
     return text

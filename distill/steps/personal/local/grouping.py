@@ -10,6 +10,7 @@ from typing import cast
 from distill.models.local.similarity import embed
 from distill.steps.personal.episodes import Episode, EpisodeKind, Episodes, Part
 from distill.steps.personal.grammar import is_noun
+from distill.steps.personal.local.people import kind_of
 from distill.steps.personal.subjects import SUBJECTS
 from distill.steps.personal.words import CALENDAR_WORDS, ISO_DATE, codes, is_content, stem, words
 
@@ -65,6 +66,11 @@ class _Thread:
         said = (word for phrase in _OWN_THING.findall(self.text) for word in words(phrase))
         return {stem(word) for word in said if is_content(word) and is_noun(word)}
 
+    @property
+    def people(self) -> set[str]:
+        """Whose cards they are, where speakers have names."""
+        return {part.person for part in self.parts.values() if part.person}
+
     def mentions(self, other: "_Thread") -> bool:
         return any(re.search(rf"\b{re.escape(place)}\b", self.text) for place in other.places)
 
@@ -98,6 +104,8 @@ def _threads(parts: Sequence[Part]) -> list[_Thread]:
 
 
 def _diverge(one: _Thread, other: _Thread) -> bool:
+    if one.people and other.people and not one.people & other.people:
+        return True
     if one.mentions(other) or other.mentions(one) or set(codes(one.text)) & set(codes(other.text)):
         return False
     gap = _gap_days(one, other)
@@ -110,15 +118,15 @@ def _diverge(one: _Thread, other: _Thread) -> bool:
 def _belong(new: _Thread, event: _Thread) -> bool:
     if set(codes(new.text)) & set(codes(event.text)):
         return True
+    if new.people and event.people and not new.people & event.people:
+        return False
     gap, same_place = _gap_days(new, event), new.mentions(event) or event.mentions(new)
     kinds = {new.kind, event.kind} - {None}
     is_recent = _days_between_mentions(new, event) <= DAYS_OF_A_CASE
     if kinds & {"problem", "claim"}:
-        return (
-            is_recent
-            and not _is_closed(event)
-            and _likeness(new, event) >= (ALIKE if len(kinds) == 1 else ALIKE + 0.1)
-        )
+        is_another_case = codes(new.text) and codes(event.text) and len(kinds) == 1
+        alike = ALIKE + 0.1 if is_another_case or len(kinds) > 1 else ALIKE - 0.1
+        return is_recent and not _is_closed(event) and _likeness(new, event) >= alike
     if gap is None:
         is_pending = any(day.isoformat() >= (_said(new)[0] or "") for day in event.days)
         is_same_thing = (
@@ -132,6 +140,8 @@ def _belong(new: _Thread, event: _Thread) -> bool:
             is_large and not elsewhere and _likeness(new, event) >= ALIKE - 0.15
         )
         return same_place or bool(is_related)
+    if new.things & event.things and "trip" not in kinds and gap <= DAYS_APART_AT_ONE_PLACE:
+        return _likeness(new, event) >= ALIKE
     is_large = bool(kinds & {"move", "treatment", "occasion"})
     return (
         gap <= DAYS_APART_AT_ONE_PLACE
@@ -201,6 +211,17 @@ def _is_closed(thread: _Thread) -> bool:
     return states[-1:] == ["support.resolution"]
 
 
+def _main_thing(thread: _Thread) -> str | None:
+    """What the user calls theirs most often, such as "laptop" or "wedding"."""
+    phrases = re.findall(r"(?:'s|their) (?:new )?([a-z]+)\b", thread.text)
+    nouns = Counter(word for word in phrases if is_content(word) and is_noun(word))
+    needed = 1 if thread.kind == "problem" else 2
+    things = (
+        noun for noun, count in nouns.most_common() if count >= needed and noun != thread.kind
+    )
+    return next((noun for noun in things if kind_of(noun) == "thing"), None)
+
+
 def _episode(thread: _Thread) -> Episode:
     kind = cast(EpisodeKind, thread.kind)
     title = "Support problem" if kind == "problem" else kind.capitalize()
@@ -208,4 +229,6 @@ def _episode(thread: _Thread) -> Episode:
         goals = re.findall(r"\b(?:to|in) ((?:[A-Z][a-z'-]+ ?){1,3})", thread.text)
         if goals := [each.strip() for each in goals if each.strip() in thread.places]:
             title += f" to {Counter(goals).most_common(1)[0][0]}"
+    elif thing := _main_thing(thread):
+        title += f" about the {thing}" if kind in ("problem", "claim") else f" for the {thing}"
     return Episode(kind=kind, title=title, parts=sorted(thread.parts), closed=_is_closed(thread))

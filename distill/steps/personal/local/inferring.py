@@ -1,4 +1,4 @@
-"""The local analyst's reflection. It writes no prose: it sets side by side what belongs together."""
+"""The local analyst's reflection. It writes no prose, but sets related memories side by side."""
 
 import re
 from collections.abc import Iterator, Sequence

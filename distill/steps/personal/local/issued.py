@@ -3,61 +3,102 @@
 import json
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any
 
 from distill.steps.personal.claims import Claim, Turn
-from distill.steps.personal.grammar import has_verb
-from distill.steps.personal.local.classifier import classifier
+from distill.steps.personal.dates import mentions_date
+from distill.steps.personal.grammar import has_finite_verb, is_imperative
+from distill.steps.personal.local.answers import last_question, topic_of
+from distill.steps.personal.local.classifier import Odds, classifier
 from distill.steps.personal.local.clauses import own_sentences, trimmed
-from distill.steps.personal.local.frames import change_in, key_and_value
+from distill.steps.personal.local.filing import subject_for
+from distill.steps.personal.local.firms import is_greeting
+from distill.steps.personal.local.frames import announces_update, change_in, key_and_value
+from distill.steps.personal.local.people import ONESELF, Cast
 from distill.steps.personal.local.voice import THE_USER, as_sentence, retold
-from distill.steps.personal.words import CALENDAR_WORDS, codes, figures, names, stems, words
+from distill.steps.personal.words import codes, figures, names, stems
 
 MIN_ODDS = 0.6
-MIN_ODDS_AT_A_FIRM = 0.35
-"""A firm's agent reads from the user's records, where a general assistant recites what it knows."""
+MIN_ODDS_AT_A_FIRM = 0.4
+MIN_ODDS_OF_AN_ANSWER = 0.12
+"""What a firm's agent answers to a question about the user's affairs is seldom general advice."""
+MAX_FRAGMENT_WORDS = 7
 MAX_TOOL_FIELDS = 10
 MAX_FIELD_CHARACTERS = 40
-_FIRM = re.compile(
-    r"(?:(?:I'm|I am|[Tt]his is|[Ii]t's) (?:Dr\. )?[A-Z]\w+(?: [A-Z]\w+)?,? (?:from|at|with)|[Ww]elcome to|for (?:calling|contacting|choosing)"
-    r"|[Yy]ou've reached) (?:the )?([A-Z][\w'&-]*(?: (?:& |of )?[A-Z][\w'&-]*){0,4})"
+_ADDRESSES_USER = re.compile(r"\b(?:you|your)\b", re.I)
+_DONE = re.compile(
+    r"\b(?:(?:I|we)(?:'ve| have)|is|are|been|^) ?(?:now |all )?(?:booked|confirmed|reserved"
+    r"|scheduled"
+    r"|ordered|cancell?ed|filed|opened|issued|refunded|arranged)\b",
+    re.I,
 )
-_ADDRESSES_USER = re.compile(
-    r"\b(?:you|your|I've|I have|booked|confirmed|reserved|scheduled)\b", re.I
+_HEDGED = re.compile(r"\b(?:suspects?|might|maybe|perhaps|probably|typically|usually)\b", re.I)
+_CONDITIONAL = re.compile(r"\b(?:if|would|could|can|should)\b", re.I)
+_TITLED_NAME = re.compile(r", (?:Mr|Mrs|Ms|Miss)\.? [A-Z]\w+(?=[,.!]|$)")
+_AGREES = re.compile(
+    r"(?:yes|yeah|yep|correct|right|exactly|that's (?:right|correct|him|her))\b", re.I
 )
-_TITLED_NAME = re.compile(r",? (?:Mr|Mrs|Ms|Miss)\.? [A-Z]\w+")
+_TAG = re.compile(r",? (?:is that )?(?:correct|right)$", re.I)
+_OPENS_A_QUESTION = re.compile(
+    r"(?:wh|how|any|is |are |do|did|can|could|would|will|shall|should|ha[sv]|may|w(?:as|ere) )",
+    re.I,
+)
 
 
-def firm_card(turn: Turn) -> Claim | None:
-    """The firm that the assistant speaks for, if it says so."""
-    firm = _FIRM.search(turn.text)
-    if not firm:
-        return None
-    return Claim(
-        message=turn.number,
-        quote=firm[0],
-        kind="fact",
-        text=f"The user has dealt with {firm[1]}.",
-        subject="people.contact",
-        key=firm[1],
-        value=firm[1],
-    )
+@dataclass(frozen=True)
+class Desk:
+    """Who is answering the user."""
+
+    cast: Cast
+    is_service: bool = False
+    firm: str | None = None
 
 
-def read_issued(turn: Turn, asked: str | None, firm: str | None) -> Iterator[Claim]:
-    """`asked` is what the user has just said."""
+def read_issued(turn: Turn, before: str, after: str, desk: Desk) -> Iterator[Claim]:
+    """`before` and `after` are the user's messages on either side."""
+    asked = last_question(before)
     stated = [
-        (s, trimmed(s))
-        for s in own_sentences(turn.text)
-        if not s.endswith("?") and not _FIRM.search(s)
+        (number, quote)
+        for number, sentence in enumerate(own_sentences(turn.text))
+        if (quote := _asserted(sentence, after)) and _is_specific(quote, desk)
     ]
-    stated = [(sentence, quote) for sentence, quote in stated if _is_specific(quote, firm)]
-    for (sentence, quote), odds in zip(
-        stated, classifier("replies")([s for s, _ in stated]), strict=True
-    ):
-        is_reference = codes(quote) and odds["advice"] + odds["offer"] + odds["echo"] < MIN_ODDS
-        if is_reference or odds["record"] >= (MIN_ODDS_AT_A_FIRM if firm else MIN_ODDS):
-            yield _claim(turn, sentence, quote, asked, firm)
+    readings = classifier("replies")([f"{quote}." for _, quote in stated])
+    for (number, quote), odds in zip(stated, readings, strict=True):
+        answers = asked if number == 0 or len(stated) == 1 else None
+        is_anchored = (
+            names(quote) or codes(quote) or topic_of(answers or "") or announces_update(quote)
+        )
+        if (is_anchored or len(stems(quote)) >= 2) and _is_record(quote, odds, desk, answers):
+            yield _claim(turn, quote, answers, desk)
+
+
+def _asserted(sentence: str, reply: str) -> str | None:
+    """A statement, or a detail that was read back and that the user then agreed to."""
+    quote = trimmed(sentence)
+    if is_greeting(sentence):
+        return None
+    if not sentence.endswith("?"):
+        return quote
+    is_read_back = _AGREES.match(reply) and not _OPENS_A_QUESTION.match(quote)
+    return _TAG.sub("", quote) if is_read_back else None
+
+
+def _is_record(quote: str, odds: Odds, desk: Desk, answers: str | None) -> bool:
+    if odds["echo"] + odds["guess"] >= 0.5 or _HEDGED.search(quote):
+        return False
+    if _DONE.search(quote) or (codes(quote) and odds["advice"] + odds["offer"] < MIN_ODDS):
+        return True
+    if not desk.is_service:
+        return odds["record"] >= MIN_ODDS
+    if " or " in quote and odds["offer"] > odds["record"]:
+        return False
+    if figures(quote) and announces_update(quote) and not _CONDITIONAL.search(quote):
+        return True
+    if answers and (figures(quote) or not has_finite_verb(quote)) and not is_imperative(quote):
+        is_fragment = len(quote.split()) <= MAX_FRAGMENT_WORDS and figures(quote)
+        return bool(is_fragment) or odds["record"] >= MIN_ODDS_OF_AN_ANSWER
+    return odds["record"] >= MIN_ODDS_AT_A_FIRM
 
 
 def read_tool_result(turn: Turn) -> Iterator[Claim]:
@@ -65,7 +106,7 @@ def read_tool_result(turn: Turn) -> Iterator[Claim]:
     try:
         record = json.loads(turn.text)
     except (ValueError, RecursionError):
-        yield from read_issued(turn, None, None)
+        yield from read_issued(turn, "", "", Desk(Cast(()), is_service=True))
         return
     fields = (
         dict(_fields(record, depth=2))
@@ -84,7 +125,7 @@ def read_tool_result(turn: Turn) -> Iterator[Claim]:
             quote=reference[1],
             kind="fact",
             text=as_sentence(f"on record for the user: {listed}"[:500]),
-            subject=classifier("subjects").label(f"my {listed}"),
+            subject=subject_for(f"my {listed}"),
             key=reference[0],
             value=reference[1],
         )
@@ -98,35 +139,29 @@ def _fields(record: dict[str, Any], depth: int) -> Iterator[tuple[str, str]]:
             yield name.replace("_", " "), str(value)
 
 
-def _is_specific(sentence: str, firm: str | None) -> bool:
+def _is_specific(sentence: str, desk: Desk) -> bool:
     sentence = _TITLED_NAME.sub("", sentence)
-    is_dated = CALENDAR_WORDS.intersection(word.lower() for word in words(sentence))
-    has_detail = figures(sentence) or names(sentence) or is_dated
-    is_theirs = firm or codes(sentence) or _ADDRESSES_USER.search(sentence)
-    return bool(has_detail and is_theirs and (stems(sentence) or figures(sentence)))
+    has_detail = figures(sentence) or names(sentence) or mentions_date(sentence)
+    is_theirs = codes(sentence) or _ADDRESSES_USER.search(sentence) or _DONE.search(sentence)
+    is_promise = " will " in sentence and mentions_date(sentence)
+    return bool(has_detail and (desk.is_service or is_theirs or is_promise))
 
 
-def _claim(turn: Turn, sentence: str, quote: str, asked: str | None, firm: str | None) -> Claim:
-    said = _TITLED_NAME.sub("", quote)
-    text = retold(said, firm or "the assistant", THE_USER)
+def _claim(turn: Turn, quote: str, asked: str | None, desk: Desk) -> Claim:
+    said = re.sub(r"^I see (?:that |here )?", "", _TITLED_NAME.sub("", quote.replace("’", "'")))
+    is_to_user = _ADDRESSES_USER.search(said)
+    person = ONESELF if is_to_user else desk.cast.owner_of(f"{said} {asked or ''}")
+    text = retold(said, desk.firm or "the assistant", THE_USER)
     as_user = re.sub(r"\b[Yy]ou\b", "I", re.sub(r"\b[Yy]our\b", "my", said))
     key, value = key_and_value(as_user)
-    leans_on_question = (
-        re.match(r"(?:it|that|this|they|those)\b", said, re.I)
-        or not has_verb(said)
-        or not stems(said)
-    )
-    topic = re.search(r"\b(?:my|our|the) ((?:[\w'-]+ ){0,3}[\w'-]+)\?$", asked or "")
-    if (
-        topic
-        and (leans_on_question or not stems(topic[1]) & stems(said))
-        and turn.text.find(sentence) < 20
-    ):
-        key = key or topic[1]
-        text = f"{topic[1]}: {text}"
-    if firm and codes(said) and firm not in text:
-        text = f"{text} ({firm})"
-    subject = classifier("subjects").label(as_user)
+    topic = topic_of(asked or "")
+    if topic and not stems(topic) <= stems(said):
+        key, text, as_user = key or topic, f"{topic}: {text}", f"{topic}: {as_user}"
+    if person != ONESELF and (person.name or person.relationship).split()[0] not in text:
+        text = _naming(person.name or person.called(THE_USER), text)
+    elif desk.firm and codes(said) and desk.firm not in text:
+        text = f"{text} ({desk.firm})"
+    subject = subject_for(as_user)
     return Claim(
         message=turn.number,
         quote=quote,
@@ -135,6 +170,15 @@ def _claim(turn: Turn, sentence: str, quote: str, asked: str | None, firm: str |
         subject=subject,
         key=key or subject.split(".")[1],
         value=value,
-        scope=asked if asked and asked.endswith("?") else None,
-        change=change_in(said, sentence, sentence),
+        person=person.name,
+        relationship=person.relationship,
+        scope=" ".join(filter(None, (asked, desk.firm))) or None,
+        change=change_in(said, f"{asked or ''} {said}", said),
     )
+
+
+def _naming(who: str, text: str) -> str:
+    """The text with its first "he" or "her" spelt out, or else with the name after it."""
+    owner = re.compile(r"\b(?:(?P<owner>his|her(?= [a-z]{4}))|she|he|him|her)\b(?!')", re.I)
+    named, count = owner.subn(lambda m: f"{who}'s" if m["owner"] else who, text, count=1)
+    return named if count else f"{text} ({who})"

@@ -5,7 +5,6 @@ a card. It takes a subject with one value, or a change that the user announced.
 """
 
 import re
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,50 +12,56 @@ from functools import cached_property
 from distill.models.local.entailment import Verdict, entail
 from distill.models.local.similarity import embed
 from distill.steps.personal.links import Link, Links, Relation, Statement
-from distill.steps.personal.local.frames import taste_and_scope
+from distill.steps.personal.local.frames import announces_update, taste_and_scope
+from distill.steps.personal.local.measures import MONEY, Measure, measures
 from distill.steps.personal.local.people import kind_of
 from distill.steps.personal.subjects import SUBJECTS
-from distill.steps.personal.words import ISO_DATE, codes, figures, is_negated, names, stem, stems
+from distill.steps.personal.words import codes, figures, is_negated, names, stems
 
 SURE = 0.8
 ALIKE = 0.6
 NEARLY_THE_SAME = 0.93
-_QUANTITY = re.compile(
-    r"(?<![\w.,:/-])([$€£])?(\d[\d,]*(?:\.\d+)?)(?![\d:/-]|st\b|nd\b|rd\b|th\b) ?(%|[A-Za-z]+)?"
-)
-_CLOCK = re.compile(r"\b\d\d?(?::\d\d| ?[ap]m\b)", re.I)
 _ENDED = re.compile(
-    r"\b(?:no longer|sold|quit|stop(?:ped)?|left|cancell?ed|gave up|got rid of|traded(?: in)?|replaced|returned|broke up with|came off"
-    r"|(?:switch\w*|moved|changed)(?: \w+)? from|instead of|rather than|(?:n't|not)(?=.*any ?more))\b"
-    r"((?:(?! (?:and|but|for|to|with|because|so|on|in)\b)[^,;])*)",
+    r"(?<!the )(?<!old )(?<!, )\b(?:no longer|sold|quit|stop(?:ped)?|left|cancell?ed|gave up"
+    r"|got rid of"
+    r"|traded(?: in)?|replaced|ditched|returned|broke up with|(?:came|come|is|are) off"
+    r"|(?:switch\w*|moved|changed)(?: \w+)? from|instead of|rather than|(?:n't"
+    r"|not)(?=.*any ?more))\b"
+    r"((?:(?! (?:and|but|for|to|with|because|so|on|in|now|completely)\b)[^,;])*)",
     re.I,
 )
-_CHANGE_WORDS = frozenset(
-    map(
-        stem,
-        (
-            "changed",
-            "moved",
-            "switched",
-            "started",
-            "rescheduled",
-            "dealt",
-            "chose",
-            "wants",
-            "needs",
-            "like",
-        ),
-    )
+_REJECTED = re.compile(
+    rf"(?:, not|instead of|rather than|(?:up|down|ed) from) [{MONEY}]?(\d[\d,.]*\d|\d)"
 )
+_UNREAL = re.compile(
+    r"\b(?:(?<!new total )would|could|might|if|without|(?:is|of|at) (?:\w+ ){1,4}up to)\b", re.I
+)
+_MOVED = re.compile(
+    r"\b(?:moved?|resched\w+|pushed|postponed|changed?|brought|instead|switched|is now)\b", re.I
+)
+_TIME_UNITS = stems("business hour minute year-old")
+_NEW_JOB = re.compile(r"\b(?:new|now|started|first|promoted|left|quit|laid off)\b", re.I)
+_CHANGE_WORDS = stems("changed moved switched started rescheduled contacted chose wants needs like")
 
 
 def judge(statements: Mapping[int, Statement], pairs: Mapping[int, Sequence[int]]) -> Links:
     vectors = dict(zip(statements, embed([each.text for each in statements.values()]), strict=True))
     links = []
     for new, olds in pairs.items():
-        for old in olds:
-            pair = _Pair(statements[new], statements[old], float(vectors[new] @ vectors[old]))
-            if relation := pair.relation():
+        compared = {
+            old: _Pair(statements[new], statements[old], float(vectors[new] @ vectors[old]))
+            for old in olds
+        }
+        relations = {old: pair.relation() for old, pair in compared.items()}
+        # A price that has changed has changed wherever it was quoted.
+        stale = {
+            amount
+            for old, pair in compared.items()
+            if relations[old] == "replaces"
+            for amount in pair.outdated_amounts()
+        }
+        for old, relation in relations.items():
+            if relation := "replaces" if stale & _amounts(statements[old].text) else relation:
                 links.append(Link(new=new, old=old, relation=relation))
     return Links(links=links)
 
@@ -74,7 +79,7 @@ class _Pair:
             return self._of_tastes() if self.new.kind != "fact" else None
         if self.new.kind != "fact":
             return None
-        if self._ends_it():
+        if self._ends_it() or self._rejects_its_figure():
             return "replaces"
         if self._is_paraphrase():
             return "same"
@@ -89,6 +94,9 @@ class _Pair:
             and not self._announces_change
         )
         return "conflicts" if is_fixed or overrules else "replaces"
+
+    def outdated_amounts(self) -> set[str]:
+        return {old.unit + old.value for old in self._outdated} & _amounts(self.old.text)
 
     @cached_property
     def _verdict(self) -> Verdict:
@@ -156,11 +164,24 @@ class _Pair:
         """ "Sold the Civic" ends what was said of the Civic."""
         if self.new.change == "past" or _ENDED.search(self.old.text):
             return False
+        if self.old.subject == "life.experience" and self.old.is_earlier and not self.old.change:
+            return False  # what has happened stays true
         for ended in _ENDED.finditer(self.new.text):
             gone, held = _content(ended[1]), _content(self.old.text)
             if names(f"the {ended[1]}") & held or (gone and len(gone & held) >= 0.6 * len(gone)):
                 return True
         return False
+
+    def _rejects_its_figure(self) -> bool:
+        """ "10,000 options, not 7,500" names the value that it replaces."""
+        rejected = set(_REJECTED.findall(self.new.text))
+        ours = measures(self.new.text) if rejected else []
+        return bool(self._shared or not self.old.is_earlier) and any(
+            old.value in rejected and old.unit == new.unit and new.value not in rejected
+            for old in (measures(self.old.text) if ours else ())
+            for new in ours
+            if new.value not in {each.value for each in measures(self.old.text)}
+        )
 
     def _is_paraphrase(self) -> bool:
         new, old = _details(self.new.text), _details(self.old.text)
@@ -170,7 +191,10 @@ class _Pair:
             "one",
             "fixed",
         )
-        if new and old and (is_one_slot or (new == old and set(codes(self.new.text)))):
+        is_only_a_code = (
+            new == old and codes(self.new.text) and self.new.subject == self.old.subject
+        )
+        if new and old and (is_one_slot or is_only_a_code):
             return True
         if new & old & _amounts(self.new.text) and new == old and self._shared:
             return True
@@ -189,23 +213,32 @@ class _Pair:
         holds = SUBJECTS[new.subject].holds if new.subject == old.subject else "many"
         differ = bool(_details(new.text) - _details(old.text)) and bool(_details(old.text))
         if holds == "one":
-            return differ and not _are_qualified_apart(new, old)
+            # Two addresses or numbers in one conversation are usually those of two things.
+            is_news = old.is_earlier or self._announces_change
+            return (
+                differ
+                and is_news
+                and new.asserted_by != "assistant"
+                and not _are_qualified_apart(new, old)
+            )
         if holds == "fixed":
             return differ and new.key == old.key and not _details(new.text) & _details(old.text)
-        if holds == "few" and self._announces_change:
-            return self._verdict.contradiction >= SURE
-        if self._is_new_figure():
+        if self._outdated:
             return True
         is_named_slot = new.key == old.key and new.key != new.subject.split(".")[1]
-        if is_named_slot and (self._announces_change or self._is_sole_role()):
-            return self._verdict.contradiction >= SURE
-        if set(codes(new.text)) & set(codes(old.text)) and new.subject == old.subject:
-            return (
-                self._announces_change or new.asserted_by == "tool"
-            ) and self._verdict.contradiction >= 0.5
-        return (
-            self._announces_change and self.likeness >= 0.75 and self._verdict.contradiction >= SURE
-        )
+        if holds == "few":
+            is_like_for_like = names(new.text) or not names(old.text)
+            is_turn = new.subject != "work.job" or (_NEW_JOB.search(new.text) and is_like_for_like)
+            may_replace = self._announces_change and old.is_earlier and is_turn
+        elif is_named_slot:
+            may_replace = (self._announces_change and old.is_earlier) or self._is_sole_role()
+        elif set(codes(new.text)) & set(codes(old.text)):
+            may_replace = self._announces_change or new.asserted_by == "tool"
+        else:
+            is_state = not new.subject.startswith(("life.", "people.", "money.amount"))
+            is_moved = self._announces_change and _MOVED.search(new.text)
+            may_replace = is_moved and is_state and differ and self.likeness >= 0.75
+        return bool(may_replace) and self._verdict.contradiction >= SURE
 
     def _is_sole_role(self) -> bool:
         """One has one dentist or one favourite film at a time, but many friends and references."""
@@ -217,30 +250,54 @@ class _Pair:
         )
         return is_role or words[0].startswith("favo")
 
-    def _is_new_figure(self) -> bool:
-        """Another dose, price, date or code for the same thing."""
-        new, old = _quantities(self.new.text), _quantities(self.old.text)
-        units = {unit for unit in new.keys() & old.keys() if new[unit] - old[unit]}
-        topic = self._shared - set(map(stem, new))
+    @cached_property
+    def _outdated(self) -> list[Measure]:
+        """The old doses, prices, dates or codes for which the new statement has another value."""
+        ours, theirs = measures(self.new.text), measures(self.old.text)
         new_names, old_names = names(self.new.text), names(self.old.text)
-        if not units or not topic or (new_names - old_names and old_names - new_names):
-            return False
-        rest_new, rest_old = (
-            stems(each.text) - set(map(stem, new)) - _CHANGE_WORDS for each in (self.new, self.old)
-        )
-        overlap = len(topic) / max(1, min(len(rest_new), len(rest_old)))
+        if _UNREAL.search(self.new.text) or (new_names - old_names and old_names - new_names):
+            return []
+        repeated = {each.value for each in ours} & {each.value for each in theirs}
+        return [
+            old
+            for old in theirs
+            if old.value not in repeated
+            and any(
+                new.unit == old.unit and new.value not in repeated and self._remeasures(new, old)
+                for new in ours
+            )
+        ]
+
+    def _remeasures(self, new: Measure, old: Measure) -> bool:
+        speaker = stems(self.new.text.split()[0]) & names(f"a {self.old.text.split()[0]}")
+        ours, theirs = new.label - speaker, old.label - speaker
+        shared = ours & theirs
         if self.new.change == "correction":
-            return overlap >= 0.3
-        if units == {"code"}:
-            return self._announces_change and overlap >= 0.6
-        if self._announces_change:
-            return overlap >= 0.5 or (overlap >= 0.3 and self.likeness >= ALIKE)
-        is_state = (
-            SUBJECTS[self.new.subject].episode is None
-            and "date" not in units
-            and self.new.subject != "life.experience"
+            return bool(shared) or self.likeness >= SURE
+        is_nested = bool(shared - names(self.new.text)) and shared in (ours, theirs)
+        is_announced = self._announces_change and (
+            announces_update(new.segment)
+            or not announces_update(self.new.text)
+            or len(measures(self.new.text)) == 1
         )
-        return is_state and overlap == 1 and self.likeness >= SURE
+        if new.unit in ("date", "clock", "code"):
+            is_plan = not self.old.subject.startswith("life.")
+            is_moved = is_announced and bool(_MOVED.search(new.segment) or " new " in new.segment)
+            return is_moved and is_nested and is_plan and (new.unit != "code" or ours == theirs)
+        is_counted = new.unit not in ("", "%", *MONEY, *_TIME_UNITS)
+        if is_announced:
+            is_same_stock = is_counted and bool(self._shared - {new.unit} or not ours)
+            if self.old.is_earlier and shared <= stems("total price cost balance amount"):
+                return is_same_stock  # every conversation has a total of its own
+            return is_nested or is_same_stock or (bool(shared) and ours == theirs)
+        is_state = not SUBJECTS[self.new.subject].episode and self.new.subject != "life.experience"
+        is_restated = (
+            is_nested
+            and (ours == theirs or is_counted)
+            and len(self._shared) > 1 - is_counted
+            and self.likeness >= ALIKE
+        )
+        return is_state and self.old.is_earlier and is_restated
 
 
 def _content(text: str) -> frozenset[str]:
@@ -252,28 +309,14 @@ def _details(text: str) -> frozenset[str]:
 
 
 def _amounts(text: str) -> set[str]:
-    return {each for each in figures(text) if each[0] in "$€£"}
-
-
-def _quantities(text: str) -> dict[str, set[str]]:
-    found = defaultdict(set)
-    for unit, values in (
-        ("code", codes(text)),
-        ("date", ISO_DATE.findall(text)),
-        ("clock", _CLOCK.findall(text)),
-    ):
-        for value in values:
-            found[unit].add(value)
-            text = text.replace(value, " ")
-    for currency, number, unit in _QUANTITY.findall(text):
-        found[currency or (unit.lower() if stems(unit) or unit == "%" else "")].add(number)
-    return found
+    return {each for each in figures(text) if each[0] in MONEY}
 
 
 def _are_qualified_apart(new: Statement, old: Statement) -> bool:
     """A work phone is not a home phone, and a billing address is not where one lives."""
     kinds = re.compile(
-        r"\b(?:work|office|business|billing|shipping|delivery|landline|fax|emergency|holiday|property)\b",
+        r"\b(?:work|office|business|billing|shipping|delivery|landline|fax|emergency|holiday"
+        r"|property)\b",
         re.I,
     )
     return {each.lower() for each in kinds.findall(new.text)} != {

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from distill.steps.personal.claims import SELF, UNKNOWN
-from distill.steps.personal.grammar import has_verb, is_noun, lemmas
+from distill.steps.personal.grammar import has_verb, is_noun, is_plural, lemmas
 from distill.steps.personal.local.classifier import classifier, likeliest
 from distill.steps.personal.words import is_content
 
@@ -22,6 +22,11 @@ _THIRD_PERSON = re.compile(r"(he|she|his|her)(?:'?(s|ll))?\b", re.I)
 class Person(NamedTuple):
     name: str | None
     relationship: str
+
+    def called(self, speaker: str) -> str:
+        if self.relationship == SELF:
+            return self.name or speaker
+        return f"{speaker}'s {self.relationship} {self.name or ''}".strip()
 
 
 ONESELF = Person(None, SELF)
@@ -43,6 +48,10 @@ class Cast:
             if kind_of(noun) != "thing":
                 self._meet(Person(name, noun))
 
+    def change_subject(self) -> None:
+        """From here on, "she" is nobody who has been mentioned so far."""
+        self._latest = None
+
     def about(self, clause: str) -> tuple[Person | None, str]:
         """The clause's subject, if it is anybody, and the clause with a leading "she" spelt out."""
         if pronoun := _THIRD_PERSON.match(clause):
@@ -61,19 +70,29 @@ class Cast:
         return (ONESELF if first else None), clause
 
     def owner_of(self, phrase: str) -> Person:
-        """Whose is the thing that a question asks for, such as "wife's name" or "her income"?"""
-        if _THIRD_PERSON.match(phrase) and self._latest:
-            return self._latest
-        if owner := re.search(r"([\w-]+)'s\b", phrase):
-            if kind_of(owner[1].lower()) != "thing" and owner[1].islower():
-                return Person(None, owner[1])
-            return self._named.get(owner[1], ONESELF)
+        """Whom a question or a detail concerns: "wife's name", "Ada's dose", "is he insured?"."""
+        for word in re.findall(r"[\w-]+(?:'s)?", phrase):
+            bare = word.removesuffix("'s")
+            if bare in self._named:
+                person = self._named[bare]
+            elif bare != word and bare.islower() and is_noun(bare) and kind_of(bare) != "thing":
+                return Person(None, bare)
+            elif word.lower() in ("he", "she", "him", "his", "her") and self._latest:
+                person = self._latest
+            else:
+                continue
+            # What a doctor or an agent did or said is news of the user.
+            if person.relationship != SELF and kind_of(person.relationship) != "person":
+                self._latest = person
+                return person
         return ONESELF
 
     def _meet(self, person: Person) -> None:
         if person.name:
             self._named[person.name] = self._named[person.name.split()[0]] = person
-        if person.name or not self._latest or self._latest.relationship != person.relationship:
+        if is_plural(person.relationship):
+            self._latest = None  # "he" is not "my brothers"
+        elif person.name or not self._latest or self._latest.relationship != person.relationship:
             self._latest = person
 
     def _spelt_out(self, clause: str, pronoun: re.Match[str]) -> str:
@@ -123,7 +142,9 @@ def _is_subject(clause: str, owned: re.Match[str], person: Person) -> bool:
         return True
     rest = clause[owned.start(1) :]
     return not re.search(
-        rf"{re.escape(person.relationship)} is (?:now |called )?(?:[A-Z]|dr\b)|\b(?:my|me)\b", rest
+        rf"{re.escape(person.relationship)} (?:for [\w ]{{3,20}} )?is (?:now |called )?(?:[A-Z]"
+        rf"|dr\b)|\b(?:my|me)\b",
+        rest,
     )
 
 

@@ -3,42 +3,42 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import cast
 
 from distill.steps.personal.claims import SELF, UNKNOWN, Claim, Kind, Turn
-from distill.steps.personal.grammar import has_verb, is_base_verb, is_noun
+from distill.steps.personal.dates import mentions_date
+from distill.steps.personal.grammar import has_finite_verb, is_imperative
 from distill.steps.personal.local.answers import bare_answer, label_asked_for
+from distill.steps.personal.local.choices import own_options
 from distill.steps.personal.local.classifier import Odds, classifier, likeliest
 from distill.steps.personal.local.clauses import CONDITION, Clause
+from distill.steps.personal.local.filing import has_a_subject, subject_for
 from distill.steps.personal.local.frames import change_in, key_and_value, taste_and_scope
-from distill.steps.personal.local.people import ONESELF, Cast, Person, kind_of
+from distill.steps.personal.local.people import ONESELF, Cast, Person
+from distill.steps.personal.local.small_talk import is_news, stands_alone
+from distill.steps.personal.local.tastes import STANDING, instruction_in, taste_in
 from distill.steps.personal.local.voice import THE_USER, as_sentence, retold
-from distill.steps.personal.words import codes, figures, is_content, names, stems, words
+from distill.steps.personal.words import codes, figures, names, stems
 
 MIN_ODDS = 0.5
-MIN_ODDS_OF_AN_ANSWER = 0.25
-MIN_ODDS_AMONG_FRIENDS = 0.8
-"""People talking to each other make far more small talk than people talking to an assistant."""
+MIN_ODDS_WITH_DETAILS = 0.2
+MIN_ODDS_OF_A_CHOICE = 0.25
+"""Low, because a choice comes to nothing unless it recurs."""
 MAX_ANSWER_WORDS = 16
 _REMEMBER = re.compile(
-    r"(?:please |can you |could you )?(?:remember|don'?t forget|do not forget|never forget|keep in mind|note|make a note"
-    r"|for future reference)(?: this| that)?[,:]? (?!when\b|how\b|to\b|the time\b)",
+    r"(?:please |can you |could you )?(?:remember|don'?t forget|do not forget|never forget"
+    r"|keep in mind|note|make a note|for future reference)(?: this| that)?[,:]? "
+    r"(?!when\b|how\b|to\b|the time\b)",
     re.I,
-)
-_STANDING = re.compile(
-    r"\b(?:never|always|ever|from now on|stop|quit|no more|in future|whenever|by default|anything (?:but|except))\b",
-    re.I,
-)
-_NOT_THEIR_HABIT = re.compile(
-    r"\b(?:this once|one[- ](?:time|off)|for a change|gift|present|for (?:him|her|them|a friend))\b",
-    re.I,
-)
-_POINTS_ELSEWHERE = re.compile(
-    r"\b(?:it|this|that|these|those|them|they|there|here|you|your|one)\b", re.I
 )
 _OWNED_THING = re.compile(
     r"\b(?:[Mm]y|[Oo]ur) ((?:[a-z-]+ ){0,2}(?:\d{4} )?[A-Z][\w-]+(?: [A-Z\d][\w-]*){0,3})"
 )
+_HAS_SUBJECT = re.compile(r"\b(?:i|im|ive|we)\b|^(?:my|our) ", re.I)
+_POINTS_BACK = re.compile(r"(?:it|its|that|thats|this|they|he|she|there|those|these)\b", re.I)
+_DANGLES = re.compile(
+    r"^(?:\S+ ){1,4}(?:it|that|them|those|this|anything)\b(?! (?:week|month|year))", re.I
+)
+_DECIDES = re.compile(r"let's|(?:i|we)(?:'ll| will)|(?:i|we)(?:'d like| want| need) to", re.I)
 
 
 @dataclass(frozen=True)
@@ -49,113 +49,108 @@ class Scene:
     cast: Cast
     question: str | None
     """What the assistant has just asked."""
+    topic: str | None
+    """The last thing that the user called "my …", which an "it" in the question may mean."""
     listener: str
-    among_friends: bool
+
+    @property
+    def speaker(self) -> str:
+        return self.turn.name or THE_USER
+
+
+def read_among_friends(clause: Clause, odds: Odds, scene: Scene) -> Iterator[Claim]:
+    """People talking to each other give no orders, and make far more small talk."""
+    person, text = scene.cast.about(clause.text)
+    scene.cast.notice(text)
+    if not person or not stands_alone(text):
+        return
+    if polarity := taste_in(text, odds, among_friends=True):
+        yield _statement(clause, text, polarity, person, scene)
+    elif is_news(text, odds):
+        yield _statement(clause, text, "fact", person, scene)
 
 
 def read_clause(clause: Clause, odds: Odds, scene: Scene, is_first: bool) -> Iterator[Claim]:
-    remember = _REMEMBER.match(clause.text) if not scene.among_friends else None
-    text = clause.text[remember.end() :] if remember else clause.text
-    person, text = scene.cast.about(text)
+    remember = _REMEMBER.match(clause.text)
+    person, text = scene.cast.about(clause.text[remember.end() if remember else 0 :])
     scene.cast.notice(text)
     if remember:
-        act = likeliest(classifier("acts")([text])[0])
-        claim = _statement(
-            clause, text, act if act in ("like", "dislike") else "fact", person or ONESELF, scene
-        )
+        odds = classifier("acts")([text])[0]
+        kind: Kind = instruction_in(text, odds) or taste_in(text, odds, False) or "fact"
+        claim = _statement(clause, text, kind, person or ONESELF, scene)
         yield claim.model_copy(update={"lasting": True})
     elif clause.is_question:
         yield from _in_passing(clause, scene)
-        if odds["choice"] >= MIN_ODDS and not scene.among_friends:
+        if odds["choice"] >= MIN_ODDS:
             yield from _choice(clause, scene)
-    elif act := _telling_act(text, odds, person, scene):
-        yield _statement(clause, text, act, person or ONESELF, scene)
-    elif is_first and person in (None, ONESELF) and (answer := _answer(clause, odds, scene)):
+    elif polarity := instruction_in(text, odds):
+        yield _instruction(clause, text, polarity, scene)
+    elif not codes(text) and (polarity := taste_in(text, odds, among_friends=False)):
+        if person or not _POINTS_BACK.match(text):
+            yield _statement(clause, text, polarity, person or ONESELF, scene)
+    elif _is_bare(text, person) and is_first and (answer := _answer(clause, odds, scene)):
         yield answer
-    elif not scene.among_friends:
-        if likeliest(odds) == "choice":
-            yield from _choice(clause, scene)
-        elif odds["suppose"] < MIN_ODDS:
-            yield from _in_passing(clause, scene)
+    elif _is_fact(text, odds, person, scene):
+        is_stranger = person and person.relationship == UNKNOWN
+        is_kept_anyway = codes(text) or mentions_date(text) or scene.question
+        about = ONESELF if not person or (is_stranger and is_kept_anyway) else person
+        yield _statement(clause, text, "fact", about, scene)
+        if odds["choice"] >= MIN_ODDS_OF_A_CHOICE:
+            yield from (each for each in _choice(clause, scene) if each.kind == "choice")
+    elif is_first and (answer := _answer(clause, odds, scene)):
+        yield answer
+    elif likeliest(odds) == "choice" or (not person and odds["choice"] >= MIN_ODDS_OF_A_CHOICE):
+        yield from _choice(clause, scene)
+    elif odds["suppose"] < MIN_ODDS:
+        yield from _in_passing(clause, scene)
 
 
-def _telling_act(text: str, odds: Odds, person: Person | None, scene: Scene) -> str | None:
-    """fact, like or dislike, if the clause is worth keeping as one."""
-    act = max(("fact", "like", "dislike"), key=odds.__getitem__)
-    telling = odds["fact"] + odds["like"] + odds["dislike"]
-    if not stems(text) and not figures(text):
-        return None
-    if scene.among_friends:
-        return act if person and telling >= MIN_ODDS_AMONG_FRIENDS and _stands_alone(text) else None
-    if person is None or text.lower().startswith(
-        ("never ", "stop ", "always ", "please ", "don't ")
-    ):
-        is_rule = _STANDING.search(text) or (taste_and_scope(text)[1] and odds[act] >= 0.7)
-        if act != "fact":
-            return act if is_rule and telling >= MIN_ODDS else None
-        is_specific = codes(text) or figures(text) or names(text) or odds[act] >= 0.85
-        is_sentence = re.match(
-            r"(?:the|their|\w+ number|(?!it\b|that\b|this\b)[\w ]{3,30} (?:is|was|has))\b",
-            text,
-            re.I,
-        )
-        return (
-            act if is_sentence and is_specific and has_verb(text) and telling >= MIN_ODDS else None
-        )
-    if codes(text) and odds["suppose"] < MIN_ODDS:
-        return "fact"
-    if (
-        CONDITION.search(text)
-        and re.search(r"'ll\b|\bwill\b|going to\b", text)
-        and len(stems(text)) >= 4
-    ):
-        return "fact" if odds["chatter"] + odds["request"] < MIN_ODDS else None
-    is_detailed = bool(names(text) or figures(text))
-    is_expected = (
-        (scene.question or is_detailed) and odds["suppose"] < telling and odds["choice"] < telling
-    )
-    return act if telling >= (MIN_ODDS_OF_AN_ANSWER if is_expected else MIN_ODDS) else None
+def _is_bare(text: str, person: Person | None) -> bool:
+    """Whether it does not say whom it is about."""
+    return (not person or person.relationship == UNKNOWN) and not _HAS_SUBJECT.search(text)
 
 
-def _stands_alone(text: str) -> bool:
-    """Whether it names something itself, before any "it" or "that" which points at the talk around it."""
-    own_part = _POINTS_ELSEWHERE.split(
-        re.sub(r"\bthis (?=week|month|year|morning|summer)", "", text)
-    )[0]
-    nouns = [word for word in words(own_part)[2:] if is_content(word) and is_noun(word)]
-    return bool(nouns) and len(stems(own_part)) >= 2 and not re.search(r"\byour?\b", text, re.I)
+def _is_fact(text: str, odds: Odds, person: Person | None, scene: Scene) -> bool:
+    if odds["suppose"] >= MIN_ODDS and not CONDITION.search(text):
+        return False
+    if codes(text):
+        return True
+    if is_imperative(text) or not (stems(text) or figures(text)):
+        return False
+    telling = odds["fact"] + (odds["like"] + odds["dislike"]) / 2
+    is_detailed = bool(names(text) or figures(text) or mentions_date(text))
+    if CONDITION.search(text) and re.search(r"'ll\b|\bwill\b|going to\b|'m \w+ing\b", text):
+        return len(stems(text)) >= 4 and odds["chatter"] + odds["request"] < MIN_ODDS
+    if not person:
+        is_sentence = has_finite_verb(text) and not _POINTS_BACK.match(text)
+        if mentions_date(text) and len(stems(text)) >= 2 and not _POINTS_BACK.match(text):
+            return telling >= MIN_ODDS
+        return is_sentence and telling >= (MIN_ODDS if is_detailed else 0.9) and has_a_subject(text)
+    if not (_HAS_SUBJECT.search(text) or has_finite_verb(text) or is_detailed):
+        return False
+    if not is_detailed and (_DANGLES.search(text) or not has_a_subject(text)):
+        return False
+    is_expected = (scene.question or is_detailed) and max(odds["suppose"], odds["choice"]) < telling
+    return telling >= (MIN_ODDS_WITH_DETAILS if is_expected else MIN_ODDS)
 
 
-def _statement(clause: Clause, text: str, act: str, person: Person, scene: Scene) -> Claim:
-    speaker = scene.turn.name or THE_USER
-    told = retold(text, speaker, scene.listener)
-    is_order = (
-        is_base_verb(text.split()[0])
-        or _STANDING.match(text)
-        or text.lower().startswith(("please", "don't"))
-    )
-    if act != "fact" and (is_order or told == text) and person == ONESELF:
-        told = (
-            f"{speaker} asks: {retold(text, speaker, 'you') if 'you' not in text.lower() else told}"
-        )
-    elif told == text and person == ONESELF:
-        told = f"{speaker} says: {text}"
-    subject = classifier("subjects").label(text)
+def _statement(clause: Clause, text: str, kind: Kind, person: Person, scene: Scene) -> Claim:
+    told = retold(text, scene.speaker, scene.listener)
+    if told == text and person == ONESELF:
+        told = f"{scene.speaker} says: {text}"
     key, value = key_and_value(text)
-    scope = scene.question if act == "fact" else None
-    if act != "fact":
+    subject, scope = "life.taste", scene.question
+    if kind == "fact":
+        subject = subject_for(text)
+        if not key and scene.question and scene.turn.text.startswith(clause.sentence):
+            key = label_asked_for(scene.question)
+    else:
         value, scope = taste_and_scope(text)
-        key, subject = value, "life.taste"
-    elif not key and scene.question:
-        key = (
-            label_asked_for(scene.question)
-            if clause.sentence in scene.turn.text[: len(clause.sentence)]
-            else None
-        )
+        key = value
     return Claim(
         message=scene.turn.number,
         quote=clause.quote,
-        kind=cast(Kind, act),
+        kind=kind,
         text=as_sentence(told),
         subject=subject,
         key=key or subject.split(".")[1],
@@ -164,41 +159,43 @@ def _statement(clause: Clause, text: str, act: str, person: Person, scene: Scene
         relationship=person.relationship,
         scope=scope,
         change=change_in(text, clause.sentence, scene.turn.text),
-        lasting=act == "dislike" and bool(_STANDING.search(text)),
+        lasting=kind == "dislike" and bool(STANDING.search(text)),
     )
+
+
+def _instruction(clause: Clause, text: str, polarity: Kind, scene: Scene) -> Claim:
+    """An order is given in the user's own words: retold, it would lose its addressee."""
+    claim = _statement(clause, text, polarity, ONESELF, scene)
+    return claim.model_copy(update={"text": as_sentence(f'{scene.speaker} asks: "{text}"')})
 
 
 def _answer(clause: Clause, odds: Odds, scene: Scene) -> Claim | None:
-    if not scene.question or len(clause.text.split()) > MAX_ANSWER_WORDS:
+    question = scene.question
+    if not question or len(clause.text.split()) > MAX_ANSWER_WORDS or odds["suppose"] >= MIN_ODDS:
         return None
-    answer, label = bare_answer(clause.quote.replace("’", "'")), label_asked_for(scene.question)
-    is_detailed = bool(
-        figures(answer) or names(f"it {answer}") and not has_verb(answer.lower()) or names(answer)
-    )
-    is_personal = re.search(r"\byour?\b", scene.question, re.I)
-    is_wanted = (is_detailed and (label or is_personal or figures(answer))) or (
-        label and is_personal and stems(answer) and odds["chatter"] < 0.8
-    )
+    answer = bare_answer(clause.quote.replace("’", "'"))
+    label = label_asked_for(question) or (scene.topic if re.search(r"\bit$", question) else None)
+    person = scene.cast.owner_of(f"{question} {answer}")
+    is_personal = person != ONESELF or re.search(r"\b(?:your?|any)\b", question, re.I)
+    is_detailed = figures(answer) or names(answer) or (label and answer.istitle())
+    if is_detailed:
+        is_wanted = label or is_personal or figures(answer)
+    else:
+        is_wanted = is_personal and stems(answer) and odds["chatter"] < (0.7 if label else 0.2)
+        is_wanted = is_wanted and not re.match(r"(?:i|we|no|not|none)\b", answer, re.I)
     if (
         not is_wanted
-        or odds["suppose"] >= MIN_ODDS
-        or re.match(r"(?:i|we)\b", answer, re.I)
-        and not is_detailed
+        or (stems(answer) and stems(answer) <= stems(label or "") and not figures(answer))
+        or (likeliest(odds) == "choice" and not label and not codes(answer))
     ):
         return None
-    speaker = scene.turn.name or THE_USER
-    person = scene.cast.owner_of(label or "")
-    told = retold(answer, speaker, scene.listener)
+    told = retold(answer, scene.speaker, scene.listener)
     if label:
-        label = re.sub(
-            r"^(?:his|her) ",
-            f"{person.name or person.relationship}'s " if person != ONESELF else "",
-            label,
-        )
-        text = f"{speaker}'s {label.replace('your ', 'their ')}: {told}"
+        label = re.sub(r"^(?:(?:his|her|their|[\w-]+'s) )+", "", label).replace("your ", "their ")
+        text = f"{person.called(scene.speaker)}'s {label}: {told}"
     else:
-        text = f'asked "{scene.question}?", {speaker} answered: {told}'
-    subject = classifier("subjects").label(f"my {label or scene.question}: {answer}")
+        text = f'asked "{question}?", {scene.speaker} answered: {told}'
+    subject = subject_for(f"my {label}: {answer}" if label else f"{question}? {answer}")
     return Claim(
         message=scene.turn.number,
         quote=clause.quote,
@@ -209,7 +206,7 @@ def _answer(clause: Clause, odds: Odds, scene: Scene) -> Claim | None:
         value=answer,
         person=person.name,
         relationship=person.relationship,
-        scope=scene.question,
+        scope=question,
         change=change_in(answer, clause.sentence, scene.turn.text),
     )
 
@@ -218,56 +215,29 @@ def _choice(clause: Clause, scene: Scene) -> Iterator[Claim]:
     """Evidence of a habit, and a fact too where it names a date, a place or a thing."""
     fact = _statement(clause, clause.text, "fact", ONESELF, scene)
     if not re.match(r"(?:i|we)\b", clause.text, re.I):
-        wish = re.sub(
-            r"^(?:let's (?:go with|do)|can you|could you|please) ", "", clause.quote, flags=re.I
-        )
-        speaker = scene.turn.name or THE_USER
-        verb = (
-            "chose" if wish != clause.quote and clause.text.lower().startswith("let") else "asked"
-        )
-        fact = fact.model_copy(update={"text": as_sentence(f"{speaker} {verb}: {wish}")})
-    for_another = any(
-        kind_of(noun) != "thing"
-        for noun in re.findall(r"\bfor (?:my|our) ([a-z-]+)", scene.turn.text)
-    )
-    if not for_another and not _NOT_THEIR_HABIT.search(scene.turn.text):
-        yield fact.model_copy(
-            update={"kind": "choice", "value": _options(clause.text), "scope": None}
-        )
-    is_decision = re.match(
-        r"let's|(?:i|we)(?:'ll| will)|(?:i|we)(?:'d like| want| need) to", clause.text, re.I
-    )
-    if (names(clause.text) or is_decision or fact.change == "update") and len(
-        stems(clause.text)
-    ) >= 2:
+        wish = re.sub(r"^(?:can you|could you|please) ", "", clause.text, flags=re.I)
+        picked = re.match(r"let's (?:go with|do) (.+)", wish, re.I)
+        told = f"chose {picked[1]}" if picked else f'asked: "{wish}"'
+        fact = fact.model_copy(update={"text": as_sentence(f"{scene.speaker} {told}")})
+    if options := own_options(clause.text, scene.turn.text):
+        yield fact.model_copy(update={"kind": "choice", "value": options, "scope": None})
+    is_decision = _DECIDES.match(clause.text) or fact.change == "update"
+    is_kept = names(clause.text) or (is_decision and not _DANGLES.search(clause.text))
+    if is_kept and len(stems(clause.text)) >= 2:
         yield fact
-
-
-def _options(order: str) -> str:
-    """What was chosen, less the verb of ordering and the names, which vary or say nothing of taste."""
-    order = re.sub(
-        r"^(?:(?:can|could) (?:you|i) |(?:i|we)(?:'d like|'ll| want| need)(?: to)? |let's |please )",
-        "",
-        order,
-        flags=re.I,
-    )
-    first, _, rest = order.partition(" ")
-    takes_object = re.match(r"(?:me|us|an?|the|it|my|some|two|with)\b", rest, re.I)
-    return rest if is_base_verb(first) and takes_object else order
 
 
 def _in_passing(clause: Clause, scene: Scene) -> Iterator[Claim]:
     """What a question or a request takes for granted: "oil for my 2014 Outback?"."""
-    if scene.among_friends or CONDITION.search(clause.text):
+    if CONDITION.search(clause.text):
         return
     for owned in _OWNED_THING.finditer(clause.text):
+        if re.search(r"\b(?:in|to|at|for|from|on|with|of) [A-Z\d]", owned[1]):
+            continue  # "my address in Austria" names a place, not the thing
         if stems(owned[1]) & names(f"a {owned[1]}"):
-            article = "an" if owned[1][0].lower() in "aeiou" else "a"
             person, _ = scene.cast.about(f"{owned[0]} is here")
             person = person if person and person.relationship != UNKNOWN else ONESELF
-            thing = (
-                owned[1]
-                if person.relationship == SELF
-                else f"{person.relationship} named {person.name}"
-            )
+            is_own = person.relationship == SELF
+            thing = owned[1] if is_own else f"{person.relationship} named {person.name}"
+            article = "an" if thing[0].lower() in "aeiou" else "a"
             yield _statement(clause, f"I have {article} {thing}", "fact", person, scene)

@@ -6,6 +6,9 @@ from distill.steps.personal.grammar import AUXILIARIES, inflect, is_adverb, is_b
 
 THE_USER = "the user"
 _TOKEN = re.compile(r"[^\W_](?:[\w'@/-]|\.(?=\w))*|.", re.DOTALL)
+_PAIRED = re.compile(
+    r"(?:^|(?<=, ))(((?i:my|our|some|a few) [\w' ]{2,25}?)|[A-Z]\w+) and (?:I|me) (?=[a-z])"
+)
 _SHORT = {"m": "am", "re": "are", "ve": "have", "ll": "will", "d": "would"}
 _SINGULAR = {
     "am": "is",
@@ -17,6 +20,7 @@ _SINGULAR = {
     "dont": "doesn't",
     "haven't": "hasn't",
     "aren't": "isn't",
+    "cant": "can't",
 }
 _SAME_IN_THE_PAST = frozenset(
     ("put", "set", "quit", "hit", "cut", "hurt", "let", "read", "found", "saw", "felt", "fell")
@@ -47,6 +51,8 @@ def retold(text: str, speaker: str, listener: str) -> str:
         text,
         flags=re.I,
     )
+    text = re.sub(r"\b([Ww]e) (?:all|both) ", r"\1 ", text)
+    text = _PAIRED.sub(lambda m: f"I and {m[1][0].lower() if m[2] else m[1][0]}{m[1][1:]} ", text)
     tokens = _TOKEN.findall(text)
     latest = None
     for at, token in enumerate(tokens):
@@ -70,7 +76,8 @@ def retold(text: str, speaker: str, listener: str) -> str:
 
 def as_sentence(text: str) -> str:
     text = " ".join(text.split()).rstrip(" ,;:.!")
-    return f"{text[:1].upper()}{text[1:]}."
+    is_address = "@" in text.partition(" ")[0]
+    return f"{text}." if is_address else f"{text[:1].upper()}{text[1:]}."
 
 
 def _pronoun(token: str, speaker: str, listener: str) -> tuple[str | None, str]:
@@ -111,6 +118,8 @@ def _agree(tokens: list[str], subject: int, irregular: dict[str, str], singular:
     if at is None:
         return
     verb = tokens[at].lower()
+    if verb == "and":
+        return  # one of a pair
     if verb in irregular:
         tokens[at] = irregular[verb]
     elif singular and _is_present(verb):
