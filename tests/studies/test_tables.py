@@ -1,0 +1,69 @@
+import pytest
+
+from distill.config.studies import Study
+from distill.steps.studies.cases import StudyError
+from distill.steps.studies.tables import table_cases
+
+CLEAN = (
+    "plan,weight,decision\ngold,1.5,paid\ngold,2.25,paid\nbasic,1200.5,refused\nbasic,,refused\n"
+)
+
+
+def read(folder, content, notes=None, **declared):
+    (folder / "t.csv").write_bytes(content if isinstance(content, bytes) else content.encode())
+    study = {"name": "claims", "table": "t.csv", "outcome": {"from": "decision"}} | declared
+    return table_cases(Study.model_validate(study), folder, [] if notes is None else notes)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        CLEAN,
+        CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
+        CLEAN.replace(",", "\t").encode("utf-16"),
+        "Claims, first quarter\n\n" + CLEAN.replace("\nbasic", "\n,,\n\nbasic"),
+        "plan;weight;Decision \ngold;1,5;paid\ngold;2,25;paid\nbasic;1.200,5;refused\n"
+        "basic;n/a;refused\n",
+        CLEAN.replace("gold,2.25,paid", "gold , 2.25, paid ").replace("basic,,", "basic,-,"),
+    ],
+)
+def test_tables_are_read_as_people_save_them(tmp_path, content):
+    assert read(tmp_path, content).columns == {
+        "plan": ["gold", "gold", "basic", "basic"],
+        "weight": [1.5, 2.25, 1200.5, None],
+        "outcome": ["paid", "paid", "refused", "refused"],
+    }
+
+
+def test_a_category_takes_its_commonest_or_its_declared_spelling(tmp_path):
+    table = "city,decision\nRome,a\nROME,a\nRome,b\nbig apple,b\n"
+    fields = {"city": {"aliases": {"New York": ["Big Apple"]}}}
+    assert read(tmp_path, table, fields=fields).columns["city"] == [*["Rome"] * 3, "New York"]
+
+
+@pytest.mark.parametrize(
+    ("content", "declared", "cause"),
+    [
+        (
+            CLEAN,
+            {"outcome": {"from": "decisoin"}},
+            "no column 'decisoin'. The nearest is 'decision'",
+        ),
+        (CLEAN.replace("2.25", "heavy"), {}, "'weight' mixes numbers and text, first in row 2"),
+        (CLEAN, {"table": "gone.csv"}, "gone.csv cannot be read"),
+        ("plan,decision\n", {}, "no (cases|rows)"),
+        ("day,decision\n01/02/2025,a\n03/04/2025,b\n", {"date": "day"}, "day first or month first"),
+    ],
+)
+def test_a_bad_table_names_the_cause(tmp_path, content, declared, cause):
+    with pytest.raises(StudyError, match=cause):
+        read(tmp_path, content, **declared)
+
+
+def test_names_and_identifiers_are_no_fields(tmp_path):
+    people = ["Ines Duarte", "Tom Okafor", "Wen Li", "Sara Lindqvist"]
+    rows = [f"{who},x{n}@example.com,0770090012{n},gold,paid" for n, who in enumerate(people)]
+    notes = []
+    cases = read(tmp_path, "\n".join(["customer,mail,phone,plan,decision", *rows]), notes)
+    assert list(cases.columns) == ["plan", "outcome"]
+    assert len(notes) == 3
