@@ -18,7 +18,7 @@ def colours(**counts):
 
 
 def test_the_text_holds_the_whole_count():
-    memory = statistic(cases_of(colours(red=6, Red=2, blue=1) + [{"colour": None}]))
+    memory = statistic(cases_of([*colours(red=6, Red=2, blue=1), {"colour": None}]))
     assert memory.text == (
         "Statistic for perk: Counted over all 10 cases from 2025-01-01 to 2025-01-10, colour is "
         "red in 8 (80%), blue in 1 (10%), unknown in 1. The ratio of red to blue is 8 to 1."

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from distill.models.local.similarity import embed
 from distill.quantities import find_quantities
 from distill.steps.studies.reading.excerpt import mentions
-from distill.steps.studies.reading.phrases import noun_phrases
+from distill.steps.studies.reading.nouns import noun_phrases
 
 MAX_SENTENCES = 12
 MIN_LIKENESS = 0.6

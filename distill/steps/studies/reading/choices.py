@@ -8,6 +8,7 @@ from distill.models.local.entailment import entailment_odds
 from distill.models.local.similarity import embed
 from distill.quantities import find_quantities, spell_number
 from distill.serve.conditions import label
+from distill.serve.words import terms
 from distill.steps.studies.reading.excerpt import (
     after_repairs,
     has_doubt,
@@ -18,10 +19,12 @@ from distill.steps.studies.reading.excerpt import (
 from distill.steps.studies.reading.questions import Answer, Line, Question
 
 # Log-odds of the entailment model.
-SURE = 3.0
+SURE = 4.0
 LIKELY = 1.0
 POSSIBLE = -5.5
 CLEAR_LEAD = 3.5
+FITTING_UNIT = 3.5
+"""What it adds that the user gave a number in a unit of the kind that is asked for."""
 MAX_WEIGHED = 8
 
 
@@ -30,21 +33,22 @@ def read_choice(question: Question, lines: Sequence[Line]) -> Answer | None:
         return None
     premise = transcript(after_repairs(lines, question.values))
     told = [each for each in lines if not each.text.endswith("?") or each.role == "user"]
-    named = [v for v in question.values if any(mentions(each.text, v) for each in told)]
-    if len(named) == 1 and entailment_odds(premise, [question.answered(named[0])])[0] > SURE:
+    named = [v for v in question.values if any(_names(each.text, v) for each in told)]
+    is_plain = len(named) == 1 and not has_doubt([each for each in told if each.role == "user"])
+    if is_plain and entailment_odds(premise, [question.answered(named[0])])[0] > SURE:
         value: str | None = named[0]
     else:
         value = _weigh(question, premise, _shortlist(question.values, named, lines), named)
     if value is None or not told:
         return None
-    saying = [each for each in told if mentions(each.text, value)]
+    saying = [each for each in told if _names(each.text, value)]
     saying = [each for each in saying if not has_doubt([each])] or saying
     saying = saying or [each for each in told if each.role == "user"] or told
     return question.answer(value, saying[int(likeness(saying, value).argmax())])
 
 
 def read_amount(question: Question, lines: Sequence[Line]) -> Answer | None:
-    found: dict[float, tuple[str, Line]] = {}
+    found: dict[float, tuple[str, Line, float]] = {}
     for line in lines:
         for quantity in find_quantities(line.text):
             words, amount = (
@@ -53,15 +57,25 @@ def read_amount(question: Question, lines: Sequence[Line]) -> Answer | None:
             )
             is_pronoun = words.casefold() == "one"
             if amount is not None and not is_pronoun:
-                found.setdefault(amount, (words, line))
+                fits = quantity.unit and question.unit and line.role == "user"
+                found.setdefault(amount, (words, line, FITTING_UNIT if fits else 0.0))
     amounts = list(found)[:MAX_WEIGHED]
     spellings = [found[each][0] for each in amounts]
     premise = transcript(after_repairs(lines, spellings))
     odds = entailment_odds(premise, [question.answered(each) for each in spellings])
+    odds = [each + found[amount][2] for each, amount in zip(odds, amounts, strict=True)]
     if not odds or max(odds) < -LIKELY:
         return None
     best = amounts[int(np.argmax(odds))]
     return question.answer(spell_number(best), found[best][1])
+
+
+def _names(text: str, value: str) -> bool:
+    """Also with small words in between, as in "changed my mind"."""
+    words = terms(value)
+    return mentions(text, value) or (
+        len(words) > 1 and mentions(" ".join(terms(text)), " ".join(words))
+    )
 
 
 def _shortlist(values: Sequence[str], named: list[str], lines: Sequence[Line]) -> list[str]:
@@ -77,11 +91,19 @@ def _weigh(question: Question, premise: str, values: list[str], named: list[str]
     leaders = np.argsort(-odds, kind="stable")[:2]
     if odds.max() > LIKELY and (len(values) == 1 or np.ptp(odds[leaders]) > LIKELY):
         return values[leaders[0]]
+    # The model doubts a value that is said in passing ("I pay for gold"), yet rules out the rest.
+    if (
+        [values[leaders[0]]] == named
+        and odds.max() > POSSIBLE
+        and np.ptp(odds[leaders]) > CLEAR_LEAD
+    ):
+        return named[0]
     # A close call or a faint one, as for a figure of speech: ask again in other words.
     name = label(question.name)
     claims = [f"The {name} is {values[each]}." for each in leaders]
     *again, withheld = entailment_odds(premise, [*claims, f"The {name} is not given."])
     both = (odds[leaders] + again) / 2
     best = values[leaders[both.argmax()]]
-    is_faint_but_clear = both.max() > max(POSSIBLE, withheld) and np.ptp(both) > CLEAR_LEAD
+    is_faint_but_clear = both.max() > min(0, max(POSSIBLE, withheld)) and np.ptp(both) > CLEAR_LEAD
+    is_faint_but_clear &= np.ptp(odds[leaders]) > 2 * LIKELY
     return best if both.max() > LIKELY or (is_faint_but_clear and best not in named) else None

@@ -5,21 +5,19 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from distill.models.job import Job
-from distill.models.local.entailment import entailment_odds
 from distill.steps.studies.reading.choices import read_amount, read_choice
-from distill.steps.studies.reading.excerpt import excerpt, in_sentences, transcript
+from distill.steps.studies.reading.excerpt import excerpt, in_sentences
 from distill.steps.studies.reading.phrases import read_phrase
 from distill.steps.studies.reading.questions import Answer, Line, Question, Reading
+from distill.steps.studies.reading.relevance import is_case
 from distill.steps.studies.reading.verdicts import read_outcome
-
-MIN_CASE_ODDS = -1.0
-"""A little under even: the model doubts a case that is put in other words than `about`."""
 
 
 @dataclass(frozen=True)
 class ReadCase(Job[Reading]):
     name = "read_case"
     reply_type = Reading
+    local_version = 2
 
     about: str | None
     questions: tuple[Question, ...]
@@ -33,11 +31,8 @@ class ReadCase(Job[Reading]):
         }
 
     def answer_locally(self) -> Reading:
-        if self.about:
-            spoken = [each for each in self.lines if each.role != "tool"]
-            [odds] = entailment_odds(transcript(excerpt(spoken, self.about)), [self.about])
-            if odds < MIN_CASE_ODDS:
-                return Reading(is_case=False, answers=[])
+        if self.about and not is_case(self.about, self.lines):
+            return Reading(is_case=False, answers=[])
         answers = map(self._answer, self.questions)
         return Reading(is_case=True, answers=[each for each in answers if each])
 

@@ -1,32 +1,46 @@
 """Reading a field whose values are open: find the phrases that could answer, and weigh them."""
 
 import re
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple, cast
 
 import numpy as np
 
 from distill import lexicon
+from distill.conversation import Conversation, Message, Role
 from distill.models.local.answering import find_answers, rate_spans
 from distill.models.local.entailment import entailment_odds
+from distill.privacy import identifiers, personal_names
+from distill.serve.conditions import label
 from distill.serve.words import terms
 from distill.steps.studies.reading.excerpt import after_repairs, has_doubt, transcript
+from distill.steps.studies.reading.nouns import noun_phrases
 from distill.steps.studies.reading.questions import Answer, Line, Question
 
-MAX_WEIGHED = 5
-MAX_WORDS = 4
+MAX_WEIGHED = 6
 SURE_MARGIN = 2.0
 SURE = 4.0
-MIN_ODDS = 0.0
+MIN_ODDS = -2.0
+UNFIT = -2.0
+FIT_WEIGHT = 0.7
+HEARSAY = 4.0
+"""What it costs a phrase that the assistant said it and the user did not."""
 SPAN_WEIGHT = 0.15
 """The answering model proposes well and judges badly, so it only settles close calls."""
 
-_WORD = re.compile(r"[^\W_][\w'’&/+-]*")
 _FREE_FORM = re.compile(r"\b(?:why|how)\b", re.IGNORECASE)
-_VAGUE = lexicon.word_set("thing things stuff place name time way kind sort bit lot")
-_PADDING = lexicon.word_set("""
-    old big large small little huge tiny nice lovely ancient usual last next single whole
-""")
+_KIND = re.compile(
+    r"(?:what|which) (?:(?:is|was) (?:[\w ]+['’]s|the) (\w+(?: \w+)??)(?: of\b|\?)"
+    r"|(?:(?:kind|type|sort) of )?(\w+(?: \w+)??) "
+    r"(?:of|is|are|was|were|do|does|did|has|have|will)\b)",
+    re.IGNORECASE,
+)
+_WITHHELD = re.compile(
+    r"\b(?:rather not|prefer not|no idea|not sure|(?:don['’]t|do not|can['’]t) (?:know|remember)"
+    r"|same (?:\w+ )?as|the (?:thing|one) (?:in|on|from))\b",
+    re.IGNORECASE,
+)
 
 
 class Phrase(NamedTuple):
@@ -37,45 +51,71 @@ class Phrase(NamedTuple):
 def read_phrase(question: Question, lines: Sequence[Line], about: str) -> Answer | None:
     if _FREE_FORM.match(question.text):
         return _read_clause(question, lines)
+    kind, weighed = _kind_asked(question), []
+    candidates = _candidates(question, lines, about)
+    premise = transcript(after_repairs(lines, [phrase.text for phrase, _ in candidates]))
+    is_plain = not has_doubt([each for each in lines if each.role == "user"])
+    for phrase, lag in candidates:
+        if weighed and max(weighed)[0] > SURE and lag > SURE and is_plain:
+            break
+        fit = _fit(phrase.text, kind) if kind else SURE
+        if fit > UNFIT:
+            [odds] = entailment_odds(premise, [question.answered(phrase.text)])
+            odds -= HEARSAY * (phrase.line.role != "user" and not question.is_outcome)
+            weighed.append((odds + FIT_WEIGHT * (fit - SURE) - SPAN_WEIGHT * lag, phrase))
+    if weighed and max(weighed)[0] > MIN_ODDS:
+        _, best = max(weighed)
+        return question.answer(best.text, best.line)
+    # The model may not see an answer in "I'm a pensioner", and yet agree that the user is one.
+    for _, phrase in weighed:
+        fits = kind and phrase.line.role == "user" and _fit(phrase.text, kind) > SURE
+        if fits and entailment_odds(premise, [f"The user is a {phrase.text}."])[0] > SURE_MARGIN:
+            return question.answer(phrase.text, phrase.line)
+    return None
+
+
+def _candidates(
+    question: Question, lines: Sequence[Line], about: str
+) -> list[tuple[Phrase, float]]:
+    """The likeliest first, each with how far the answering model rates it behind the first."""
     given = set(terms(f"{about} {question.text}"))
-    told = [each for each in lines if each.role == "user" or not each.text.endswith("?")]
-    phrases = [Phrase(text, line) for line in told for text in noun_phrases(line.text)]
-    # What only repeats the study's own words, such as "the item", answers nothing.
-    phrases = [each for each in phrases if not given.intersection(terms(each.text)[-1:])]
+    talk = Conversation("", "", [Message("", cast(Role, each.role), each.text) for each in lines])
+    names = {name.casefold() for name in personal_names(talk)}
+    phrases = [
+        Phrase(text, line)
+        for line in lines
+        if (line.role == "user" or not line.text.endswith("?")) and not _WITHHELD.search(line.text)
+        for text in noun_phrases(line.text)
+        # What only repeats the study's own words, such as "the item", answers nothing.
+        if not given.intersection(terms(text)[-1:])
+        if names.isdisjoint(text.casefold().split()) and not identifiers(text)
+    ]
     if not phrases:
-        return None
+        return []
     text = transcript(lines)
     starts = [text.find(p.line.text) + p.line.text.find(p.text) for p in phrases]
     spans = [(start, start + len(p.text)) for start, p in zip(starts, phrases, strict=True)]
-    ratings = np.array(rate_spans(question.text, text, spans))
+    ratings = np.array(rate_spans(question.text, text, spans)).clip(min=-100)
     ratings -= [4 * (p.line.role != "user") + 8 * bool(given & set(terms(p.text))) for p in phrases]
-    ranked: dict[str, int] = {}
+    ranked: dict[str, tuple[Phrase, float]] = {}
     for place in np.argsort(-ratings, kind="stable").tolist():
-        ranked.setdefault(phrases[place].text.casefold(), place)
-    places = list(ranked.values())[:MAX_WEIGHED]
-    premise = transcript(after_repairs(lines, [phrases[each].text for each in places]))
-    claims = [question.answered(phrases[each].text) for each in places]
-    odds = entailment_odds(premise, claims[:1])
-    lead = ratings[places[0]] - max(ratings[places[1:]], default=-np.inf)
-    if odds[0] < SURE or lead < SURE or has_doubt([each for each in told if each.role == "user"]):
-        odds += entailment_odds(premise, claims[1:])
-    weighed = np.array(odds) + SPAN_WEIGHT * (ratings[places[: len(odds)]] - ratings.max())
-    best = phrases[places[int(weighed.argmax())]]
-    return question.answer(best.text, best.line) if weighed.max() > MIN_ODDS else None
+        lag = float(ratings.max() - ratings[place])
+        ranked.setdefault(phrases[place].text.casefold(), (phrases[place], lag))
+    return list(ranked.values())[:MAX_WEIGHED]
 
 
-def noun_phrases(sentence: str) -> Iterator[str]:
-    """Runs of words that could name a thing, each an exact part of the sentence."""
-    run: list[re.Match[str]] = []
-    for word in _WORD.finditer(sentence):
-        if run and (
-            sentence[run[-1].end() : word.start()] != " " or _ends_run(run[-1][0], word[0])
-        ):
-            yield from _trimmed(run, sentence)
-            run = []
-        if not _is_filler(word[0], is_first=word.start() == 0):
-            run.append(word)
-    yield from _trimmed(run, sentence)
+def _kind_asked(question: Question) -> str | None:
+    """The kind of thing that the answer is, such as "city"."""
+    match = _KIND.match(question.text)
+    words = (match[1] or match[2] if match else label(question.name)).split()
+    is_noun = all(map(lexicon.is_ordinary, words)) and "NOUN" in lexicon.word_classes(words[-1])
+    return " ".join(words) if is_noun and not question.is_outcome else None
+
+
+@lru_cache(maxsize=10_000)
+def _fit(phrase: str, kind: str) -> float:
+    """Out of context, where the model cannot take any reply to a question for its answer."""
+    return entailment_odds(f"They said: {phrase}.", [f"A {kind} is mentioned."])[0]
 
 
 def _read_clause(question: Question, lines: Sequence[Line]) -> Answer | None:
@@ -85,30 +125,3 @@ def _read_clause(question: Question, lines: Sequence[Line]) -> Answer | None:
     if line is None or entailment_odds(text, [question.answered(span.text)])[0] < SURE_MARGIN:
         return None
     return question.answer(span.text.strip(" .,!"), line)
-
-
-def _is_filler(word: str, *, is_first: bool) -> bool:
-    if word.isupper() and len(word) > 1 and word != "OK" and word.isalpha():
-        return False  # "IT", "US"
-    lower = lexicon.plain(word)
-    is_padding = lower in _PADDING and (word.islower() or is_first)
-    return is_padding or lexicon.is_small_word(word) or lower.endswith("'s") or lower in _VAGUE
-
-
-def _ends_run(last: str, word: str) -> bool:
-    """A verb after a noun starts something else: "a piano | blocking the hall"."""
-    if word[0].isupper():
-        return last.islower() or _is_verb(last)
-    return _is_verb(word) or (_is_verb(last) and not last.endswith(("ing", "ed")))
-
-
-def _is_verb(word: str) -> bool:
-    classes = lexicon.word_classes(word)
-    return "VERB" in classes and ("NOUN" not in classes or word.endswith("ing"))
-
-
-def _trimmed(run: list[re.Match[str]], sentence: str) -> Iterator[str]:
-    while run and lexicon.word_classes(run[-1][0]) == {"ADV"}:
-        run = run[:-1]
-    if run and not (len(run) == 1 and lexicon.word_classes(run[0][0]) == {"VERB"}):
-        yield sentence[run[-MAX_WORDS:][0].start() : run[-1].end()]

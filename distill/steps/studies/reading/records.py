@@ -6,12 +6,12 @@ from typing import Any
 
 from distill.config.studies import OUTCOME, Study, StudyField
 from distill.conversation import Conversation
+from distill.logs.masking.patterns import MASK
 from distill.memory import memory_id
 from distill.privacy import identifiers, personal_names
 from distill.quantities import find_quantities, read_number, spell_number
 from distill.serve.conditions import plain
 from distill.serve.decisions import rule_heading
-from distill.serve.words import terms
 from distill.steps.evidence import locate_quote, unsupported_figures
 from distill.steps.step import Record, StepResult, Tools
 from distill.steps.studies.columns import declared_spellings
@@ -22,9 +22,6 @@ from distill.times import to_iso
 
 MAX_TOOL_CHARACTERS = 600
 MAX_VALUE_CHARACTERS = 80
-OPENING_MESSAGES = 4
-SHARED_WORD = 0.1
-"""What a word in common with `about` adds to a likeness. Small talk dilutes an embedding."""
 
 _NO_ANSWER = frozenset(["", "unknown", "null", "n/a", "not stated", "not given", "not specified"])
 
@@ -33,19 +30,6 @@ Candidate = tuple[Study, Conversation]
 
 class Unfounded(Exception):
     """An answer fails a check. Its argument is the reason that is counted."""
-
-
-def likeness_to(abouts: Sequence[str], conversation: Conversation, tools: Tools) -> list[float]:
-    """How near the conversation comes to each sentence, in its opening or any user's message."""
-    dialogue = conversation.dialogue
-    texts = [each.content for each in dialogue if each.role == "user"]
-    texts += [" ".join(each.content for each in dialogue[:OPENING_MESSAGES])]
-    nearness = tools.embed(abouts, None) @ tools.embed(texts, conversation.user).T
-    words = set(terms(" ".join(texts)))
-    return [
-        float(near) + SHARED_WORD * bool(words.intersection(terms(about)))
-        for about, near in zip(abouts, nearness.max(axis=1), strict=True)
-    ]
 
 
 def read_cases(
@@ -157,6 +141,8 @@ def _value(answer: Answer, field: StudyField, quote: str, conversation: Conversa
         return spell_number(number)
     if declared := declared_spellings(field).get(plain(value)):
         return declared
+    if MASK.search(value):
+        raise Unfounded("name_or_identifier")
     if field.values or plain(value) in _NO_ANSWER or len(value) > MAX_VALUE_CHARACTERS:
         raise Unfounded("not_a_value")
     if unsupported_figures(value, [quote]):

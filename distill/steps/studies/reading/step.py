@@ -1,10 +1,13 @@
 """The step that reads each user's conversations for the declared studies."""
 
+from functools import partial
+
 from distill.config.studies import Study
 from distill.steps.step import History, StepResult, Tools, UserStep
 from distill.steps.studies.reading.corrections import CORRECT, Corrections, corrections_in
 from distill.steps.studies.reading.job import ReadCase
-from distill.steps.studies.reading.records import Candidate, likeness_to, read_cases
+from distill.steps.studies.reading.records import Candidate, lines_of, read_cases
+from distill.steps.studies.reading.relevance import likeness_to
 
 _DECIDES_READING = {"name", "about", "fields", "outcome", "min_similarity"}
 
@@ -12,11 +15,13 @@ _DECIDES_READING = {"name", "about", "fields", "outcome", "min_similarity"}
 def distil(history: History, tools: Tools) -> StepResult:
     studies, corrections = _studies(tools), corrections_in(history.journal)
     abouts = [study.about for study in studies if study.about]
+    vectors, encode = tools.embed(abouts, None), partial(tools.embed, owner=history.user)
     candidates: list[Candidate] = []
     for conversation in history.conversations:
         likeness = {}
         if abouts and conversation.dialogue:
-            likeness = dict(zip(abouts, likeness_to(abouts, conversation, tools), strict=True))
+            near = likeness_to(abouts, vectors, lines_of(conversation), encode)
+            likeness = dict(zip(abouts, near, strict=True))
         candidates += [
             (study, conversation)
             for study in studies

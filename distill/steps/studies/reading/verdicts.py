@@ -6,17 +6,21 @@ from enum import Enum
 from functools import lru_cache
 from itertools import groupby
 
+from distill import lexicon
 from distill.models.local.entailment import entailment_odds
 from distill.serve.words import terms
 from distill.steps.studies.outcomes import refusal_among
 from distill.steps.studies.reading.choices import read_choice
-from distill.steps.studies.reading.excerpt import has_doubt, likeness
+from distill.steps.studies.reading.excerpt import likeness
 from distill.steps.studies.reading.phrases import read_phrase
 from distill.steps.studies.reading.questions import Answer, Line, Question
 
 MAX_TURNS = 4
 SURE = 2.5
+CUE = 3.0
+"""What a stock phrase of delay adds to the odds that nothing is decided yet."""
 MAX_COURTESY_WORDS = 8
+MAX_CLOSING_WORDS = 5
 
 _YES_OR_NO = re.compile(r"(?:(was|were|is|are)|did|does|do|has|have|had|will|can) (.+?)\??", re.I)
 _COURTESY = re.compile(
@@ -25,7 +29,18 @@ _COURTESY = re.compile(
     re.IGNORECASE,
 )
 _REGRET = re.compile(r"\b(?:sorry|afraid|unfortunately|sadly|regret\w*)\b", re.IGNORECASE)
-_DENIAL = re.compile(r"\b(?:cannot|unable|refus|declin|reject|den[yi]|ineligible)", re.IGNORECASE)
+_DENIAL = re.compile(
+    r"\b(?:cannot|unable|refus|declin|reject|den[yi]|ineligible|no\b|not\b)|n['’]t\b", re.IGNORECASE
+)
+_DELAY = re.compile(
+    r"\b(?:let me (?:ask|check|find|look|see)|back to you|escalat|review|hear (?:from|back)"
+    r"|in touch|let you know|look(?:ing)? into|passed|forwarded|awaiting|yet\b)",
+    re.IGNORECASE,
+)
+_THANKS = re.compile(
+    r"(?:thanks|thank you|got it|ok|okay|right|great)(?:, \w+)?[.!]", re.IGNORECASE
+)
+_UNINFLECTED = lexicon.word_set("cut let put set")
 
 
 class Verdict(Enum):
@@ -44,8 +59,8 @@ def read_outcome(question: Question, lines: Sequence[Line], about: str) -> Answe
         return read_phrase(question, told, about)
     claim = _as_statement(question.text) or question.answered(sides[Verdict.YES])
     faint = None
-    for turn in _turns(lines, f"{about} {question.text}"):
-        verdict, strength = _judge(about, turn, claim)
+    for turn in _turns(lines, f"{about} {question.text} {' '.join(question.values)}"):
+        verdict, strength = _judge(about, " ".join(each.text for each in turn), claim)
         if verdict and (faint is None or strength > faint[1]):
             faint = verdict, strength, turn
         if verdict and strength > SURE:
@@ -58,8 +73,8 @@ def read_outcome(question: Question, lines: Sequence[Line], about: str) -> Answe
 
 def may_refuse(lines: Sequence[Line]) -> bool:
     """A cheap test: a refusal hardly comes without a word of denial or regret."""
-    told = [each for each in lines if each.role != "user"]
-    return has_doubt(told) or any(_REGRET.search(e.text) or _DENIAL.search(e.text) for e in told)
+    told = " ".join(each.text for each in lines if each.role != "user")
+    return bool(_REGRET.search(told) or _DENIAL.search(told))
 
 
 @lru_cache(maxsize=256)
@@ -90,27 +105,35 @@ def _as_statement(question: str) -> str | None:
         return None
     words = match[2].split()
     if match[1] and len(words) > 1:
-        participles = (n for n, word in enumerate(words) if n and word.endswith("ed"))
-        words.insert(max(participles, default=len(words) - 1), match[1].lower())
+        verbs = (n for n, word in enumerate(words) if n and _is_participle(words[n - 1], word))
+        words.insert(max(verbs, default=len(words) - 1), match[1].lower())
     statement = " ".join(words)
     return f"{statement[0].upper()}{statement[1:]}."
+
+
+def _is_participle(before: str, word: str) -> bool:
+    is_verb = lexicon.word_classes(word) == {"VERB"} or word.endswith("ed") or word in _UNINFLECTED
+    return is_verb and not lexicon.is_small_word(before)
 
 
 def _turns(lines: Sequence[Line], subject: str) -> Iterator[list[Line]]:
     """The turns that may hold the verdict, latest first. Replies to side questions do not."""
     topic = set(terms(subject))
     main: list[list[Line]] = []
-    is_aside = False
+    is_aside = is_closing = asked = False
     for _, group in groupby(lines, key=lambda line: line.number):
         turn = list(group)
         text = " ".join(each.text for each in turn)
+        on_topic, length = bool(topic & set(terms(text))), len(text.split())
         if turn[0].role == "user":
-            is_aside = bool(main) and text.endswith("?") and not topic & set(terms(text))
+            is_aside = bool(main) and text.endswith("?") and not on_topic
+            is_closing = bool(main) and not asked and length <= MAX_CLOSING_WORDS
             continue
-        on_topic = bool(topic & set(terms(text)))
-        is_courtesy = _COURTESY.search(text) and len(text.split()) <= MAX_COURTESY_WORDS
-        told = [each for each in turn if not each.text.endswith("?")]
-        only_asks = len(told) < len(turn) and sum(len(e.text.split()) for e in told) <= 4
+        is_courtesy = _COURTESY.search(text) and length <= MAX_COURTESY_WORDS
+        is_courtesy = is_courtesy or (is_closing and length <= MAX_CLOSING_WORDS)
+        told = [e for e in turn if not (e.text.endswith("?") or _THANKS.fullmatch(e.text))]
+        asked = "?" in text
+        only_asks = asked and sum(len(each.text.split()) for each in told) <= 4
         if told and not only_asks and (on_topic or not (is_courtesy or is_aside)):
             main.append(told)
     if len(main) > MAX_TURNS:
@@ -119,9 +142,8 @@ def _turns(lines: Sequence[Line], subject: str) -> Iterator[list[Line]]:
     yield from reversed(main)
 
 
-def _judge(about: str, turn: Sequence[Line], claim: str) -> tuple[Verdict | None, float]:
+def _judge(about: str, text: str, claim: str) -> tuple[Verdict | None, float]:
     """Refusals and delays are said outright. A yes is often only implied by what gets arranged."""
-    text = " ".join(each.text for each in turn)
     premise = f"{about}. The assistant replies: {text}"
     stated, says_no = entailment_odds(premise, [claim, "The assistant says no."])
     if stated > SURE and says_no < 0:
@@ -134,12 +156,18 @@ def _judge(about: str, turn: Sequence[Line], claim: str) -> tuple[Verdict | None
             "The assistant will find out and answer later.",
         ],
     )
-    if max(waiting) > max(0, stated):
-        return Verdict.PENDING, SURE + max(waiting)
-    regrets = bool(_REGRET.search(text))
-    yes, no = max(stated, arranged - 1), says_no + 2 * regrets
+    pending = max(waiting) + CUE * bool(_DELAY.search(text))
+    if pending > max(0, stated, says_no - 1):
+        return Verdict.PENDING, SURE + pending
+    yes, no = max(stated, arranged - 1), says_no + 2 * bool(_REGRET.search(text))
     if no > -2 and no - yes > SURE:
         return Verdict.NO, no
     if yes > -0.5 and yes - no > 1:
         return Verdict.YES, yes
+    if " but " in text:  # what follows it is what counts
+        return _judge(about, text.rpartition(" but ")[2], claim)
+    if max(no, pending) < -SURE <= yes and not _DENIAL.search(text):
+        return Verdict.YES, yes
+    if _DENIAL.search(text) and max(stated, pending) < -2 * SURE < no:
+        return Verdict.NO, no
     return None, 0.0

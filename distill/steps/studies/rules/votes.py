@@ -32,7 +32,7 @@ def _all_outcomes(cases: Cases, some: list[int], rows: list[int]) -> bool:
 
 
 def _fair_shares(cases: Cases, rows: list[int]) -> list[int]:
-    """A user's repeats count once, and nobody has more than half as many votes as the others."""
+    """A user's repeats count once, and nobody has more than an eighth of the others' votes."""
     by_user: dict[str | None, dict[object, int]] = defaultdict(dict)
     for row in rows:
         values = tuple(column[row] for column in cases.columns.values())
@@ -41,5 +41,5 @@ def _fair_shares(cases: Cases, rows: list[int]) -> list[int]:
     return sorted(
         row
         for own in by_user.values()
-        for row in sorted(own.values())[-max(MIN_VOTES, (total - len(own)) // 2) :]
+        for row in sorted(own.values())[-max(MIN_VOTES, (total - len(own)) // 8) :]
     )
