@@ -27,6 +27,7 @@ from distill.pipeline.shared import distil_shared
 from distill.pipeline.wave import distil_wave, load_wave
 from distill.publish.shelf import Shelf
 from distill.steps.step import SharedStep
+from distill.steps.studies.discovery.openings import is_on
 from distill.store.conversations import user_logs
 from distill.store.ledger import StoredLedger
 from distill.store.results import EVERYBODY, stamps
@@ -163,6 +164,7 @@ class _Planner:
         else:
             self.plan.notes.append("No conversation is stored. Give the paths of logs.")
         self._plan_embedding(new_tokens)
+        self._note_discovery()
         for name, step in self.plan.steps.items():
             step.estimated = step.estimated.rounded()
             if self.chat:
@@ -218,6 +220,20 @@ class _Planner:
                     tokens = new_tokens if unfinished else sum(self.new_tokens.values())
                     later = self.chat.later_rounds(step.jobs, None, tokens)
                     self.plan.steps[step.name].estimated.add(later)
+
+    def _note_discovery(self) -> None:
+        """What it will find, and so read, cannot be known before it has looked."""
+        if self.chat and "discovery" in self.plan.steps and is_on(self.settings):
+            ((answered,),) = self.warehouse.rows(
+                "SELECT count(DISTINCT (user_id, conversation_id)) FROM messages "
+                "WHERE role = 'assistant'"
+            )
+            limits = self.settings.discovery
+            if most := min(answered, limits.max_studies * limits.max_cases):
+                self.plan.notes.append(
+                    f"Discovered studies may read up to {most:,} conversations, which is not "
+                    'counted. `mode = "never"` under [discovery] turns them off.'
+                )
 
     def _plan_embedding(self, new_tokens: float) -> None:
         embed = choose_embedder(self.settings.encoder, self.session.tools.analyst)

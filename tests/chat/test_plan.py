@@ -5,7 +5,7 @@ import pytest
 from distill.pipeline import plan as planning
 from distill.pipeline.plan import make_plan
 from tests.chat.desk import INSTRUMENTS, talk
-from tests.support import write_log
+from tests.support import only_steps, write_log
 
 PRICED = {"toml": "prices.mock = { input = 2, output = 10 }", "encoder": "price = 1"}
 USERS = len(INSTRUMENTS)
@@ -89,3 +89,8 @@ def test_a_plan_reads_the_sources_that_a_run_would_and_names_a_broken_line(desk)
 
     made = make_plan(desk.workspace)
     assert made.conversations == 40 and "log.jsonl" in made.notes[0]
+
+
+def test_a_plan_warns_of_the_studies_that_it_cannot_foresee(desk, server):
+    desk.workspace.settings_file.write_text(only_steps("discovery") + server.settings())
+    assert f"up to {USERS} conversations" in plan(desk).notes[0]
