@@ -118,6 +118,7 @@ def _templates() -> Environment:
         "cost": describe_cost,
         "label": label,
         "conditions": describe,
+        "categories": lambda fields: [label(n) for n, each in fields.items() if "values" in each],
         "chart": chart_of,
         "short": placement.shortened,
         "share": _share,

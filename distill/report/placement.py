@@ -18,7 +18,7 @@ MIN_UMAP_POINTS = 20
 """With fewer, UMAP has no neighbourhoods to keep, and is not worth the seconds it takes to load."""
 LABEL_CHARACTERS = {1: 24, 2: 15}
 """In each line, by the number of lines."""
-CHARACTER_WIDTH, LINE_HEIGHT = 6.1, 13
+CHARACTER_WIDTH, LINE_HEIGHT = 5.8, 13
 
 
 @dataclass(frozen=True)

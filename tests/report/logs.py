@@ -26,7 +26,7 @@ LOGS = [
             "That is sorted out.",
             metadata={
                 "plan": "gold" if n < 18 else MARKUP,
-                "months": n,
+                "months": n * 7 % 24,
                 "refund": "granted" if n < 18 else "refused",
             },
         )

@@ -49,6 +49,7 @@ def test_statistics_are_charts_and_rules_show_their_support(visit, shared):
     expect(page.locator(".clause", has_text="refused")).to_contain_text(
         "6 cases, 0 counterexamples"
     )
+    expect(page.locator(".clause", has_text="plan not yet seen")).to_contain_text("no evidence")
     expect(page.locator("#run tr", has_text="ingest")).to_be_visible()
 
 
