@@ -6,16 +6,21 @@ import unicodedata
 from collections.abc import Sequence
 
 _PLAIN = str.maketrans("‘’“”–—", "''\"\"--")
+_ARTICLE = re.compile(r"\b(?:an?|the) (?=\w)")
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
 
 
 def holds(text: str, detail: str) -> bool:
-    """Letter case, spacing and thousands separators aside, and not inside a longer number or word.
+    """Letter case, spacing, articles and thousands separators aside, and not inside a longer one.
 
     So "6" is not found in "2025-06-06" or "6.5", nor "late" in "plate". A word may go on, as
     "Friday" does in "Fridays".
     """
-    wanted = _plain(detail)
+    text, wanted = _plain(text), _plain(detail)
+    return _found(text, wanted) or _found(_ARTICLE.sub("", text), _ARTICLE.sub("", wanted))
+
+
+def _found(text: str, wanted: str) -> bool:
     if not wanted:
         return False
     before = after = ""
@@ -25,7 +30,7 @@ def holds(text: str, detail: str) -> bool:
         before = r"(?<![a-z])"
     if wanted[-1].isdigit():
         after = r"(?![-:./]?\d)"
-    return bool(re.search(before + re.escape(wanted) + after, _plain(text)))
+    return bool(re.search(before + re.escape(wanted) + after, text))
 
 
 def missing(text: str, needed: Sequence[Sequence[str]]) -> list[str]:
