@@ -60,12 +60,11 @@ def _contenders(snapshot: Snapshot, user: str) -> dict[str, list[str]]:
         for sentence in tidy_sentences(passage.text)
     ]
     words, rng = len(root.text.split()), random.Random(0)
+    draws = (rng.sample(said, len(said)) for _ in range(RANDOM_DRAWS))
     return {
         "root": [root.text],
         "opening sentences": [_first(said, words)],
-        "random sentences": [
-            _first(rng.sample(said, len(said)), words) for _ in range(RANDOM_DRAWS)
-        ],
+        "random sentences": [_first(draw, words) for draw in draws],
         "conversation summary": [each.text for each in memories if each.kind == "conversation"],
     }
 

@@ -25,6 +25,6 @@ class TopicSettings(Section):
     stale_share: float = Field(default=0.15, ge=0, le=1)
     """A topic is due for a new summary when this share of it is new. With 0, at every change."""
     max_drift: float = Field(default=0.05, gt=0, le=2)
-    """A topic is grouped again with its neighbours when its centre moves this cosine distance."""
+    """A topic's region is clustered again when its centre has moved by this cosine distance."""
     trend_days: int = Field(default=7, ge=1)
     """A shared topic's trend compares this many days, up to the latest log, with those before."""

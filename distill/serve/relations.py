@@ -8,7 +8,8 @@ from distill.memory import Memory
 FACTS = ("card", "event", "preference", "insight")
 
 _WORD = re.compile(r"\w+")
-_DETERMINER = re.compile(r"^(?:my|our|the) ")
+_DETERMINER = re.compile(r"^(?:my|our|the user's|the) ")
+_OWNER = re.compile(r"^.{1,60}?'s ")
 
 
 def related(memories: Sequence[Memory], start: str, depth: int = 1) -> list[Memory]:
@@ -29,11 +30,11 @@ def related(memories: Sequence[Memory], start: str, depth: int = 1) -> list[Memo
 
 
 def named(entities: Sequence[Memory], name: str) -> list[Memory]:
-    """The entities of that name or alias or, if there are none, those whose name holds it."""
+    """The entities of that name or alias or, if there are none, those with one that holds it."""
     wanted = _words(_DETERMINER.sub("", name.casefold()))
-    names = [[_words(_DETERMINER.sub("", each)) for each in _names(e)] for e in entities]
-    exact = [entity for entity, own in zip(entities, names, strict=True) if wanted in own]
-    return exact or [e for e, own in zip(entities, names, strict=True) if wanted in own[0]]
+    names = [(entity, _names(entity)) for entity in entities]
+    exact = [entity for entity, own in names if wanted in own]
+    return exact or [entity for entity, own in names if any(wanted in each for each in own)]
 
 
 def children(memories: Sequence[Memory], topic: Memory) -> list[Memory]:
@@ -115,7 +116,9 @@ def child_ids(node: Memory) -> list[str]:
 
 
 def _names(entity: Memory) -> list[str]:
-    return [each.casefold() for each in (entity.data["name"], *entity.data["aliases"])]
+    """Each also without its owner, so that "my dentist" finds "Ana's dentist"."""
+    names = [each.casefold() for each in (entity.data["name"], *entity.data["aliases"])]
+    return [_words(start.sub("", each)) for each in names for start in (_DETERMINER, _OWNER)]
 
 
 def _words(text: str) -> str:

@@ -156,7 +156,7 @@ def _noun_phrase(words: list[str]) -> list[str]:
         if lexicon.is_small_word(word) or word in _TIMES or not (word.islower() or word.isupper()):
             break
         classes = lexicon.word_classes(word)
-        is_noun = "NOUN" in classes or not classes
+        is_noun = "NOUN" in classes or not classes or is_person(word)
         may_be_verb = "VERB" in classes and word.endswith(("s", "ed", "ing", "t"))
         if has_noun and (not is_noun or may_be_verb or is_person(words[length - 1])):
             break
@@ -168,7 +168,8 @@ def _noun_phrase(words: list[str]) -> list[str]:
 
 
 def is_person(noun: str) -> bool:
-    return bool({noun, noun.removesuffix("s")} & _PEOPLE)
+    is_specialist = noun.removesuffix("s").endswith(("logist", "iatrist", "therapist", "ician"))
+    return is_specialist or bool({noun, noun.removesuffix("s")} & _PEOPLE)
 
 
 def _distinguishes(word: str) -> bool:

@@ -34,7 +34,7 @@ def distil(history: History, tools: Tools) -> StepResult:
         max_words = min(longest, max(MIN_SUMMARY_WORDS, words // 6))
         conversations.append(conversation)
         jobs.append(SummariseConversation(history.user, lines, max_words))
-        free.append(words <= MIN_SUMMARY_WORDS)  # as short as its summary would be
+        free.append(words <= 2 * MIN_SUMMARY_WORDS)  # the extract keeps half of it anyway
     summaries = summarise(jobs, tools.analyst, result.dropped, free)
     for conversation, checked in zip(conversations, summaries, strict=True):
         result.memories.append(_memory(conversation, checked.summary))

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 
 from distill import lexicon
 from distill.steps.summaries import content
-from distill.steps.summaries.lines import Line, Sentence, Summary
+from distill.steps.summaries.lines import Line, Sentence, Summary, day_said
 from distill.steps.summaries.phrases import common_phrases, listed, unlike
 from distill.steps.summaries.promise import is_fragment, is_request, promise_of
 
@@ -23,13 +23,15 @@ FRAGMENT_WORDS = 8
 OPENING_LINES = 6
 PURPOSE_FACTOR = 2.5
 """A request in the opening lines says why there was a conversation at all."""
+WORTHWHILE_GAIN = 0.25
+"""That of a plain sentence with three new concepts."""
+TITLE_LINES = 4
 LINES_A_VOTE = 20
 """In a title, the words of that request count once more for every so many lines."""
 OVERHEAD_WORDS = 8
 """What any sentence costs beside its own words. It keeps fragments from winning."""
 
 _YES = re.compile(r"(?:Yes|No),")
-_DAY = re.compile(r" (?:said|asked) on (\d{4}-\d\d-\d\d): “")
 _QUOTED = re.compile("“([^”]*)”")
 
 
@@ -73,7 +75,7 @@ def _candidates(lines: Sequence[Line], ignored: Collection[str]) -> list[Candida
             is_purpose = not has_purpose and not _is_assistants(line) and is_request(said)
             if is_purpose:
                 has_purpose, promise = True, promise * PURPOSE_FACTOR
-            words = content.count_words(text)
+            words = content.count_words(text) - 2 * bool(day_said(text))
             found.append(Candidate(len(found), line, text, words, concepts, promise, is_purpose))
     return found
 
@@ -104,6 +106,9 @@ def _quote(text: str) -> str:
 def _worths(candidates: Sequence[Candidate]) -> dict[str, float]:
     places = {(concept, each.line.number) for each in candidates for concept in each.concepts}
     spread = Counter(concept for concept, _ in places)
+    # The title of a summary names what many lines below it were about.
+    for title in {each.line.heading for each in candidates if not each.line.speaker}:
+        spread.update(dict.fromkeys(content.concepts(title), TITLE_LINES))
     weights: dict[str, float] = {}
     for each in candidates:
         for concept, word in each.concepts.items():
@@ -130,7 +135,7 @@ def _choose(candidates: Sequence[Candidate], max_words: int) -> list[Candidate]:
 
     left = sorted(candidates, key=gain, reverse=True)[:MAX_CANDIDATES]
     chosen, room = left[:1], max_words
-    floor = 0.12 * gain(left[0]) if left else 0
+    floor = min(0.12 * gain(left[0]), WORTHWHILE_GAIN) if left else 0
     while chosen:
         room -= chosen[-1].words
         worths |= dict.fromkeys(chosen[-1].concepts, 0.0)
@@ -138,7 +143,7 @@ def _choose(candidates: Sequence[Candidate], max_words: int) -> list[Candidate]:
         if not left:
             break
         chosen.append(max(left, key=gain))
-    return sorted(chosen, key=lambda each: (_DAY.findall(each.text)[:1], each.position))
+    return sorted(chosen, key=lambda each: (day_said(each.text), each.position))
 
 
 def _title(lines: Sequence[Line], chosen: Sequence[Candidate], ignored: Collection[str]) -> str:

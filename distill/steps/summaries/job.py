@@ -14,6 +14,7 @@ class Summarise(Job[Summary]):
     """Each kind of summary is a subclass, with its own name and so its own prompt."""
 
     reply_type = Summary
+    local_version = 2
 
     lines: tuple[Line, ...]
     max_words: int

@@ -1,8 +1,17 @@
 """What a summary is made from, and what it is made of."""
 
+import re
 from dataclasses import dataclass
 
 from pydantic import BaseModel
+
+_DAY = re.compile(r" (?:said|asked) on (\d{4}-\d\d-\d\d): “")
+
+
+def day_said(sentence: str) -> str:
+    """The day in a sentence of the local analyst's, or nothing."""
+    found = _DAY.search(sentence)
+    return found[1] if found else ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,12 +40,16 @@ class Summary(BaseModel):
 
     @property
     def body(self) -> str:
-        """The sentences as one text. Quotations in a row share their "Ana said"."""
-        parts, before = [], None
+        """The sentences as one text. Quotations in a row share their day and their "Ana said"."""
+        parts, before, last_day = [], None, ""
         for sentence in self.sentences:
-            frame, mark, quote = sentence.text.partition(": “")
-            parts.append(f"“{quote}" if mark and frame == before else sentence.text)
-            before = frame if mark else None
+            frame, mark, quote = sentence.text.rpartition(": “")
+            day = day_said(sentence.text)
+            if mark and frame == before:
+                parts.append(f"“{quote}")
+            else:
+                parts.append(sentence.text.replace(f" on {day}: “", ": “", day == last_day))
+            before, last_day = frame if mark else None, day
         return " ".join(parts)
 
     @property

@@ -17,6 +17,7 @@ _OF_LISTENER = re.compile(r"\byou(?:r|rs|rself)?\b", re.IGNORECASE)
 _LEANS_ON_CONTEXT = re.compile(
     r"(?:it|that|this|they|these|those|he|she|but|or|because|yes|yeah|yep|no|here)\b", re.I
 )
+_PROMPTS = re.compile(r"^(?:Any|Got any|How|What)(?!.*\b(?:I|my)\b)|^(?!.*\b(?:I|my)\b).*\byour?\b")
 _REQUESTS = re.compile(
     r"\b(?:I|[Ww]e|and)(?:['’]d like| would like| need| want|(?:['’]m| am) (?:call|look|try)ing)\b"
     r"|\b(?:[Cc]an|[Cc]ould) you help\b"
@@ -46,6 +47,12 @@ def is_fragment(sentence: str) -> bool:
     """Whether an answer is too short to be understood without its question."""
     is_short = content.count_words(sentence) <= FRAGMENT_WORDS
     return is_short and not _OF_SELF.search(sentence) and not sentence.endswith(("?", "？", "!"))
+
+
+def is_bare_question(sentence: str) -> bool:
+    """Whether it only prompts the listener, as "What are your plans for the summer?" does."""
+    is_short = content.count_words(sentence) <= 2 * FRAGMENT_WORDS
+    return is_short and sentence.endswith("?") and bool(_PROMPTS.search(sentence))
 
 
 def is_request(sentence: str) -> bool:

@@ -12,13 +12,14 @@ def _recipe(tools: Tools) -> object:
 STEPS: tuple[Step, ...] = (
     UserStep(
         name="topics",
+        version=2,
         distil=personal.distil,
         needs=("passages",),
         jobs=(personal.SummariseTopic,),
         recipe=_recipe,
         grows=True,
     ),
-    UserStep(name="gists", distil=gists.distil, guests=True),
+    UserStep(name="gists", version=2, distil=gists.distil, guests=True),
     SharedStep(
         name="shared_topics",
         distil=shared.distil,

@@ -15,6 +15,9 @@ RESOLUTION = 0.115
 """Halving a group is worth it if that cuts less than this share of its links, times ln 2."""
 SILHOUETTE_TOLERANCE = 0.05
 COUNTS_TRIED = 30
+CLEAR_SILHOUETTE = 0.3
+FEWEST_UNCLEAR = 0.65
+"""Times the square root of the number of texts."""
 
 
 def group_count(merges: Merges, links: Any, vectors: Vectors, fewest: int, most: int) -> int:
@@ -26,12 +29,16 @@ def group_count(merges: Merges, links: Any, vectors: Vectors, fewest: int, most:
     fewest = min(fewest, len(merges))
     most = min(max(most, fewest), len(merges))
     by_links = fewest + int(_link_scores(merges, links)[fewest - 1 : most].argmax())
-    if by_links == 1:
-        return 1
     counts = np.unique(np.geomspace(max(2, fewest), most, COUNTS_TRIED).round().astype(int))
     scores = np.array([_silhouette(vectors, cut(merges, count)) for count in counts])
     good_enough = scores >= scores.max() - SILHOUETTE_TOLERANCE * abs(scores.max())
-    return round(float(by_links**2 * counts[good_enough.argmax()]) ** (1 / 3))
+    count = by_links
+    if by_links > 1 or scores.max() > CLEAR_SILHOUETTE:
+        count = round(float(max(2, by_links) ** 2 * counts[good_enough.argmax()]) ** (1 / 3))
+    if scores.max() > CLEAR_SILHOUETTE:
+        return count
+    # Texts with no clear groups are still easier to survey in parts than in one heap.
+    return min(most, max(count, int(FEWEST_UNCLEAR * len(vectors) ** 0.5)))
 
 
 def cut(merges: Merges, count: int) -> Labels:

@@ -18,18 +18,19 @@ from distill.models.encoders import Vectors
 from distill.steps.topics.clustering import clusterer
 from distill.steps.topics.level import Level
 from distill.steps.topics.partition import Points
+from distill.steps.topics.rebuilding import rebuild
 from distill.steps.topics.tree import Leaf, Topic, Tree
 from distill.steps.topics.vectors import unit
 
 EFFORT = 7
 """With 1% of the leaves new, work that can wait stops once 7% of the topics need summarising."""
+CHANGES_A_REGION = 400
+"""One region may be rebuilt for every so many leaves that came or went."""
 REBUILD_SHARE = 0.5
 """If so much of a tree is new at once, all of it is clustered again."""
 MAX_CLUSTERED_AT_ONCE = 100_000
-FEWEST_TOPICS = 0.65
-"""Times the square root of the number of leaves."""
-REGROUP_GROWTH = 2
-"""A topic that has grown so many times over may hold several by now."""
+REGROUP_GROWTH = 1.15
+"""A topic that has grown by this factor is checked as if it had drifted."""
 
 
 @dataclass(frozen=True)
@@ -88,7 +89,7 @@ def grow(tree: Tree, leaves: Sequence[Leaf], plan: Plan) -> Counter[str]:
 def keep_as_one_topic(tree: Tree, leaves: Sequence[Leaf], plan: Plan) -> None:
     """For a tiny history, which is not worth embedding. It is clustered once it outgrows this."""
     level = _lowest_level(tree, leaves, plan)
-    ids = [topic.id for topic in level.topics] or [level.new_id(leaves[0].key, set())]
+    ids = [topic.id for topic in level.topics] or [level.new_topic(leaves[0].key).id]
     tree.levels, tree.recipe = [[Topic(ids[0], 1, [leaf.key for leaf in leaves])]], ""
 
 
@@ -114,9 +115,7 @@ def _build_afresh(level: Level) -> None:
     for topic in level.topics:
         topic.members, topic.visitors = [key for key in topic.members if key in chosen], []
     placed = {key for topic in level.topics for key in topic.members}
-    # Texts that fall into no clear groups are still easier to survey in parts than in one heap.
-    fewest = max(1, int(len(sample) ** 0.5 * FEWEST_TOPICS))
-    level.regroup(level.topics, [key for key in sample if key not in placed], fewest)
+    level.regroup(level.topics, [key for key in sample if key not in placed])
     level.join(level.newcomers())
     _split_overgrown(level)
 
@@ -124,7 +123,7 @@ def _build_afresh(level: Level) -> None:
 def _split_overgrown(level: Level) -> int:
     overgrown = [t for t in level.topics if level.weight_of(t) > level.limit and len(t.members) > 1]
     for topic in overgrown:
-        level.regroup([topic], fewest=2)
+        level.regroup([topic], fewest=2, most=3)
     return len(overgrown)
 
 
@@ -135,25 +134,25 @@ def _catch_up(tree: Tree, level: Level, plan: Plan, change: float) -> Counter[st
     allowance = EFFORT * change * sum(1 for _ in tree) if settings.stale_share else np.inf
     done: Counter[str] = Counter()
 
-    def cost(more: Sequence[Topic]) -> int:
-        unsummarised = [t for t in level.topics if t.summary is None and plan.is_shown(t)]
-        return len({each for topic in [*unsummarised, *more] for each in _path(topic.id, parents)})
-
     def is_affordable(more: Sequence[Topic]) -> bool:
+        due = [t for t in level.topics if t.summary is None and plan.is_shown(t)]
+        paths = {each for topic in [*due, *more] for each in _path(topic.id, parents)}
+        # A new topic changes a parent that is yet to be chosen, and may overfill it.
+        unplaced = sum(topic.id not in parents for topic in [*due, *more])
         # One thing is always done, or a small tree would never afford anything.
-        return cost(more) <= allowance or not cost([])
+        return not due or len(paths) + unplaced <= allowance
 
     def unsettledness(topic: Topic) -> float:
-        growth = len(topic.members) / topic.settled_size
-        return max(topic.drift / settings.max_drift, growth / REGROUP_GROWTH)
+        growth = len(topic.members) / topic.settled_size - 1
+        return max(topic.drift / settings.max_drift, growth / (REGROUP_GROWTH - 1))
 
-    for topic in sorted(level.topics, key=unsettledness, reverse=True):
-        if unsettledness(topic) >= 1 and topic in level.topics:
-            nearby = [topic, *level.neighbour_of(topic)]
-            if not is_affordable(nearby):
-                break
-            level.regroup(nearby, fewest=len(nearby))
-            done["regrouped"] += len(nearby)
+    for _ in range(math.ceil(change * len(level.weights) / CHANGES_A_REGION)):
+        drifted = [topic for topic in level.topics if unsettledness(topic) >= 1]
+        if not drifted or not is_affordable([]):
+            break
+        drifted.sort(key=unsettledness, reverse=True)
+        done["regrouped"] += rebuild(level, drifted, is_affordable)
+        done["split"] += _split_overgrown(level)
     for topic in sorted(level.topics, key=lambda each: -each.unread / len(each.members)):
         if topic.summary and topic.unread >= max(1, settings.stale_share * len(topic.members)):
             if not is_affordable([topic]):
@@ -179,7 +178,7 @@ def _grow_upper_levels(tree: Tree, lowest: Level, plan: Plan, afresh: bool) -> N
         level = _upper_level(number, topics, below, plan)
         level.drop_departed()
         if len(below) <= level.limit and (afresh or len(level.topics) in (0, len(below))):
-            kept = level.topics[:1] or [Topic(level.new_id(below[0].id, set()), number)]
+            kept = level.topics[:1] or [level.new_topic(below[0].id)]
             level.topics, kept[0].members = kept, [topic.id for topic in below]
         elif afresh or len(level.topics) in (0, len(below)):
             level.regroup(level.topics, level.newcomers(), fewest=2)

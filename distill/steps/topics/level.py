@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import count
 
 import numpy as np
@@ -14,6 +14,7 @@ from distill.steps.topics.partition import Points, partition
 from distill.steps.topics.tree import Topic
 from distill.steps.topics.vectors import ROWS_AT_ONCE, nearest, unit
 
+OUTDATING_SHARE = 0.5
 VISITING_MARGIN = 0.05
 """A leaf also belongs to its second topic if that is within this cosine of its own."""
 VISITING_FLOOR = 0.25
@@ -33,6 +34,8 @@ class Level:
     limit: int
     points: Callable[[Sequence[str]], Points]
     cluster: Clusterer
+    ended: set[str] = field(default_factory=set)
+    """The ids of topics that lost all members to others, which no new topic may take."""
 
     def weight_of(self, topic: Topic) -> int:
         return sum(self.weights[key] for key in topic.members + topic.visitors)
@@ -70,7 +73,9 @@ class Level:
                 topic.centre = topic.centre + (vector - topic.centre) / len(topic.members)
                 topic.unread += 1
 
-    def regroup(self, topics: Sequence[Topic], keys: Sequence[str] = (), fewest: int = 1) -> None:
+    def regroup(
+        self, topics: Sequence[Topic], keys: Sequence[str] = (), fewest: int = 1, most: int = 0
+    ) -> None:
         """Cluster these topics' members again, with these new ones.
 
         Each old topic hands its id to the group that has most of its members.
@@ -78,22 +83,41 @@ class Level:
         old = {key: topic for topic in topics for key in topic.members}
         keys = [*old, *keys]
         points = self.points(keys)
-        groups = partition(points, self.cluster, self.limit, fewest)
+        groups = partition(points, self.cluster, self.limit, fewest, most)
         members = [[keys[row] for row in rows] for rows in groups]
-        heirs = _heirs(members, old)
-        taken = {topic.id for topic in self.topics}
-        self.topics = [topic for topic in self.topics if topic not in topics]
+        heirs = heirs_of(members, old)
+        ended = set(topics).difference(heirs.values())
         for number, rows in enumerate(groups):
-            topic = heirs.get(number) or Topic(self.new_id(members[number][0], taken), self.number)
-            _settle(topic, members[number], points.vectors[rows].mean(axis=0))
-            if self.weight_of(topic) > self.limit and topic.visitors:
-                topic.visitors, topic.summary = [], None
-            self.topics.append(topic)
+            topic = heirs.get(number) or self.new_topic(members[number][0])
+            self.settle(topic, members[number], points.vectors[rows])
+        self.topics = [topic for topic in self.topics if topic not in ended]
 
-    def neighbour_of(self, topic: Topic) -> list[Topic]:
+    def settle(self, topic: Topic, members: list[str], vectors: Vectors) -> None:
+        """Give a topic, new or old, these members. With none it ends."""
+        if not members:
+            topic.members = []
+            self.topics.remove(topic)
+            self.ended.add(topic.id)
+            return
+        if topic not in self.topics:
+            self.topics.append(topic)
+        if is_outdated_by(topic, members):
+            topic.summary = None
+        now = set(members)
+        topic.unread += len(now.symmetric_difference(topic.members))
+        topic.members, topic.visitors = members, [key for key in topic.visitors if key not in now]
+        topic.centre = topic.settled_centre = vectors.mean(axis=0)
+        topic.settled_size = len(members)
+        if self.weight_of(topic) > self.limit and topic.visitors:
+            topic.visitors, topic.summary = [], None
+
+    def around(self, topic: Topic, most: int) -> list[Topic]:
+        """The topic and those most like it, as far as they hold no more than `most` members."""
         _, targets = self._bearings()
         order = np.argsort(-(targets @ targets[self.topics.index(topic)]), kind="stable")
-        return [self.topics[row] for row in order[:2] if self.topics[row] is not topic][:1]
+        others = [self.topics[row] for row in order if self.topics[row] is not topic]
+        sizes = np.cumsum([len(each.members) for each in others]) + len(topic.members)
+        return [topic, *others[: int((sizes <= most).sum())]]
 
     def invite(self, keys: Sequence[str]) -> None:
         """Let each of these members visit a second topic, if it is about both."""
@@ -115,10 +139,11 @@ class Level:
                     self.topics[second].unread += 1
                     loads[second] += self.weights[key]
 
-    def new_id(self, first_member: str, taken: set[str]) -> str:
-        """Anchored to a member, so that a fresh build of much the same logs has many of the ids."""
+    def new_topic(self, first_member: str) -> Topic:
+        """Its id rests on a member, so that a fresh build of the same logs has many of the ids."""
+        taken = self.ended | {topic.id for topic in self.topics}
         ids = (memory_id("topic", self.user, self.number, first_member, n) for n in count())
-        return next(each for each in ids if each not in taken)
+        return Topic(next(each for each in ids if each not in taken), self.number)
 
     def _bearings(self) -> tuple[Vectors, Vectors]:
         """The mean of all members, and each topic's direction from there."""
@@ -134,7 +159,8 @@ class Level:
         return np.split(vectors, np.cumsum([len(topic.members) for topic in topics])[:-1])
 
 
-def _heirs(groups: Sequence[Sequence[str]], old: Mapping[str, Topic]) -> dict[int, Topic]:
+def heirs_of(groups: Sequence[Sequence[str]], old: Mapping[str, Topic]) -> dict[int, Topic]:
+    """By the number of a group, the old topic whose id it takes."""
     overlaps = Counter(
         (number, old[key]) for number, keys in enumerate(groups) for key in keys if key in old
     )
@@ -147,11 +173,8 @@ def _heirs(groups: Sequence[Sequence[str]], old: Mapping[str, Topic]) -> dict[in
     return heirs
 
 
-def _settle(topic: Topic, members: list[str], centre: Vectors) -> None:
+def is_outdated_by(topic: Topic, members: Sequence[str]) -> bool:
+    """Whether its summary could not wait if these were its members."""
     before, now = set(topic.members), set(members)
-    if before - now:
-        topic.summary = None
-    topic.unread += len(now - before)
-    topic.members, topic.visitors = members, [key for key in topic.visitors if key not in now]
-    topic.centre = topic.settled_centre = centre
-    topic.settled_size = len(members)
+    has_lost_evidence = not (before - now).isdisjoint(topic.cited)
+    return has_lost_evidence or topic.unread + len(before ^ now) > OUTDATING_SHARE * len(now)

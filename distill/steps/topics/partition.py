@@ -26,9 +26,14 @@ class Points:
         return Points(self.vectors[rows], texts, self.weights[rows])
 
 
-def partition(points: Points, cluster: Clusterer, limit: int, fewest: int = 1) -> list[Labels]:
-    """The rows of each group, in the order of their first rows. None weighs over the limit."""
-    most = len(points.weights) // SMALLEST_MEAN_GROUP
+def partition(
+    points: Points, cluster: Clusterer, limit: int, fewest: int = 1, most: int = 0
+) -> list[Labels]:
+    """The rows of each group, in the order of their first rows. None weighs over the limit.
+
+    `most`, if it is given, holds for the natural groups, before those over the limit are divided.
+    """
+    most = most or len(points.weights) // SMALLEST_MEAN_GROUP
     groups = _split(points, cluster, limit, fewest, most, MAX_ATTEMPTS)
     return sorted(groups, key=lambda rows: int(rows[0]))
 

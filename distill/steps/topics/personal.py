@@ -1,7 +1,7 @@
 """A tree for each user, from their passages up to one root."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby
@@ -13,7 +13,7 @@ from distill.steps.summaries import content
 from distill.steps.summaries.checks import Checked, is_tiny, summarise
 from distill.steps.summaries.job import Summarise
 from distill.steps.summaries.lines import Line
-from distill.steps.summaries.promise import is_fragment
+from distill.steps.summaries.promise import is_bare_question, is_fragment
 from distill.steps.topics.growth import Plan, grow, keep_as_one_topic
 from distill.steps.topics.summarising import root_first, shape_of, summarise_changes
 from distill.steps.topics.tree import Leaf, Topic, Tree
@@ -82,7 +82,7 @@ def _turns(passages: Sequence[Memory]) -> list[Turn]:
         waiting: list[Memory] = []
         for passage in conversation:
             waiting.append(passage)
-            if said := content.substance(passage.text, ignored):
+            if said := _substance(passage, ignored):
                 found.append(Turn(passage, _line(passage, content.joined(said)), waiting))
                 waiting = []
             elif found:
@@ -90,6 +90,13 @@ def _turns(passages: Sequence[Memory]) -> list[Turn]:
         first = conversation[0]
         turns += found or [Turn(first, _line(first, " ".join(first.text.split())), waiting)]
     return turns
+
+
+def _substance(passage: Memory, ignored: Collection[str]) -> list[str]:
+    """A question to the listener is left to its answer, which takes it along if it has to."""
+    said = content.substance(passage.text, ignored)
+    is_prompting = passage.data["role"] == "assistant" or passage.data["speaker"] != "user"
+    return [each for each in said if not (is_prompting and is_bare_question(each))]
 
 
 def _line(passage: Memory, text: str) -> Line:

@@ -42,7 +42,7 @@ class Topic:
     cited: list[str] = field(default_factory=list)
     """The members that the summary rests on."""
     unread: int = 0
-    """How many leaves have joined since the summary was made."""
+    """How many leaves have joined it, or moved to another topic, since the summary was made."""
     basis: str = ""
     """A hash of who made the summary and, above level 1, of what."""
 
