@@ -33,10 +33,10 @@ class SearchSettings(Section):
     """Scales the cues: a speaker or a date that the query names, and a passage's form."""
     half_life_days: float = Field(default=90, gt=0, allow_inf_nan=False)
     """A memory's recency halves in this many days."""
-    floor: float = Field(default=0.27, ge=0, le=1)
-    """Contexts and tools give nothing for a query whose best match is below this. 0: no floor."""
+    floor: float = Field(default=0.28, ge=0, le=1)
+    """Contexts and tools give nothing below this match, scaled to the history's size. 0: none."""
     rerank: bool = False
-    """Whether a cross-encoder reorders the best hits. It finds more, in much more time."""
+    """Whether a cross-encoder reorders the best hits of a search. It takes far more time."""
     reranker: str = RERANKER_MODEL
     """The cross-encoder: a Hugging Face name or a folder."""
     rerank_depth: int = Field(default=40, ge=1, le=1000)

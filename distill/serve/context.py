@@ -16,6 +16,8 @@ from distill.serve.selection import fill
 RESIDENT, RECALLED = "profile", "recalled"
 PASSAGES_PER_TOKEN = 0.3
 MAX_PASSAGES = 2000
+TIGHT = 1.5
+"""A budget is tight if this many words are relevant for each of its tokens."""
 ADVICE_SHARE = 0.4
 """The most that a rule, statistic or strategy may take from what fits the query better."""
 SHARED_TOPICS = 3
@@ -30,6 +32,8 @@ class Context:
     """Those that the text shows, in whole or in part, in its order."""
     resident: str = ""
     """The start of `text`, which is the same for every query on a given day."""
+    recalled: str = ""
+    """The rest of `text`, with the notice again, for a prompt that keeps the two apart."""
 
     @property
     def ids(self) -> list[str]:
@@ -38,7 +42,8 @@ class Context:
 
     def to_dict(self) -> dict[str, Any]:
         memories = [memory.to_dict() for memory in self.memories]
-        return {"text": self.text, "resident": self.resident, "memories": memories}
+        parts = {"resident": self.resident, "recalled": self.recalled}
+        return {"text": self.text, **parts, "memories": memories}
 
 
 def build_context(
@@ -68,7 +73,9 @@ def build_context(
     recalled = fenced(RECALLED, lines + [line for _, line in advice])
     memories = [*(memory for memory, _ in resident), *shown, *(memory for memory, _ in advice)]
     once = list({memory.id: memory for memory in memories}.values())
-    return Context(with_notice(profile, recalled), once, with_notice(profile))
+    return Context(
+        with_notice(profile, recalled), once, with_notice(profile), with_notice(recalled)
+    )
 
 
 def _recalled(
@@ -78,7 +85,7 @@ def _recalled(
         return [], []
     count = min(40 + int(budget * PASSAGES_PER_TOKEN), MAX_PASSAGES)
     words = int(ranking.collection.rows["words"][ranking.relevant].sum())
-    page, offers = Page(budget), Offers(ranking, count, tight=words > budget)
+    page, offers = Page(budget), Offers(ranking, count, tight=words > TIGHT * budget)
     fill(page, offers, query, [memory.text for memory, _ in others])
     return page.laid_out()
 

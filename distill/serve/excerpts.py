@@ -19,6 +19,7 @@ _FILLER = re.compile(
     r"^(?:(?:okay|ok|oh|well|great|good|perfect|excellent|wonderful|awesome|cool|nice|alright"
     r"|all right|um+|uh+|hmm+|wow|hi|hey|hello|i see|got it|sounds good|let me see|let's see|now"
     r"|also|plus|thanks|thank you|actually|absolutely|of course)(?:[,.!]+ +|[.!]*$)"
+    r"|(?:hi|hey|hello|thanks|thank you),? (?-i:(?:M[rs]+\. )?[A-Z]\w+)[,!] +"
     r"|(?:and,?|so,|so(?= (?:I|you|we|that|the|your|my)\b)) +)+",
     re.IGNORECASE,
 )
@@ -89,7 +90,8 @@ def excerpts(text: str, question: str) -> list[str]:
 
 def condensed(text: str) -> str:
     """English without its articles and padding, which a model reads as well in fewer tokens."""
-    return _PADDING.sub("", text) if _ENGLISH.search(text) else text
+    short = _PADDING.sub("", text) if _ENGLISH.search(text) else text
+    return short[:1].upper() + short[1:] if short.partition(" ")[0].islower() else short
 
 
 def details(text: str) -> dict[str, float]:

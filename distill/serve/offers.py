@@ -91,7 +91,7 @@ class Offers:
             yield self._offer(memory, sentence, (row, number), group)
 
     def _offer(self, memory: Memory, text: str, place: tuple[int, int], group: str) -> Offer:
-        wording = worded(text, self.tight)
+        wording = worded(text, self.tight and memory.kind == "passage")
         if memory.kind not in PERSONAL and self._outdated.repeated_by(memory, text):
             marked = f"{wording.text} {OUTDATED}"
             wording = replace(wording, text=marked, tokens=cost(marked))

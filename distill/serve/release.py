@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 
 from distill.errors import SnapshotError, UsageError
 from distill.manifest import ENCODER, SHARED, Manifest, manifest_path, part_path
-from distill.models.encoders import Encoder, EncoderSpec, load_encoder
+from distill.models.encoders import BACKENDS, Encoder, EncoderSpec, load_encoder
 from distill.serve.collection import Collection
 from distill.serve.open_part import OpenPart, damaged
 from distill.serve.options import Options
@@ -41,6 +41,13 @@ class Release:
             self._spec = EncoderSpec(**manifest.encoder)
         except (KeyError, TypeError, ValueError) as error:
             raise damaged(manifest_path(root, manifest.version)) from error
+        if not isinstance(manifest.shards, int) or manifest.shards < 1:
+            raise damaged(manifest_path(root, manifest.version))
+        if self._spec.backend not in BACKENDS:
+            raise SnapshotError(
+                f"The snapshot's encoder needs the backend {self._spec.backend!r:.40}, which this "
+                "version of distill lacks. Upgrade distill-memory."
+            )
         self._lock = threading.Lock()
         self._parts: OrderedDict[str, OpenPart] = OrderedDict()
         self._models = _Models()

@@ -19,8 +19,8 @@ from distill.serve.vectors import Scores
 PERSONAL = ("card", "event", "preference", "insight")
 CONCLUSIONS = ("statistic", "rule")
 ADVICE = (*CONCLUSIONS, "strategy")
-MIN_SUPPORT = 0.04
-"""The least relevance of a memory that only adds to a better one."""
+SUPPORT = 0.1
+"""A memory that only adds to a better one needs this share of the best one's relevance."""
 CONCLUSION_BONUS = 0.3
 """A count or a rule answers a question, where a topic only shares its subject."""
 STANDING_WEIGHT = 0.5
@@ -51,7 +51,8 @@ class Ranking:
         reaches = self.allowed & (self.relevance.match >= self.bar)
         if self.collection.user is None or not reaches.any():
             return reaches
-        supports = (self.relevance.score >= MIN_SUPPORT) & ~self.collection.of_kind(*ADVICE)
+        least = SUPPORT * min(self.relevance.score[reaches].max(), 0.5)  # an identifier adds 1
+        supports = (self.relevance.score >= least) & ~self.collection.of_kind(*ADVICE)
         return reaches | (self.allowed & supports)
 
 

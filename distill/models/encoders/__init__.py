@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 Vectors = NDArray[np.float32]
 Purpose = Literal["document", "query"]
+BACKENDS = ("onnx", "sentence-transformers", "openai")
 
 
 class Encoder(Protocol):
