@@ -24,7 +24,7 @@ class CaseFile(Section):
     logs: Texts = ()
     budget: int = Field(default=DEFAULT_BUDGET, ge=1)
     study: tuple[Study, ...] | None = None
-    case: tuple[Case, ...] = Field(min_length=1)
+    case: tuple[Case, ...] = ()
 
 
 def load_suite(path: Path) -> Suite:
@@ -37,6 +37,8 @@ def load_suite(path: Path) -> Suite:
         file = CaseFile.model_validate(_numbered(content))
     except ValidationError as error:
         raise UsageError(f"{path}: {describe_mistakes(error, CaseFile)}") from None
+    if not file.case:
+        raise UsageError(f"{path} has no case. docs/evaluation.md describes the format.")
     id_, uses = Counter(case.id for case in file.case).most_common(1)[0]
     if uses > 1:
         raise UsageError(f"{path}: {uses} cases have the id {id_!r}. Give each its own.")

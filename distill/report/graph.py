@@ -13,6 +13,7 @@ MAX_ENTITIES = 120
 MAX_LINKS = 300
 MAX_LABELS = 60
 LABEL_DROP = 9
+MIN_RADIUS = 6
 
 
 @dataclass(frozen=True)
@@ -44,13 +45,15 @@ def graph_of(holdings: Holdings) -> Graph | None:
     communities = [c for c in holdings.memories("community") if places.keys() & c.data["members"]]
     community_of = {id_: n for n, each in enumerate(communities) for id_ in each.data["members"]}
     links = _links(shown, places)
-    radii = placement.radii([each.data["mentions"] for each in shown], cover=0.05, largest=20)
+    mentions = [each.data["mentions"] for each in shown]
+    radii = np.maximum(placement.radii(mentions, cover=0.05, largest=20), MIN_RADIUS)
     room = min(50.0, float(placement.radii([1] * len(shown), cover=0.45, largest=50)[0]))
     points = placement.spread(_springs(len(shown), links), np.maximum(radii, room))
     entities = [
         Entity(
             memory,
-            *points[place].tolist(),
+            x=float(points[place, 0]),
+            y=float(points[place, 1]),
             radius=round(float(radii[place]), 1),
             community=community_of.get(memory.id),
             neighbours=[one + other - place for one, other in links if place in (one, other)],

@@ -14,6 +14,7 @@ from markupsafe import Markup
 from distill.errors import UsageError
 from distill.memory import KINDS
 from distill.pipeline.report import describe_cost
+from distill.publish.diff import Change
 from distill.quantities import spell_number
 from distill.report import placement
 from distill.report.changes import Changes, changes_of, rewordings
@@ -56,7 +57,6 @@ class Report:
             return Listing.of([m for one in holdings for m in one.memories(kind, history=history)])
 
         script = (TEMPLATES / "script.js").read_text(encoding="utf-8")
-        since = self._changes and self._changes.since
         page = _templates().get_template("page.html")
         return page.render(
             user=user,
@@ -67,11 +67,7 @@ class Report:
             counts={kind: manifest.counts[kind] for kind in KINDS},
             runs=self.workspace and runs_of(self.workspace, manifest.version),
             changes=self._changes,
-            rewordings=[
-                change
-                for owner in (owners if since else [])
-                for change in rewordings(self.release, since, owner, self.exclude)
-            ],
+            rewordings=[change for owner in owners for change in self._rewordings(owner)],
             topics=self._topics,
             statistics=listing("statistic"),
             rules=listing("rule"),
@@ -82,6 +78,11 @@ class Report:
             script=Markup(script),
             policy=_policy(script, live),
         ).encode(errors="replace")
+
+    def _rewordings(self, owner: str | None) -> list[Change]:
+        if not self._changes:
+            return []
+        return rewordings(self.release, self._changes.since, owner, self.exclude)
 
     @cached_property
     def _topics(self) -> Topics | None:

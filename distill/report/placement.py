@@ -50,7 +50,7 @@ def project(vectors: Vectors) -> Points:
             random_state=0,
             compatibility_layout=True,
         )
-        return np.nan_to_num(reducer.fit_transform(vectors)).astype(np.float64)
+        return np.array(np.nan_to_num(reducer.fit_transform(vectors)), dtype=np.float64)
 
 
 def radii(sizes: Sequence[float], cover: float, largest: float) -> Points:

@@ -48,7 +48,7 @@ def test_a_file_as_people_save_it_gives_the_same_case(tmp_path, encoding):
     ("content", "message"),
     [
         ("[[case]\n", "not valid TOML"),
-        ("", "`case` is required"),
+        ("", "has no case"),
         ('[[case]]\nquestion = "Why?"', "a case needs `evidence`"),
         (CASE + "esential = 'x'", "Did you mean `essential`?"),
         (CASE + "level = 'hard'", "case[1].level"),
