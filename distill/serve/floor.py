@@ -17,17 +17,18 @@ _WORD = re.compile(r"[\w'’]+")
 
 
 def bar(floor: float, query: str, size: int, speakers: list[str] | None) -> float:
-    """The match that the best of `size` memories must reach. `speakers` is None for shared ones.
-
-    The best of n chance matches grows as the root of log n, and so does the bar.
-    """
+    """The match that the best of `size` memories must reach. Shared ones have no `speakers`."""
     if floor == 0:
         return -math.inf
     if all(map(is_small_word, _WORD.findall(query))):  # "thanks!" is very like a past "thanks!"
         return math.inf
-    height = floor * math.sqrt(math.log(size + 2) / math.log(USUAL_SIZE))
-    if speakers is None:
-        return height
+    if speakers is None:  # a rule that does not apply misleads, however few rules there are
+        return _scaled(floor, max(size, USUAL_SIZE // 2))
     names_one = not set(terms(" ".join(speakers))).isdisjoint(terms(query))
     is_personal = names_one or _FIRST_PERSON.search(_IMPERSONAL.sub("", query))
-    return height * (ABOUT_THE_USER if is_personal else 1)
+    return _scaled(floor, size) * (ABOUT_THE_USER if is_personal else 1)
+
+
+def _scaled(floor: float, size: int) -> float:
+    """The best of n chance matches grows as the root of log n, and so does the bar."""
+    return floor * math.sqrt(math.log(size + 2) / math.log(USUAL_SIZE))

@@ -1,16 +1,14 @@
 """What one user's memories can offer a context: facts, and sentences from their conversations."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from distill.memory import Memory
-from distill.serve.collection import Collection
 from distill.serve.excerpts import Wording, excerpts, worded
 from distill.serve.fence import cost
-from distill.serve.layout import Flag
+from distill.serve.outdated import Outdated
 from distill.serve.search import PERSONAL, Ranking
 from distill.serve.words import terms
 
@@ -18,7 +16,6 @@ OUTDATED = "(since changed)"
 MATCH_WEIGHT = 0.5
 """Search favours all the turns around an answer. A sentence has to earn more of its own place."""
 MAX_RIVALS = 6
-MAX_SUPERSEDED = 200
 
 
 @dataclass(eq=False, slots=True)
@@ -30,6 +27,8 @@ class Offer:
     """Its row, and for a sentence its number in the passage."""
     group: str = ""
     """Offers of a group are shown together: a conversation's sentences, or an event's parts."""
+    updates: Sequence["Offer"] = ()
+    """What holds now, if this has changed since."""
 
     @property
     def is_excerpt(self) -> bool:
@@ -56,9 +55,12 @@ class Offers:
         for event in [each for each in self.facts if each.memory.kind == "event"]:
             for part in [event, *self._named(event.memory.data.get("parts", ()))]:
                 part.group = part.group or event.memory.id
+        passages = best(count, "passage")
         for row in best(count // 20, "conversation", "topic", "community"):
-            self._fact(row)
-        self.excerpts = [each for row in best(count, "passage") for each in self._sentences(row)]
+            # A summary answers a broad question. For a pointed one it only takes space.
+            if not passages or ranking.scores[row] > ranking.scores[passages[0]]:
+                self._fact(row)
+        self.excerpts = [each for row in passages for each in self._sentences(row)]
         self.all = [*self._facts.values(), *self.excerpts]
 
     def rivals(self, fact: Offer) -> list[Offer]:
@@ -92,39 +94,13 @@ class Offers:
 
     def _offer(self, memory: Memory, text: str, place: tuple[int, int], group: str) -> Offer:
         wording = worded(text, self.tight and memory.kind == "passage")
-        if memory.kind not in PERSONAL and self._outdated.repeated_by(memory, text):
+        offer = Offer(memory, wording, float(self._scores[place[0]]), place, group)
+        if memory.kind not in PERSONAL and (old := self._outdated.repeated_by(memory, text)):
             marked = f"{wording.text} {OUTDATED}"
-            wording = replace(wording, text=marked, tokens=cost(marked))
-        return Offer(memory, wording, float(self._scores[place[0]]), place, group)
+            offer.wording = replace(wording, text=marked, tokens=cost(marked))
+            offer.updates = self._named([self._outdated.successor(old)])
+        return offer
 
     def _named(self, ids: list[str]) -> list[Offer]:
         rows = map(self._collection.row_of, ids)
         return [self._fact(row) for row in rows if row is not None and self._ranking.allowed[row]]
-
-
-class Outdated:
-    """Finds what a superseded card once said in the messages and summaries that still say it."""
-
-    def __init__(self, collection: Collection) -> None:
-        superseded = ~collection.flagged(Flag.ACTIVE) & collection.of_kind("card", "preference")
-        rows = np.flatnonzero(superseded)[-MAX_SUPERSEDED:].tolist()
-        self._cards = [collection.memory(row) for row in rows]
-
-    def repeated_by(self, memory: Memory, text: str) -> bool:
-        return any(self._repeats(memory, text.casefold(), card) for card in self._cards)
-
-    @staticmethod
-    def _repeats(memory: Memory, text: str, card: Memory) -> bool:
-        said, ended = memory.valid_from, card.valid_to
-        cited = {(source.conversation_id, source.message_id) for source in memory.sources}
-        for source in card.sources:
-            if source.quote and (source.conversation_id, source.message_id) in cited:
-                quote = source.quote.casefold()
-                if quote in text or text in quote:
-                    return True
-        value = str(card.data.get("value") or "").casefold()
-        if len(value) < 3 or value not in text or (said and ended and said > ended):
-            return False
-        same_talk = {each.conversation_id for each in card.sources} & {each[0] for each in cited}
-        whole = re.search(rf"(?<!\w){re.escape(value)}(?!\w)", text)
-        return bool(whole and (same_talk or memory.kind != "passage" or not value.isalpha()))

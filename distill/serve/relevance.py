@@ -37,7 +37,7 @@ WEIGHTS = {
     "tells_time": 0.02,
     "answers_when": 0.055,
 }
-"""Fitted to questions with known evidence; benchmarks/retrieval.py measures them."""
+"""Fitted to LoCoMo questions with known evidence. benchmarks/retrieval.py measures them."""
 CUES = ("speaker", "date", "length", "question", "tells_time", "answers_when")
 
 _ASKS_WHEN = re.compile(r"\b(?:when|how long|wh(?:at|ich) (?:day|date|month|year))\b", re.I)

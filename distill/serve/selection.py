@@ -50,6 +50,8 @@ def fill(page: Page, offers: Offers, query: str, known: Iterable[str]) -> None:
         new = sum(weight for detail, weight in tells.items() if detail not in told)
         if new > min_novelty * sum(tells.values()) and page.add(offer):
             told.update(tells)
+            for update in offer.updates:
+                take(update, 0)
 
     def value(offer: Offer) -> float:
         tells = offer.wording.details

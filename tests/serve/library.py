@@ -110,7 +110,7 @@ ANA = [
     memory("conversation", "ana", "vet", "Ana asked about a limp.", "2025-06-01",
            cites=[("vet", "m0")], title="A limp"),
     card("ana", "porto", "home", "Porto", "The user lives in Porto.", until="2025-05-02",
-         cites=[("move", "m0", "I live in Porto")]),
+         cites=[("move", "m0", "I live in Porto")], superseded_by="card-ghent"),
     card("ana", "ghent", "home", "Ghent", "The user lives in Ghent.", "2025-05-02",
          cites=[("moved", "m0", "I now live in Ghent")]),
     card("ana", "job", "job", "welder", "The user works as a welder.", resident=True),

@@ -84,7 +84,7 @@ def test_a_tight_budget_goes_to_figures_rather_than_courtesies(tmp_path):
         for name in ("Rita", "Omar", "Lucy", "Pavel", "Noor", "Edwin", "Greta", "Hugo")
         for line in (
             f"Hello {name}, I am ringing again about repairing the roof, as agreed with {name}.",
-            f"Good morning, this is {name} from Slate Brothers. Would any weekday suit the roofers?",
+            f"Good morning, this is {name} from Slate Brothers. Would any day suit the roofers?",
         )
     ]
     quote = "Repairing the roof comes to $4,180. The deposit is $900, due before 14 March."

@@ -198,3 +198,11 @@ def test_the_documented_packages_are_enough_for_the_reader(root, tmp_path):
         encoding="utf-8",
     )
     assert all(word in output for word in ("card-job", "Skoda", "Ghent", "granted", "Casa Alba"))
+
+
+def test_the_formats_own_example_reads_the_cards(root, snapshot, monkeypatch, capsys):
+    page = (ROOT / "indexes" / "README.md").read_text(encoding="utf-8")
+    monkeypatch.chdir(root.parent)
+    exec(re.search(r"```python\n(.*?)```", page, re.S)[1])
+    assert capsys.readouterr().out == f"{snapshot.cards('ana')}\n"
+    assert f"The rows, {layout.ROW.itemsize} bytes each" in page

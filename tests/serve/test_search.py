@@ -81,8 +81,8 @@ def test_the_classic_weights_favour_a_recent_card_and_leave_passages_alone(tmp_p
     new = card("ana", "tea", "drink", "tea", "The user drinks tea.", "2025-06-01", importance=1)
     classic = publish(tmp_path, [*ANA, new], preset="classic")
     plain = classic.tuned(recency_weight=0, importance_weight=0)
-    assert classic.search("occupation", "ana", k=1)[0].id == "card-tea"
-    assert plain.search("occupation", "ana", k=1)[0].id == "card-job"
+    assert classic.search("occupation", "ana", ["card"])[0].id == "card-tea"
+    assert plain.search("occupation", "ana", ["card"])[0].id == "card-job"
     assert classic.search("ticket", "ana", ["passage"]) == plain.search("ticket", "ana", "passage")
 
 
