@@ -2,6 +2,7 @@
 
 import codecs
 import re
+import unicodedata
 
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),  # before UTF-16, whose mark it begins with
@@ -32,6 +33,11 @@ def decoder_for(start: bytes, encoding: str | None = None) -> codecs.Incremental
     if in_words > 5 and in_words * 3 > sum(map(len, strays)):
         raise UnicodeError("it is not in UTF-8, UTF-16 or Windows-1252; save it as UTF-8")
     return codecs.getincrementaldecoder("utf-8")(_OR_WINDOWS)
+
+
+def composed(text: str) -> str:
+    """With each accent joined to its letter, which some systems save apart."""
+    return text if text.isascii() else unicodedata.normalize("NFC", text)
 
 
 def is_text(start: bytes) -> bool:

@@ -97,8 +97,8 @@ class Admission:
         if self._excluded_users and any(map(self._excluded_users.match, ids)):
             return True
         for path, excluded in self._excluded_values.items():
-            for holder in (conversation, *conversation.messages):
-                found = at_path(holder.metadata, path) if holder.metadata else None
+            for metadata in (conversation.metadata, *(m.metadata for m in conversation.messages)):
+                found = at_path(metadata, path) if metadata else None
                 values = found if isinstance(found, list) else [] if found is None else [found]
                 if excluded and any(excluded.match(as_text(each).strip()) for each in values):
                     return True

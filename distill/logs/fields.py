@@ -12,9 +12,19 @@ from distill.logs.rejects import Unreadable
 
 Record = dict[str, Any]
 MAX_ID_CHARS = 1000
+MAX_TAGS = 50
 THREAD_NAMES = ("conversationid", "sessionid", "threadid", "chatid", "dialogueid", "ticketid")
 USER_NAMES = ("userid", "customerid", "enduserid", "enduser", "user", "safetyidentifier")
-TIME_NAMES = ("createdat", "timestamp", "sentat", "created", "startedat", "datetime", "date", "time")
+TIME_NAMES = (
+    "createdat",
+    "timestamp",
+    "sentat",
+    "created",
+    "startedat",
+    "datetime",
+    "date",
+    "time",
+)
 _ROUNDED = re.compile(r"\d[.,]\d+E\+\d\d")
 
 
@@ -37,12 +47,18 @@ def by_plain_name(record: Record) -> PlainRecord:
 
 
 def other_values(record: Record, known: Container[str]) -> Record:
-    """The single values that no reader takes, under their own names, to keep as metadata."""
+    """The single values and tags that no reader takes, as they are named, to keep as metadata."""
     return {
         name: value
         for name, value in (record.spelt if isinstance(record, PlainRecord) else record).items()
-        if plain_name(name) not in known and value != "" and isinstance(value, str | int | float)
+        if plain_name(name) not in known and _is_label(value)
     }
+
+
+def _is_label(value: Any) -> bool:
+    if isinstance(value, list):
+        return 0 < len(value) <= MAX_TAGS and all(isinstance(each, str) for each in value)
+    return value != "" and isinstance(value, str | int | float)
 
 
 def first(record: Record, *names: str) -> Any:
@@ -110,7 +126,6 @@ def as_id(value: Any) -> str:
             return value.strip()
     elif value is None:
         return ""
-    elif isinstance(value, int | float) and not isinstance(value, bool):
-        if isinstance(value, int) or (value.is_integer() and abs(value) < 1 << 53):
-            return str(int(value))
+    elif type(value) is int or (type(value) is float and value.is_integer() and abs(value) < 2**53):
+        return str(int(value))
     raise Unreadable("bad_id")

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 from datetime import datetime
@@ -102,9 +103,24 @@ def links_of(piece: Piece) -> list[int]:
         ]
     elif piece.kind == "call":
         links += [("call", each) for each in (piece.id, piece.parent) if each]
-    if piece.is_doubtful or not (piece.thread or piece.is_new):
+    if not piece.trace and (piece.is_doubtful or not (piece.thread or piece.is_new)):
         links += [(piece.user or piece.owner, *each) for each in _landmarks(piece)]
     return sorted({_link(*each) for each in links or [("alone", piece.id)]})
+
+
+def link_traces(pieces: Sequence[Piece]) -> None:
+    """Link traces that name no conversation by what they say. Any span may name their user."""
+    traces = defaultdict(list)
+    for piece in pieces:
+        if piece.trace:
+            traces[piece.trace].append(piece)
+    for spans in traces.values():
+        named = [(s.user, s.thread) for s in spans] + [s.resource for s in spans if s.resource]
+        users = ({user for user, _ in named} - {""}) or ({s.owner for s in spans} - {""})
+        has_thread = any(thread for _, thread in named)
+        for span in spans:
+            marks = [] if has_thread or span.is_new else _landmarks(span)
+            span.links = links_of(span) + [_link(u, *each) for u in sorted(users) for each in marks]
 
 
 @lru_cache(maxsize=1024)

@@ -44,11 +44,11 @@ def read_file(file: LogFile, settings: LogSettings, note: Callable[[str], None])
                 except NotALog as error:
                     if not member.in_zip:
                         raise
-                    note(f"Passed over: {error}")
+                    note(str(error))
     except NotALog as error:
         if file.named:
             raise
-        note(f"Passed over: {error}")
+        note(str(error))
     except (*DAMAGE, Unreadable):
         yield Found(file.name, line + 1, "", Unreadable("damaged"))
 
@@ -58,6 +58,7 @@ def _read_member(member: Member, settings: LogSettings, allowance: Allowance) ->
     undated: Counter[tuple[str, str]] = Counter()
     for line, value in _values(member, context, allowance):
         for record in records_in(value):
+            content: Conversation | Piece | Unreadable | None
             try:
                 family, content = _read_record(record, context)
             except Unreadable as error:

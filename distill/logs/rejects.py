@@ -14,6 +14,7 @@ ADVICE = {
     "bad_row": "its cells do not match the header; look for a stray quote or separator",
     "unknown_format": "it is in no known log format; name unusual fields in [logs.fields]",
     "bad_message": "a message in it is malformed",
+    "no_text": "a message in it has no known field of text; name it as `content` in [logs.fields]",
     "unknown_role": "a role in it is missing or unknown; name unusual ones in [logs.roles]",
     "bad_time": "a time in it is not a date; write it as 2026-03-02T09:00:00Z",
     "bad_id": "an id in it is not plain text or a number, or a spreadsheet has rounded it",

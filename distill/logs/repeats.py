@@ -17,15 +17,22 @@ def without_repeats(old: Iterable[Piece], new: Iterable[Piece]) -> list[Piece]:
         again = places.get((piece.file, piece.line, piece.kind, piece.trace))
         if not (again and _is_read_anew(piece, again)):
             kept[_key(piece)].append(piece)
+    unmatched: dict[tuple[object, ...], list[int]] = {}
     for piece in new:
-        similar = kept[_key(piece)]
-        for number, other in enumerate(similar):
-            # Rows without ids are as many as one file has: people say "yes" twice.
-            if (piece.id or piece.reading != other.reading) and _says_the_same(piece, other):
-                similar[number] = _merged(other, piece)
-                break
-        else:
+        similar = kept[key := _key(piece)]
+        # Rows without ids are as many as one file has, since people say "yes" twice.
+        if piece.id or (key, piece.reading) not in unmatched:
+            others = (
+                n for n, each in enumerate(similar) if piece.id or each.reading != piece.reading
+            )
+            unmatched[key, piece.reading] = list(others)
+        candidates = unmatched[key, piece.reading]
+        number = next((n for n in candidates if _says_the_same(piece, similar[n])), None)
+        if number is None:
             similar.append(piece)
+        else:
+            candidates.remove(number)
+            similar[number] = _merged(similar[number], piece)
     timed = _timed_to_the_second(kept.values())
     return [
         piece

@@ -1,18 +1,21 @@
 """Finding the files that paths, folders, globs and URLs stand for."""
 
 import glob
+import io
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import IO, Any, cast
+from typing import IO, Any
 
 from distill.errors import DistillError, UsageError
+from distill.files import checksum
 from distill.hashing import fingerprint
 from distill.logs.archives import MAX_COMPANION_BYTES, logs_of_export
 
+REMOTE_BUFFER_BYTES = 1 << 20
 _VERSION_KEYS = ("ETag", "etag", "generation", "LastModified", "last_modified", "mtime", "updated")
 
 
@@ -36,6 +39,14 @@ class LogFile:
     def key(self) -> str:
         return fingerprint(self.name)
 
+    @cached_property
+    def content_version(self) -> str | None:
+        """Dearer than `version`, and the same for a file that was only touched or copied again."""
+        if is_url(self.address):
+            return self.version
+        with _reaching(self.address):
+            return checksum(Path(self.address))
+
     @property
     def position(self) -> int:
         """How far it has been read, while it is open."""
@@ -56,7 +67,7 @@ class LogFile:
         try:
             with _open(f"{self.address.rpartition('/')[0]}/{name}") as stream:
                 return stream.read(MAX_COMPANION_BYTES)
-        except OSError:
+        except (OSError, DistillError):
             return None
 
 
@@ -64,7 +75,36 @@ def _open(address: str) -> IO[bytes]:
     if not is_url(address):
         return Path(address).open("rb")
     store, path = _store_of(address)
-    return cast(IO[bytes], store.open(path, "rb"))
+    return io.BufferedReader(_Remote(address, store.open(path, "rb")), REMOTE_BUFFER_BYTES)
+
+
+class _Remote(io.RawIOBase):
+    """A connection that breaks halfway must not pass for a damaged file."""
+
+    def __init__(self, url: str, file: Any) -> None:
+        self._url, self._file = url, file
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return bool(self._file.seekable() and getattr(self._file, "size", 1) is not None)
+
+    def seek(self, offset: int, whence: int = 0) -> int:
+        return int(self._file.seek(offset, whence))
+
+    def tell(self) -> int:
+        return int(self._file.tell())
+
+    def readinto(self, buffer: Any) -> int:
+        with _reaching(self._url):
+            data = self._file.read(len(buffer))
+        buffer[: len(data)] = data
+        return len(data)
+
+    def close(self) -> None:
+        self._file.close()
+        super().close()
 
 
 def is_url(source: str) -> bool:

@@ -11,6 +11,7 @@ from itertools import islice
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
+from distill.decoding import composed
 from distill.errors import DistillError, UsageError
 from distill.logs.archives import DAMAGE, Allowance, Member, first_bytes, seekable, unpack
 from distill.logs.fields import as_text
@@ -21,6 +22,7 @@ from distill.logs.textstream import TextStream
 SEPARATORS = ",;\t|"
 HEADER_WITHIN_ROWS = 30
 _SEPARATOR_HINT = re.compile(r'"?sep=(.)"?[,;\t]*\r?\n', re.IGNORECASE)
+_TOTAL = re.compile(r"(?:grand )?totals?:?|sum(?:me)?:?|gesamt|合计", re.IGNORECASE)
 _CASE_LIMIT_CHARS = 64 << 20
 _CASE_EXPANSION = 500
 
@@ -139,8 +141,15 @@ def _cases(member: Member) -> list[dict[str, str]]:
         if isinstance(row, Unreadable):
             reason = "too_large" if row.reason == "too_large" else "bad_row"
             raise UsageError(str(Reject(member.name, line, reason)))
-        rows.append({column: as_text(cell).strip() for column, cell in row.items()})
-    return rows
+        rows.append({composed(name): composed(as_text(cell).strip()) for name, cell in row.items()})
+    return rows[:-1] if rows and _is_total(list(rows[-1].values())) else rows
+
+
+def _is_total(cells: list[str]) -> bool:
+    """A spreadsheet's last row of sums: a label, then only numbers."""
+    label, *rest = [each for each in cells if each] or [""]
+    has_words = any(re.search(r"[^\W\d]{2}", each) for each in rest)
+    return bool(_TOTAL.fullmatch(label)) and not has_words
 
 
 def _likeliest_layout(stream: TextStream) -> Layout:

@@ -131,7 +131,9 @@ class _States:
         # A window of the history, or text with gaps, is no exact prefix.
         for thread in reversed(self._recent):
             overlap = find_overlap(thread.history, request)
-            if overlap and _is_continuation(thread.history, request, overlap.matches, overlap.shift):
+            if overlap and _is_continuation(
+                thread.history, request, overlap.matches, overlap.shift
+            ):
                 return thread
         return None
 

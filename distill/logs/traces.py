@@ -106,7 +106,7 @@ def _is_side_call(call: Piece) -> bool:
 def _main_line(generations: Sequence[Piece]) -> list[Piece]:
     """Of the generations that do not continue one another, those that most resemble a chat."""
     calls = [Call(replace(g, thread=""), [g], f"{n}") for n, g in enumerate(generations)]
-    lines = defaultdict(list)
+    lines: dict[object, list[Piece]] = defaultdict(list)
     for thread in stitch(calls):
         parts = [call.parts[0] for call in thread.calls]
         lines[parts[0].name, tuple(map(key_of, thread.system))] += parts

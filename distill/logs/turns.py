@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from distill.conversation import Message, Role
+from distill.decoding import composed
 from distill.logs.fields import Record, as_id, as_object, as_text, as_word, first, objects
 from distill.logs.rejects import Unreadable
 
@@ -17,6 +18,8 @@ ROLES: dict[str, Role] = {
     **dict.fromkeys(("system", "developer"), "system"),
     **dict.fromkeys(("tool", "function", "observation", "function_response", "ipython"), "tool"),
 }
+_TEXT_NAMES = ("content", "parts", "text", "message", "body", "value")
+_TEXTLESS = {"role", "id", "name", "created_at", "metadata", "tool_call_id", "tool_calls", "audio"}
 _TEXT_PARTS = {"", "text", "input_text", "output_text", "refusal", "audio_transcription"}
 _THINKING_PARTS = {"thinking", "redacted_thinking", "reasoning", "reasoning_text", "summary_text"}
 _MEDIA = re.compile("image|audio|video|file|document|blob|uri|upload")
@@ -46,7 +49,9 @@ def read_turns(raw: Any, roles: Mapping[str, Role] = ROLES, role: Role = "user")
         return []
     if isinstance(raw, str):
         raw = {"role": role, "content": raw}
-    turns = [m for each in (raw if isinstance(raw, list) else [raw]) for m in read_turn(each, roles)]
+    turns = [
+        m for each in (raw if isinstance(raw, list) else [raw]) for m in read_turn(each, roles)
+    ]
     return [without_thinking(each) for each in turns]
 
 
@@ -54,10 +59,16 @@ def read_turn(raw: Any, roles: Mapping[str, Role] = ROLES) -> list[Message]:
     """The message, with the tool results that it carries. It has no id and no time yet."""
     if not isinstance(raw, dict):
         raise Unreadable("bad_message")
+    if len(raw) == 2 and type(text := raw.get("content")) is str and "base64," not in text:
+        role = roles.get(as_word(raw.get("role")))
+        if role and role != "tool":  # most messages are this plain
+            return [Message("", role, composed(text))]
     if not raw.get("role") and is_item(raw):
         return _read_item(raw)
     role = read_role(first(raw, "role", "sender", "speaker", "author", "from", "type"), roles)
-    content = first(raw, "content", "parts", "text", "message", "body", "value")
+    content = first(raw, *_TEXT_NAMES)
+    if role == "user" and raw.keys().isdisjoint(_TEXT_NAMES) and not raw.keys() <= _TEXTLESS:
+        raise Unreadable("no_text")
     if role == "tool":
         return _read_tool_turn(raw, content)
     parts = _read_parts(content)
@@ -66,7 +77,7 @@ def read_turn(raw: Any, roles: Mapping[str, Role] = ROLES) -> list[Message]:
         parts.text.append(as_word(spoken))
     if calls := raw.get("tool_calls") or raw.get("function_call"):
         parts.calls += map(read_call, objects(calls) or [as_object(calls)])
-    text = "".join(parts.text)
+    text = composed("".join(parts.text))
     if "base64," in text:
         text, inline = _DATA_URL.subn("", text)
         parts.attachments += inline
@@ -105,7 +116,9 @@ def tool_result(content: Any, call_id: Any = None, name: Any = None, failed: Any
         content = "".join(_read_parts(blocks).text)
     text = _DATA_URL.sub("", as_text(content))
     metadata = {"is_error": True} if failed in (True, "true") else {}
-    return Message("", "tool", text, as_word(name) or None, None, [], as_id(call_id) or None, metadata)
+    return Message(
+        "", "tool", text, as_word(name) or None, None, [], as_id(call_id) or None, metadata
+    )
 
 
 def without_thinking(message: Message) -> Message:

@@ -233,6 +233,10 @@ def opentelemetry():
     return records
 
 
+def spans_without_sessions():
+    return json.loads(json.dumps(opentelemetry()).replace("session.id", "other.id"))
+
+
 def flat():
     return [
         {

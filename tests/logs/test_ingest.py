@@ -27,10 +27,12 @@ def test_the_longer_copy_wins_in_either_order(store):
     assert len(source_files(store.warehouse, [("ana", "c")])) == 4
 
 
-def test_an_unchanged_file_is_not_opened(store, monkeypatch):
+def test_an_unchanged_file_is_not_parsed_even_if_it_was_copied_again(store, monkeypatch):
     path = write_log(store.folder / "log", [ANA, ["broken"]])
     store.ingest(path)
     monkeypatch.setattr(reading, "unpack", None)
+    assert store.ingest(path).unchanged_files == 1
+    path.write_bytes(path.read_bytes())
     assert store.ingest(path).unchanged_files == 1
     assert "line 2" in (store.folder / "data/reports/rejected.txt").read_text()
 

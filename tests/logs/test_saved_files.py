@@ -1,6 +1,7 @@
 """Files as people, Windows and spreadsheets save them."""
 
 import json
+import unicodedata
 
 import pytest
 
@@ -46,6 +47,17 @@ def test_layouts_of_tables(store, layout):
     assert store.said == EXPECTED
     (store.folder / "cases").write_bytes(TABLES[layout](CASES).encode())
     assert read_table(store.folder / "cases") == CASES
+
+
+def test_a_row_of_totals_is_no_case_and_accents_have_one_spelling(store):
+    saved = unicodedata.normalize("NFD", as_csv(CASES) + "Total,,41,,\r\n")
+    (store.folder / "cases").write_bytes(saved.encode())
+    assert read_table(store.folder / "cases") == CASES
+
+
+def test_text_under_an_unknown_name_is_rejected_not_taken_for_silence(store):
+    odd = {"id": "x", "user_id": "ana", "messages": [{"role": "user", "says": "Hello"}]}
+    assert store.add([odd, *samples.native()]).dropped == {"no_text": 1}
 
 
 def test_another_alphabet_needs_its_encoding_named(store):

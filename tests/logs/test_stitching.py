@@ -1,8 +1,9 @@
+import json
 import random
 
 import pytest
 
-from distill.pipeline.ingest import Window, intake
+from distill.pipeline.ingest import Window, intake, stitcher
 from distill.times import from_iso
 from tests.logs import samples
 from tests.logs.samples import EXPECTED, STITCHED, T0, completion, turns_of
@@ -20,11 +21,12 @@ def row(role, text, **more):
     return {"chat_id": "c", "user_id": "ana", "role": role, "text": text, **more}
 
 
-@pytest.mark.parametrize("family", STITCHED)
+@pytest.mark.parametrize("family", [*STITCHED, samples.spans_without_sessions])
 def test_shuffled_split_and_repeated_logs_give_the_same_conversations(store, family):
     records = family()
     store.add(records)
     at_once = store.conversations
+    assert store.said == EXPECTED
     for seed in range(2):
         store.clear()
         rng, nights = random.Random(seed), store.folder / f"nights-{seed}"
@@ -53,6 +55,16 @@ def test_a_conversation_goes_on_after_its_first_log_is_gone(store):
     (store.folder / "000.jsonl").unlink()
     store.add(rest)
     assert store.said == EXPECTED
+
+
+def test_a_night_loads_only_the_conversations_that_it_continues(store, monkeypatch):
+    def night(user):
+        spans = json.dumps(samples.spans_without_sessions()[:2])
+        return json.loads(spans.replace("ines", user).replace("t1-1", user))
+
+    store.add(night("ana"))
+    monkeypatch.setattr(stitcher, "unpack", None)
+    assert store.add(night("bo")).conversations == 1
 
 
 def test_after_an_edit_the_later_history_wins(store):

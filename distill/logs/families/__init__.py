@@ -46,9 +46,17 @@ FAMILIES = (
     Family("openai", transcripts.recognise, transcripts.read),
     Family("flat", flat.recognise, flat.read),
 )
+# Each family but the last needs one of these names.
+_OF_OTHER_FAMILIES = {
+    *("messages", "mapping", "chatmessages", "conversations", "calltype", "requestcreatedat"),
+    *("traceid", "datatype", "input", "output", "htmlpath", "object", "request", "response"),
+    "preferredoutput",
+}
 
 
 def family_of(record: Record) -> Family | None:
+    if _OF_OTHER_FAMILIES.isdisjoint(record):  # spares each row of a table thirteen tests
+        return FAMILIES[-1] if flat.recognise(record) else None
     return next((each for each in FAMILIES if each.recognise(record)), None)
 
 

@@ -1,6 +1,5 @@
 """Tables with one message, or one question and its answer, a row."""
 
-from collections.abc import Container
 from dataclasses import replace
 
 from distill.conversation import Message
@@ -36,9 +35,10 @@ _KNOWN |= {name for pair in _EXCHANGES for name in pair}
 _KNOWN |= {"id", "messageid", "rowid", "toolcalls", "toolcallid", "iserror", "metadata"}
 
 
-def recognise(record: Container[str]) -> bool:
-    has_turn = any(n in record for n in _ROLES) and any(n in record for n in _TEXTS)
-    return has_turn or any(asked in record and answer in record for asked, answer in _EXCHANGES)
+def recognise(record: Record) -> bool:
+    return _has_turn(record) or any(
+        asked in record and answer in record for asked, answer in _EXCHANGES
+    )
 
 
 def read(record: Record, context: Context) -> Piece:
@@ -65,9 +65,16 @@ def read(record: Record, context: Context) -> Piece:
     return piece
 
 
+def _has_turn(record: Record) -> bool:
+    return not (record.keys().isdisjoint(_ROLES) or record.keys().isdisjoint(_TEXTS))
+
+
 def _cell(record: Record, names: tuple[str, ...]) -> object:
     """The first column that exists, even if blank: another one would name something else."""
-    return next((record[name] for name in names if name in record), None)
+    for name in names:
+        if name in record:
+            return record[name]
+    return None
 
 
 def _time(record: Record) -> object:
@@ -77,7 +84,7 @@ def _time(record: Record) -> object:
 
 
 def _messages(record: Record, context: Context) -> list[Message]:
-    if not any(name in record for name in _ROLES) or not any(name in record for name in _TEXTS):
+    if not _has_turn(record):
         asked, answer = next(pair for pair in _EXCHANGES if set(pair) <= record.keys())
         sides = (("user", record[asked]), ("assistant", record[answer]))
         return [read_turn({"role": role, "content": as_text(text)})[0] for role, text in sides]
@@ -87,10 +94,12 @@ def _messages(record: Record, context: Context) -> list[Message]:
         "name": first(record, *_NAMES),
         "tool_calls": record.get("toolcalls"),
         "tool_call_id": record.get("toolcallid"),
-        "is_error": as_text(record.get("iserror")).lower() in ("true", "1"),
+        "is_error": as_text(record.get("iserror")).lower() in ("true", "1") or None,
     }
     id_ = as_id(first(record, "messageid", "id"))
+    given = {name: cell for name, cell in turn.items() if cell is not None or name == "content"}
     return [
-        replace(each, id=id_, content=each.content.replace("\r\n", "\n").strip())
-        for each in read_turn(turn, context.roles)
+        each if not id_ and text == each.content else replace(each, id=id_, content=text)
+        for each in read_turn(given, context.roles)
+        for text in [each.content.replace("\r\n", "\n").strip()]
     ]

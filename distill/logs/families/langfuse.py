@@ -83,7 +83,9 @@ def _is_score(record: Record) -> bool:
 def _is_trace(record: Record) -> bool:
     is_dated = "id" in record and "timestamp" in record and "role" not in record
     has_sides = "input" in record or "output" in record or "htmlpath" in record
-    return is_dated and has_sides and "messages" not in record and bool(_TRACE_SIGNS & record.keys())
+    return (
+        is_dated and has_sides and "messages" not in record and bool(_TRACE_SIGNS & record.keys())
+    )
 
 
 def _described(record: Record) -> str:
@@ -98,7 +100,10 @@ def _metadata(record: Record) -> Record:
 
 def _read_sides(piece: Piece, record: Record, context: Context) -> None:
     asked, answered = _payload(record.get("input")), _payload(record.get("output"))
-    piece.request, piece.reply = _side(asked, "user", context), _side(answered, "assistant", context)
+    piece.request, piece.reply = (
+        _side(asked, "user", context),
+        _side(answered, "assistant", context),
+    )
     piece.is_new = isinstance(asked, str)
     if not piece.request and piece.kind != "generation":
         # Fields such as {"question"} and {"answer"} speak only where no generation does.

@@ -14,8 +14,10 @@ from distill.logs.rejects import Unreadable
 
 _ASSOCIATION = "traceloop.association.properties."
 _USERS = ("user.id", "enduser.id", f"{_ASSOCIATION}user_id", "langfuse.user.id")
-_THREADS = ("gen_ai.conversation.id", "session.id", f"{_ASSOCIATION}session_id")
-_THREADS += (f"{_ASSOCIATION}conversation_id", f"{_ASSOCIATION}thread_id", "langfuse.session.id")
+_THREADS = (
+    *("gen_ai.conversation.id", "session.id", f"{_ASSOCIATION}session_id"),
+    *(f"{_ASSOCIATION}conversation_id", f"{_ASSOCIATION}thread_id", "langfuse.session.id"),
+)
 _KEPT = ("service.name", "deployment.environment", "deployment.environment.name")
 _CHAT = ("chat", "text_completion", "generate_content", "completion")
 _INDEXED = re.compile(r"gen_ai\.(prompt|completion)\.(\d{1,9})\.(?:tool_calls\.(\d{1,9})\.)?(.+)")

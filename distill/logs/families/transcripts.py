@@ -31,6 +31,7 @@ _KNOWN = {*_ID_NAMES, *USER_NAMES, *TIME_NAMES, *_OUTCOME_NAMES, "system", "mess
 _USUAL = {"id", "role", "content", "name", "metadata", "created_at", "is_error", "call_id"}
 _USUAL |= {"tool_calls", "tool_call_id", "function_call"}
 _SPELLINGS = {plain_name(name): name for name in _USUAL}
+_BARE = {"role", "content"}
 _BLOCKS = ("tool_use", "tool_result", "thinking")
 
 
@@ -97,13 +98,17 @@ def _read_message(raw: Any, context: Context) -> list[Message]:
     if isinstance(raw, dict):
         raw = _with_usual_names(raw, context)
     turns = read_turn(raw, context.roles)
+    if raw.keys() == _BARE:
+        return turns
     at = context.time(first(raw, "created_at", "timestamp", "sentat", "time"))
     metadata = as_object(given) if (given := raw.get("metadata")) else {}
     if vote := first(raw, "rating", "feedback"):
         metadata = metadata | {"feedback": vote}
     id_ = as_id(first(raw, "id", "messageid"))
     return [
-        Message(id_, m.role, m.content, m.name, at, m.tool_calls, m.tool_call_id, m.metadata | metadata)
+        Message(
+            id_, m.role, m.content, m.name, at, m.tool_calls, m.tool_call_id, m.metadata | metadata
+        )
         for m in turns
     ]
 

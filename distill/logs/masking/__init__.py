@@ -10,15 +10,16 @@ from typing import Any
 from distill.config.logs import MaskSettings
 from distill.conversation import Conversation, Message
 from distill.logs.fields import Record, unpacked
-from distill.logs.masking.cards import card_spans
+from distill.logs.masking.cards import card_spans, code_after_card_spans
 from distill.logs.masking.patterns import (
     KEY_SHAPES,
     KNOWLEDGE_QUESTION,
+    LOGIN_PAIR,
+    LONG_NUMBER,
     MASK,
     OTHER_NUMBER,
     SECRETS,
     TRIGGER,
-    URL_PASSWORD,
     US_SSN,
     VERIFYING,
     Span,
@@ -128,7 +129,8 @@ class Masks:
             masked = self._in_value(value, "")
             return text if masked == value else json.dumps(masked, ensure_ascii=False)
         parts, end = [], 0
-        for span in sorted(self._spans(text, question), key=lambda s: (s.start, -s.end)):
+        spans = self._spans(text.replace("\u00a0", " "), question)
+        for span in sorted(spans, key=lambda s: (s.start, -s.end)):
             if span.start >= end and not _touches_a_mask(text, span):
                 parts += [
                     text[end : span.start],
@@ -162,10 +164,12 @@ class Masks:
         settings = self._settings
         if settings.cards:
             yield from card_spans(text, question)
+        if settings.security_codes:
+            yield from code_after_card_spans(text)
         if settings.api_keys:
             yield from (Span(*each.span(), "[API key]") for each in KEY_SHAPES.finditer(text))
         if settings.passwords:
-            yield from (Span(*each.span(1), "[password]") for each in URL_PASSWORD.finditer(text))
+            yield from (Span(*each.span(1), "[password]") for each in LOGIN_PAIR.finditer(text))
         for found in US_SSN.finditer(text) if settings.national_ids else ():
             before = text[max(0, found.start() - 25) : found.start()]
             if not OTHER_NUMBER.search(before if len(before) > 12 else question + before):
@@ -184,13 +188,13 @@ class Masks:
 
 
 def _is_suspect(text: str) -> bool:
-    return _has_trigger(text) if len(text) < 10_000 else bool(TRIGGER.search(text.lower()))
+    """Word by word, since words repeat: several times faster than searching the whole text."""
+    return any(map(_is_trigger, text.split())) or bool(LONG_NUMBER.search(text))
 
 
-@lru_cache(maxsize=4096)
-def _has_trigger(text: str) -> bool:
-    """Remembered, since requests repeat their history."""
-    return bool(TRIGGER.search(text.lower()))
+@lru_cache(maxsize=50_000)
+def _is_trigger(word: str) -> bool:
+    return bool(TRIGGER.search(word.lower()))
 
 
 def _arguments(call: Record) -> str:

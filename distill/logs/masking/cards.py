@@ -24,6 +24,9 @@ _LABELLED = re.compile(r"(?i)\w (?:number|no\.?|id|code|#)(?: is|:)? ?#?$")
 _DETAILS = re.compile(
     r"(?i)\W{1,4}(?:(?:and |with |it )?(?:exp|cv[vc]|valid)|[01]\d ?/ ?\d\d\b(?!/))"
 )
+_EXPIRY_AND_CODE = re.compile(
+    r"(?i)\W{1,4}(?:exp\w*\W{1,3})?[01]\d/(?:20)?\d\d[\s,;|]{1,3}(\d{3,4})(?= *(?:[,;\n]|\.?$|\. ))"
+)
 
 
 def card_spans(text: str, question: str) -> Iterator[Span]:
@@ -41,6 +44,13 @@ def card_spans(text: str, question: str) -> Iterator[Span]:
         # People mistype, so a number that is called a card need not pass the checksum.
         if named and (is_valid or is_issued or len(digits) == 16):
             yield Span(*found.span(), f"[card ending {digits[-4:]}]")
+
+
+def code_after_card_spans(text: str) -> Iterator[Span]:
+    """People list a card's number, expiry and security code without naming the last."""
+    for card in _NUMBER.finditer(text):
+        if code := _EXPIRY_AND_CODE.match(text, card.end()):
+            yield Span(*code.span(1), "[security code]")
 
 
 def _names_a_card(before: str) -> bool | None:

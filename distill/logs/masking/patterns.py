@@ -36,7 +36,7 @@ _DIGITS = (
     r"\d{3,4}[ -]\d{3,4}|\d(?:[ -]\d){2,7}|\d\d(?: \d\d){1,3}"
     rf"|{_SPOKEN}(?:[ ,-]{{1,2}}{_SPOKEN}){{2,7}}"
 )
-_CODE = r"(?=[A-Z-]{0,9}\d)[A-Z\d]{3,5}-?[A-Z\d]{1,5}"
+_CODE = r"(?=[A-Z-]{0,9}\d)(?:[A-Z]-)?[A-Z\d]{3,5}-?[A-Z\d]{1,5}"
 # Anything without spaces that is not a plain word: it has a digit, a symbol or an inner capital.
 _ODD_TOKEN = (
     r"(?!https?://|//|www\.|[$<{%*\[]|[\w.]+[(\[]|\d+(?:-\d+|\+)? ?-?(?:char|digit|letter))"
@@ -49,8 +49,10 @@ SECRETS = (
         "passwords",
         "[password]",
         whole_words(
-            "pass[ _-]?(?:word|phrase)|passwd|pwd?|passwort|kennwort|contraseña|mot de passe|senha"
+            "(?:pg|db|my|user|admin|root|new|old)?pass[ _-]?(?:word|phrase)|passwd|pwd?"
+            "|passwort|kennwort|contraseña|mot de passe|senha"
             "|wachtwoord|hasło|пароль|密码|密碼|パスワード|비밀번호|(?:seed|recovery) phrase"
+            r"|(?:(?<=[,/] )|(?<=and )|(?<=db_)|(?<=smtp_)|(?<=\n))pass"
         ),
         re.compile(_ODD_TOKEN),
         may_be_words=True,
@@ -73,6 +75,7 @@ SECRETS = (
             "|recovery|reset|one[ _-]time|two[ _-]factor|(?:three|six|[36])[ -]digit)[ _]code"
             "|code (?:that )?(?:we|i|you) (?:have |just )?"
             "(?:sent|texted|e-?mailed|received|got)(?: me| you)?"
+            "|(?:text|texted|sms)(?: message)?,? (?:and )?(?:the |my )?code"
             "|code on the back|sicherheitscode|código de (?:seguridad|verificación)|验证码|安全码"
         ),
         _shape(rf"{_DIGITS}|\d{{3,10}}|{_CODE}"),
@@ -96,14 +99,14 @@ SECRETS = (
             "|authorization: basic"
         ),
         re.compile(
-            r"(?=[\w+/=.~-]{0,200}?\d)(?=[\d_-]{0,200}[A-Za-z])[A-Za-z\d][\w+/=.~-]{9,}[\w=]"
+            r"(?=[\w+/=.~-]{0,200}?\d)(?=[\d_/-]{0,200}[A-Za-z])[A-Za-z\d][\w+/=.~-]{9,}[\w=]"
         ),
     ),
     Secret(
         "national_ids",
         "[national id]",
         whole_words(
-            "ssn|ss#|social[ _](?:security|insurance)|social(?= is )"
+            r"ssn|ss#|soc\.? sec|social[ _](?:security|insurance)|social(?= is )"
             "|(?:my|by) social(?! ?(?:media|life|network))|national[ _](?:insurance|id"
             "|identity|identification)|nino|ni number|(?-i:SIN|NIE|PPS)|ppsn"
             "|aadhaa?r|bsn|pesel|cpf|dni|curp|nric|personnummer|personal identity number"
@@ -125,10 +128,13 @@ KEY_SHAPES = re.compile(
     r"|-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,9}-----[^-]*(?:-(?!----)[^-]*)*"
     r"(?:-----END [A-Z ]*-----)?"
 )
-URL_PASSWORD = re.compile(r"://[^\s/:@]{0,99}:([^\s/@\[]{1,99})@")
+LOGIN_PAIR = re.compile(
+    r"(?:://|\bcurl [^\n]{0,99}?(?:-u|--user) [\"']?(?=\S{1,99}:))[^\s/:@]{0,99}:"
+    r"([^\s/@\[$\"']{1,99}(?=@)|(?!\d+\b)[^\s/@\[$\"']{1,99}(?=[\s\"']|$))"
+)
 US_SSN = re.compile(r"(?<![\w-])(?!000|666|9)\d{3}-(?!00)\d\d-(?!0000)\d{4}(?![\w-])")
 
-VERIFYING = re.compile(r"security question|verif|authenticat|maiden name|\bpin\b|identity")
+VERIFYING = re.compile(r"security question|curl|verif|authenticat|maiden name|\bpin\b|identity")
 KNOWLEDGE_QUESTION = re.compile(
     r"(?i)\b(?:first|childhood) (?:pet|car|school|teacher|best friend|nickname)|pet you had"
     r"|(?:city|town) (?:were you|you were) born|street (?:did )?you gr[eo]w up|elementary school"
@@ -145,12 +151,12 @@ OTHER_NUMBER = whole_words(
 )
 """What agents need, and what therefore stays."""
 
-# Every cue and shape above holds one of these, so most messages are passed over in one search.
+# Every cue and shape holds one of these two, so that most messages need no closer look.
 TRIGGER = re.compile(
     r"pass|pw|pin(?![a-bd-z])|puk|code|cv[vc]|csc|otp|[2m]fa|digit|secur|secret|memorable|maiden"
-    r"|key|token|bearer|basic|phrase|ss[n#]|social|national|ni(?:no|e\b| number)|sin\b|pps|aadha"
-    r"|bsn|pesel|cpf|dni|curp|nric|nummer|identity|fiscale|kennwort|contraseña|senha|wachtwoord"
-    r"|hasło|geheimzahl|código|пароль|[密暗验安身パマ비주]|://"
-    r"|\d\d[ .-]{0,3}\d\d[ .-]{0,3}\d\d[ .-]{0,3}\d\d"
-    r"|verif|authenticat|\d-\d\d-\d|sk-|_|glpat|xox|a[ks]ia|aiza|ya29|pypi-|sg\.|eyj"
+    r"|key|token|bearer|basic|phrase|ss[n#]|soc|national|\bni(?:no|e)?\b|\bsin\b|pps|aadha|bsn"
+    r"|pesel|cpf|dni|curp|nric|nummer|identity|fiscale|kennwort|contraseña|senha|wachtwoord|hasło"
+    r"|geheimzahl|código|пароль|[密暗验安身パマ비주]|://|verif|authenticat|sk-|_|glpat"
+    r"|xox|a[ks]ia|aiza|ya29|pypi-|sg\.|eyj"
 )
+LONG_NUMBER = re.compile(r"\d(?:[ .\u00a0-]{0,3}\d){8}")

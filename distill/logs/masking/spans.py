@@ -7,6 +7,7 @@ from distill.logs.masking.patterns import OTHER_NUMBER, Secret, Span
 from distill.logs.masking.words import ORDINARY, plain_answer, plain_words
 
 MAX_ANSWER_CHARS = 300
+MAX_GUESSES = 5
 NEARBY_CHARS = 100
 
 _NOUN = r"(?: ?[_-]?(?:number|num|no\b\.?|code|value|digits|answer|#|\([^()\n]{1,30}\))){0,3}"
@@ -15,8 +16,8 @@ _WHICH = (
     r"(?: (?!(?:and|but|so|because|is|was)\b)[\w'’@.-]{0,60}\w){1,6}?)??"
 )
 _IS = (
-    r"(?:['’]s| (?:is|was|are|reads|says|(?:\w{1,3}ould|will|might|must|to) be|ist|lautet|es|est|é"
-    r"|(?:is|was|has been) (?:re)?(?:set|changed|updated) to|to|as|from))"
+    r"(?:['’]s| (?:is|was|are|reads|says|(?:\w{1,3}ould|will|might|must|to) be|ist|lautet"
+    r"|es|est|[éè]|(?:is|was|has been) (?:re)?(?:set|changed|updated) to|to|as|from))"
     r"(?: (?:now|still|just|actually|currently|probably|simply|either))?[:,]?\s{1,3}"
     r"|[\"'*]{0,2} ?(?:[:=：]|=>|->| [-–—] |[是为は]|改[成为])[*\s]{0,4}"
     r"|(?:[ ,][\w' ,]{0,30})?[.,?!;]? (?:it['’]?s|it is|it was|that['’]?s|the (?:new|old) one is) "
@@ -43,7 +44,14 @@ _ASKING = re.compile(
     r"|choose|pick|repeat|reply|please)\b|请"
 )
 _REFERS_BACK = re.compile(r"(?i)\b(?:it|that|them|those|code|answer|digits|one)\b")
-_NOT_WANTED = r"(?i)\b(?:reset|change|recover|forgot\w*|never|not)\b(?: \w+){0,4} $"
+_NOT_WANTED = re.compile(
+    r"(?i)(?:\b(?:(?:reset|chang|recover|forgot)\w*|never|not)\b|^(?:did|does|has|was))"
+    r"(?: \w+){0,4} $"
+)
+_ONLY_ABOUT = re.compile(
+    r"(?i) (?:hint|link|reset|change|manager|e-?mail|policy|pad|field|problem|issue|error|work\w*"
+    r"|wage|tax|benefit|income|statement)s?\b"
+)
 _POSTAL = re.compile(r"(?i)address|deliver|ship|street|road|nagar|postal|area|city|india")
 _LAST_DIGITS = re.compile(r"(?i)last (?:four|4)|end(?:s|ing)\b")
 
@@ -55,10 +63,12 @@ def named_spans(text: str, secret: Secret) -> Iterator[Span]:
         around = before + text[cue.start() : cue.end() + NEARBY_CHARS]
         found = _after(text, cue, secret, is_owned=bool(_OWNED.search(before)))
         found = found or _before(text, cue, secret)
-        while found and _is_plausible(secret, found[0], around):
+        for _ in range(MAX_GUESSES):
+            if not found or not _is_plausible(secret, found[0], around):
+                break
             yield Span(*found.span(), secret.mask)
             link = _ANOTHER.match(text, found.end())
-            found = link and secret.shape.match(text, link.end())
+            found = secret.shape.match(text, link.end()) if link else None
 
 
 def answer_spans(text: str, question: str, secret: Secret) -> Iterator[Span]:
@@ -89,8 +99,7 @@ def _after(
         bare = gap[:-1] if gap[-1:] in _QUOTES and gap[-2:-1] != "*" else gap
         found = secret.shape.match(text, at)
         if not secret.may_be_words:
-            is_loose = _LOOSE_LINK.search(bare) if found else None
-            is_loose = is_loose and not (OTHER_NUMBER.search(bare) or _NEW_SUBJECT.search(bare))
+            is_loose = found and _LOOSE_LINK.search(bare) and not _names_another(bare)
             if found and (is_loose or _LINK.match(bare) or _NEXT_TO.match(bare)):
                 return found
         elif _LINK.match(bare):
@@ -102,6 +111,10 @@ def _after(
         elif found and gap and _NEXT_TO.match(bare) and re.search(r"\d", found[0]):
             return found
     return None
+
+
+def _names_another(gap: str) -> bool:
+    return bool(OTHER_NUMBER.search(gap) or _NEW_SUBJECT.search(gap))
 
 
 def _before(text: str, cue: re.Match[str], secret: Secret) -> re.Match[str] | None:
@@ -122,7 +135,8 @@ def _asked_for(question: str, secret: Secret) -> re.Match[str] | None:
         if _ASKING.search(sentence) or (goes_on and not OTHER_NUMBER.search(following)):
             for cue in secret.cue.finditer(sentence):
                 # "To reset your password, what is your username?" asks for something else.
-                is_topic = re.search(_NOT_WANTED, sentence[: cue.start()])
+                is_topic = _NOT_WANTED.search(sentence[: cue.start()])
+                is_topic = is_topic or _ONLY_ABOUT.match(sentence, cue.end())
                 if not is_topic or re.search(r"\bto\?", sentence):
                     return cue
     return None

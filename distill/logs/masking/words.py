@@ -13,7 +13,7 @@ ORDINARY = re.compile(
     r"|private|optional|mandatory|necessary|important|temporary|case|sensitive|below|above|something"
     r"|nothing|wait|hold|moment|help|cancel|skip|stop|continue|access|login|enter|use|log|sign"
     r"|ah|huh|wow|geez|change"
-    r"|either|pin|password|(?-i:[a-z]{3,}(?:ed|ing|ly|able|ible))|actually|required)\b"
+    r"|maybe|later|soon|today|either|pin|password|(?-i:[a-z]{3,}(?:ed|ing|ly|able|ible))|actually|required)\b"
     r"|^correct$"
 )
 """Words that speak about a secret, as in "is wrong" or "has expired"."""

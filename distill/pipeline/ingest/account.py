@@ -6,6 +6,7 @@ from typing import Any
 
 from distill.logs.rejects import ADVICE, Reject
 
+MAX_NOTES = 10
 DEFAULT_REJECTED_SHARE = 0.2
 DEFAULT_REJECTED_COUNT = 10
 
@@ -45,6 +46,11 @@ class Ingested:
         """Everything not stored, by reason."""
         rejected = Counter(each.reason for each in self.rejects)
         return +Counter(duplicate=self.duplicates) + self.left_out + rejected
+
+    def pass_over(self, why: str) -> None:
+        if len(self.notes) <= MAX_NOTES:
+            why = why if len(self.notes) < MAX_NOTES else "further files."
+            self.notes.append(f"Passed over: {why}")
 
     def refuse(self, file: str, line: int, reason: str) -> None:
         if reason in ADVICE:

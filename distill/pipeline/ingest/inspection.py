@@ -16,6 +16,7 @@ from distill.store.warehouse import Warehouse
 from distill.times import in_utc, to_iso
 from distill.workspace import Workspace
 
+NOBODY = "(none)"
 SAMPLE_MESSAGES = 6
 SAMPLE_CHARS = 200
 LARGEST_USERS = 5
@@ -59,6 +60,10 @@ def inspect_logs(
             "SELECT sum(try_cast(extra ->> '$.metadata.attachments' AS INTEGER)) FROM messages"
         )
         sample = _sample(warehouse)
+    if not users and not user and account.dropped["no_user"]:
+        owned = inspect_logs(workspace, settings, sources, NOBODY)
+        owned.warnings.insert(0, "These logs name no user: a run refuses them without --user ID.")
+        return owned
     warnings = describe_rejects(account.rejects) + _implausible_users(users, settings, user)
     lasting = sum(each.reason != "unfinished" for each in account.rejects)
     if are_too_many(lasting, account.read, settings.logs.max_rejected_share):

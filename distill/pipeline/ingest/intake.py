@@ -1,7 +1,9 @@
 """Taking records into the warehouse, a batch at a time, so that large files fit in memory."""
 
+import gc
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 
 from distill.conversation import Conversation
@@ -21,6 +23,17 @@ BATCH_MESSAGES = 50_000
 BATCH_CHARS = 50_000_000
 
 
+@contextmanager
+def _collecting_seldom() -> Iterator[None]:
+    """A batch is many small objects without cycles, which the collector would walk in vain."""
+    usual = gc.get_threshold()
+    gc.set_threshold(1_000_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
+
+
 class Intake:
     def __init__(self, warehouse: Warehouse, admission: Admission, recipe: str, owner: str) -> None:
         self.account, self.admission = Ingested(), admission
@@ -35,11 +48,12 @@ class Intake:
         """By the name of each member that has records."""
         self._waiting: set[str] = set()
 
+    @_collecting_seldom()
     def take(self, files: Sequence[LogFile], progress: Callable[[int, int], None]) -> None:
         total, done = sum(file.size for file in files), 0
         for file in files:
             reading = fingerprint(file.name, file.version, self.recipe, file.version or id(self))
-            for found in read_file(file, self.admission.settings, self.account.notes.append):
+            for found in read_file(file, self.admission.settings, self.account.pass_over):
                 self._files[found.file] = file
                 self._add(found, reading[:12])
                 if self._messages >= BATCH_MESSAGES or self._chars >= BATCH_CHARS:
@@ -52,7 +66,6 @@ class Intake:
         self.account.rejects.sort()
 
     def reading_of(self, file: LogFile, stamp: str) -> Reading:
-        stamp = stamp if file.version else ""
         return Reading(stamp, file.key in self._waiting, self._rejects[file.key])
 
     @cached_property

@@ -42,19 +42,16 @@ def ingest(
     files = files_of(workspace, settings, sources)
     shaping = settings.logs.model_dump(exclude={"guests", "max_rejected_share"})
     recipe = fingerprint(READERS_VERSION, shaping)
-    intake = Intake(
-        warehouse, Admission(settings.logs, screen, window), recipe, checked_owner(user)
-    )
+    admission = Admission(settings.logs, screen, window)
+    intake = Intake(warehouse, admission, recipe, checked_owner(user))
     account, readings = intake.account, load_readings(warehouse)
     before = {file: readings.get(file.key, Reading()) for file in files}
-    new = {f for f in files if before[f].stamp not in _stamps(f, intake.recipe, window)}
-    # New logs may name the user of records that had none.
-    changed = [f for f in files if f in new or (new and before[f].is_waiting)]
-    account.files, account.unchanged_files = len(files), len(files) - len(changed)
+    stamps = _stamps_to_read(before, intake.recipe, window)
+    account.files, account.unchanged_files = len(files), len(files) - len(stamps)
     with warehouse.transaction():
         revise_stored(warehouse, intake, recipe)
-        intake.take(changed, progress)
-        now = {f: intake.reading_of(f, _stamps(f, intake.recipe, window)[-1]) for f in changed}
+        intake.take(list(stamps), progress)
+        now = {file: intake.reading_of(file, stamp) for file, stamp in stamps.items()}
         listed = _list_rejects(workspace, before | now)
         _check_rejects(account, before, settings, listed)
         save_readings(warehouse, {file.key: reading for file, reading in now.items()})
@@ -86,11 +83,25 @@ def checked_owner(user: str | None) -> str:
     return user.strip()
 
 
-def _stamps(file: LogFile, recipe: str, window: Window | None) -> list[str]:
-    """A reading of the whole file stands for one of any window. Without a version, none does."""
-    if file.version is None:
-        return ["unversioned"]
-    return [fingerprint(file.version, file.named, recipe, each) for each in (None, window)]
+def _stamps_to_read(
+    before: dict[LogFile, Reading], recipe: str, window: Window | None
+) -> dict[LogFile, str]:
+    """The files that have to be read, each with the stamp to leave on it."""
+
+    def stamp(file: LogFile, version: str | None, span: Window | None) -> str:
+        return fingerprint(version, file.named, recipe, span) if version else ""
+
+    def is_read(file: LogFile, version: str | None) -> bool:
+        # A reading of the whole file stands for one of any window.
+        left = before[file].stamp.split()
+        return any(stamp(file, version, span) in left for span in (None, window))
+
+    new = {f for f in before if not (is_read(f, f.version) or is_read(f, f.content_version))}
+    return {
+        file: f"{stamp(file, file.version, window)} {stamp(file, file.content_version, window)}"
+        for file, reading in before.items()
+        if file in new or (new and reading.is_waiting)  # new logs may complete its records
+    }
 
 
 def _list_rejects(workspace: Workspace, readings: dict[LogFile, Reading]) -> Path:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from distill.conversation import Conversation
 from distill.logs.admission import Admission
 from distill.logs.assembly import Assembled, assemble
-from distill.logs.pieces import Piece, links_of, pack, unpack
+from distill.logs.pieces import Piece, link_traces, links_of, pack, unpack
 from distill.logs.repeats import components, without_repeats
 from distill.pipeline.ingest.account import Ingested
 from distill.store import conversations as stored
@@ -31,8 +31,7 @@ class Stitcher:
             self._has_held = True
         for piece in new:
             self._prepare(piece)
-        taken = bundles.take_linked(warehouse, {link for piece in new for link in piece.links})
-        old = [self._prepare(p) for each in taken for p in unpack(each.messages, each.body)]
+        taken, old = self._take_linked(new)
         sizes = {each.key: each.size for each in taken if not each.reason}
         fresh = sum(each.is_fresh for each in (*old, *new))
         results: list[Assembled] = []
@@ -76,6 +75,20 @@ class Stitcher:
                     reason = "no_body" if lacks_text else bundle.reason
                     self._account.refuse(piece.file, piece.line, reason)
         return waiting
+
+    def _take_linked(self, new: Sequence[Piece]) -> tuple[list[Bundle], list[Piece]]:
+        """In two rounds, since a trace gets some of its links only once it is whole."""
+        sought = {link for piece in new for link in piece.links}
+        taken = bundles.take_linked(self._warehouse, sought)
+        old = self._unpack(taken)
+        link_traces([*old, *new])
+        sought |= {link for each in taken for link in each.links}
+        further = {link for piece in (*old, *new) for link in piece.links} - sought
+        more = bundles.take_linked(self._warehouse, further)
+        return taken + more, old + self._unpack(more)
+
+    def _unpack(self, taken: Sequence[Bundle]) -> list[Piece]:
+        return [self._prepare(p) for each in taken for p in unpack(each.messages, each.body)]
 
     def _prepare(self, piece: Piece) -> Piece:
         kept_id = self._admission.kept_id
