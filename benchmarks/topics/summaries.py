@@ -50,23 +50,22 @@ def rouge(log: str, references: Path, workspace: Path | None) -> None:
 
 
 def _contenders(snapshot: Snapshot, user: str) -> dict[str, list[str]]:
-    """The baselines are tidied and name their speakers too, as the summaries do."""
+    """The baselines are tidied as the summaries are, and are tried with speakers' names too."""
     memories = snapshot.memories(user)
     (root,) = roots(memories)
-    said = [
-        f"{passage.data['speaker']}: {sentence}"
-        for passage in memories
-        if passage.kind == "passage"
-        for sentence in tidy_sentences(passage.text)
-    ]
+    passages = [each for each in memories if each.kind == "passage"]
+    said = [(p.data["speaker"], sentence) for p in passages for sentence in tidy_sentences(p.text)]
     words, rng = len(root.text.split()), random.Random(0)
-    draws = (rng.sample(said, len(said)) for _ in range(RANDOM_DRAWS))
-    return {
+    found = {
         "root": [root.text],
-        "opening sentences": [_first(said, words)],
-        "random sentences": [_first(draw, words) for draw in draws],
         "conversation summary": [each.text for each in memories if each.kind == "conversation"],
     }
+    for name, form in (("sentences", "{1}"), ("with speakers", "{0}: {1}")):
+        texts = [form.format(*each) for each in said]
+        draws = (rng.sample(texts, len(texts)) for _ in range(RANDOM_DRAWS))
+        found[f"opening {name}"] = [_first(texts, words)]
+        found[f"random {name}"] = [_first(draw, words) for draw in draws]
+    return found
 
 
 def _first(sentences: Iterable[str], words: int) -> str:

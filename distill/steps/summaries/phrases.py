@@ -18,6 +18,7 @@ _TOO_GENERAL = lexicon.word_set("""
     afternoon days evening first last lately morning month months next night recently today
     tomorrow tonight week weekend weeks year years yesterday
     calling difference item items life life's moments option options person pic pics question
+    two three four five six seven eight nine ten twenty hundred thousand percent
 """)
 
 
@@ -106,7 +107,7 @@ def _phrases(text: str, ignored: Collection[str], clauses: bool) -> Iterator[str
             words[0] = words[0] if is_name else words[0].lower()
         telling = [_is_telling(word, ignored) for word in words]
         for start, first in enumerate(words):
-            if not (telling[start] or (clauses and NEGATION.fullmatch(first))):
+            if not (telling[start] or (clauses and _opens_clause(first))):
                 continue
             unspaced = is_unspaced(first)
             for end in range(start, min(start + longest, len(words))):
@@ -117,6 +118,10 @@ def _phrases(text: str, ignored: Collection[str], clauses: bool) -> Iterator[str
                 is_whole = telling[end] or (end > start and _is_phrasal(words[end - 1], word))
                 if is_whole and not (unspaced and end == start):
                     yield ("" if unspaced else " ").join(words[start : end + 1])
+
+
+def _opens_clause(word: str) -> bool:
+    return word.casefold() == "how" or bool(NEGATION.fullmatch(word))
 
 
 def _is_phrasal(verb: str, particle: str) -> bool:

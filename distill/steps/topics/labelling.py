@@ -16,7 +16,6 @@ from distill.steps.summaries.phrases import Phrase, listed, unlike
 
 LISTED_PHRASES = 6
 TITLE_PHRASES = 2
-TITLE_WORDS = 7
 
 
 class Label(BaseModel):
@@ -30,6 +29,7 @@ class LabelSharedTopic(Job[Label]):
 
     name = "label_shared_topic"
     reply_type = Label
+    local_version = 2
 
     phrases: tuple[str, ...]
     parts: tuple[str, ...]
@@ -44,7 +44,7 @@ class LabelSharedTopic(Job[Label]):
             return Label(title="Miscellaneous", summary=summary)
         leading = unlike((Phrase(text, 1) for text in self.phrases[:4]), TITLE_PHRASES)
         title = ", ".join(phrase.text for phrase in leading)
-        if len(title.split()) > TITLE_WORDS:
+        if len(self.phrases[0].split()) > 2:  # it says enough by itself
             title = self.phrases[0]
         subjects = listed([f"“{text}”" for text in self.phrases[:LISTED_PHRASES]])
         summary = f"Users talk about {subjects}."

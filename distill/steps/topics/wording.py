@@ -61,8 +61,14 @@ def _stems(text: str) -> set[str]:
 def _fluency(words: Sequence[str]) -> float:
     """A few words say what one word only hints at, and a negation turns the sense around."""
     telling = sum(bool(concept_of(word)) or word in PARTICLES for word in words)
-    is_negated = any(NEGATION.fullmatch(word) for word in words)
-    return float(min(telling, 3) ** 0.4 * 0.96 ** len(words) * (1.25 if is_negated else 1))
+    classes = lexicon.word_classes(words[0])
+    signs = (
+        (1.25, any(NEGATION.fullmatch(word) for word in words)),
+        (1.1, words[0].casefold() == "how"),
+        (0.6, len(words) == 1 and classes and "NOUN" not in classes),
+    )
+    fluency = min(telling, 3) ** 0.4 * 0.96 ** len(words)
+    return float(fluency * math.prod(factor for factor, present in signs if present))
 
 
 def _spread_over_users(leaves: Sequence[Leaf], count: int) -> list[Leaf]:
