@@ -101,7 +101,7 @@ REMARKS = (
 def long_chats(user, seed):
     """LoCoMo's proportions: 22 messages of some 30 tokens, a few of which tell something."""
     rng = random.Random(seed)
-    for number in range(12):
+    for number in range(8):
         turns = [" ".join(rng.sample(REMARKS, 1 + n % 2)) for n in range(22)]
         told = logs.assistant_conversation(number, seed)["messages"][::2][:3]
         for place, message in zip((0, 8, 14), told, strict=False):

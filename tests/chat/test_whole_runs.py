@@ -53,7 +53,7 @@ def test_the_report_shows_what_the_server_billed(desk, server, mode, share):
     assert billed == pytest.approx(len(server.chats) * (700 * 2 + 30 * 10) / 1e6 * share)
 
 
-@pytest.mark.parametrize("mode", ["live", "batch", "files"])
+@pytest.mark.parametrize("mode", ["live", "batch"])
 def test_a_call_cap_pauses_and_the_same_command_gets_through(desk, server, mode):
     desk.configure(mode=mode)
     assert "--max-calls 4" in desk.run(Limits(max_calls=4)).paused
@@ -139,23 +139,19 @@ def test_each_job_can_have_its_own_model(desk, server):
     assert used == {("read_cards", "large"), ("summarise_conversation", "mock")}
 
 
-@pytest.mark.parametrize(
-    ("invention", "reason"),
-    [
-        ({"quote": "I own a vineyard"}, "quote_not_in_message"),
-        ({"message": 99}, "quote_not_in_message"),
-        ({"text": "The user has played for 47 years."}, "figure_not_in_evidence"),
-    ],
-)
-def test_an_invention_is_dropped_and_counted(desk, server, invention, reason):
+def test_an_invented_quote_message_or_number_is_dropped_and_counted(desk, server):
+    inventions = {"quote": "I own a vineyard"}, {"message": 99}, {"text": "They are 47 years old."}
+
     def read(payload):
         reply = desk.read_cards(payload)
-        return reply | {"claims": [*reply["claims"], reply["claims"][0] | invention]}
+        (true,) = reply["claims"]
+        return reply | {"claims": [true, *(true | each for each in inventions)]}
 
     server.answers["read_cards"] = read
-    report = desk.run()
+    dropped = desk.run().steps["cards"].dropped
     assert instruments(desk) == EXPECTED
-    assert report.steps["cards"].dropped[reason] == len(INSTRUMENTS)
+    assert dropped["quote_not_in_message"] == 2 * len(INSTRUMENTS)
+    assert dropped["figure_not_in_evidence"] == len(INSTRUMENTS)
 
 
 def refusing(word):

@@ -2,8 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass
 
 from pydantic import BaseModel
 
@@ -127,12 +126,14 @@ class Intake:
         *,
         keys: Iterable[str] = (),
         attempts: int = 1,
-        **how: Any,
+        alone: bool = True,
+        too_long: bool = False,
     ) -> None:
         for key in keys or ticket.keys:
             before = self.setbacks.get(key, Setback(ticket.owner))
-            changes = {"attempts": before.attempts + attempts, "reason": str(reason), "alone": True}
-            self.setbacks[key] = replace(before, **changes | how)
+            self.setbacks[key] = Setback(
+                before.owner, before.attempts + attempts, str(reason), alone, too_long
+            )
 
 
 def _was_truncated(ticket: Ticket, completion: Completion) -> bool:

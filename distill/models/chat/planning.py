@@ -33,8 +33,9 @@ class Spending:
 
     def rounded(self) -> "Spending":
         """In whole numbers. Less than half a request is none."""
-        counts = map(round, (self.requests, self.input_tokens, self.output_tokens))
-        return Spending(*counts, cost=self.cost) if round(self.requests) else Spending()
+        if not (requests := round(self.requests)):
+            return Spending()
+        return Spending(requests, round(self.input_tokens), round(self.output_tokens), self.cost)
 
 
 class PlanningAnalyst(ChatAnalyst):
