@@ -21,7 +21,7 @@ def read(folder, content, notes=None, **declared):
         CLEAN,
         CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
         CLEAN.replace(",", "\t").encode("utf-16"),
-        "Claims, first quarter\n\n" + CLEAN.replace("\nbasic", "\n,,\n\nbasic"),
+        "Claims of the first quarter,,\n\n" + CLEAN.replace("\nbasic", "\n,,\n\nbasic"),
         "plan;weight;Decision \ngold;1,5;paid\ngold;2,25;paid\nbasic;1.200,5;refused\n"
         "basic;n/a;refused\n",
         CLEAN.replace("gold,2.25,paid", "gold , 2.25, paid ").replace("basic,,", "basic,-,"),

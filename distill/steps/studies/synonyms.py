@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import permutations
 from typing import Any
 
@@ -20,8 +21,10 @@ from distill.steps.studies.cases import Cases
 
 MAX_VALUES = 200
 """The commonest values of a field are compared, and the rest stay as they are."""
-MIN_LIKENESS = 0.6
-SAME = 3.0
+NEIGHBOURS = 2
+MIN_LIKENESS = 0.3
+VERY_ALIKE = 0.75
+SAME, SAME_IF_ALIKE = 1.5, -0.5
 """The log-odds with which each of two values must follow from the other."""
 
 Synonyms = dict[str, list[list[str]]]
@@ -36,6 +39,7 @@ class Groups(BaseModel):
 class MatchValues(Job[Groups]):
     name = "match_values"
     reply_type = Groups
+    local_version = 2
 
     question: str
     values: tuple[str, ...]
@@ -55,20 +59,21 @@ class MatchValues(Job[Groups]):
         vectors = embed(self.values)
         likeness = vectors @ vectors.T - 2 * np.eye(len(vectors))
         for value, row in zip(self.values, likeness, strict=True):
-            nearest = self.values[int(row.argmax())]
             spelled_out = [each for each in self.values if _abbreviates(value, each)]
             bare = [each for each in self.values if _describes(value, each)]
             if len(spelled_out) == 1 or bare:
                 yield value, max(spelled_out or bare, key=len)
-            elif row.max() >= MIN_LIKENESS and (
-                _is_inflected(value, nearest) or self._means_the_same(value, nearest)
-            ):
-                yield value, nearest
+                continue
+            for place in np.argsort(-row, kind="stable")[:NEIGHBOURS].tolist():
+                other = self.values[place]
+                if row[place] >= MIN_LIKENESS and self._are_the_same(value, other, row[place]):
+                    yield value, other
 
-    def _means_the_same(self, *pair: str) -> bool:
-        return all(
-            entailment_odds(f"{self.question} {one}.", [f"{self.question} {other}."])[0] > SAME
-            for one, other in permutations(pair)
+    def _are_the_same(self, value: str, other: str, likeness: float) -> bool:
+        least = SAME_IF_ALIKE if likeness >= VERY_ALIKE else SAME
+        return _is_inflected(value, other) or all(
+            _follows(f"{self.question} {one}.", f"{self.question} {two}.") > least
+            for one, two in permutations(sorted((value, other)))
         )
 
 
@@ -101,6 +106,11 @@ def merge_synonyms(cases: Cases, synonyms: Mapping[str, list[list[str]]]) -> Cas
         columns[name] = [renamed.get(value, value) for value in columns[name]]
         aliases[name] = aliases[name] | {plain(old): new for old, new in renamed.items()}
     return replace(cases, columns=columns, aliases=aliases)
+
+
+@lru_cache(maxsize=1024)
+def _follows(premise: str, claim: str) -> float:
+    return entailment_odds(premise, [claim])[0]
 
 
 def _is_inflected(long: str, short: str) -> bool:

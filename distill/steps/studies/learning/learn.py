@@ -69,7 +69,7 @@ def _shortest(matrix: Matrix, defaults: list[int], refusal: str | None) -> Claus
 
     covers = [min((lists.cover(matrix, d, p) for p in PENALTIES), key=cost) for d in defaults]
     best = min(map(lists.improve, covers), key=cost)
-    if len(best.clauses) > 1 or best.errors > len(matrix) / 10:
+    if len(best.clauses) > 2 or best.errors > len(matrix) / 10:
         tally = min(tally_lists(matrix, defaults[0]), key=cost, default=best)
         if cost(tally) < cost(best):
             best = lists.improve(tally)

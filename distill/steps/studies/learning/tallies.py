@@ -1,7 +1,7 @@
-"""Policies that count, such as "any two of these documents", which plain clauses spell out badly."""
+"""Policies that count, such as "any two of these papers", which plain clauses spell out badly."""
 
 from collections.abc import Iterator
-from itertools import combinations_with_replacement
+from itertools import combinations_with_replacement, product
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,10 +32,23 @@ def tally_lists(matrix: Matrix, default: int) -> Iterator[ClauseList]:
     random, y = np.random.default_rng(0), matrix.y[:SAMPLE].astype(np.int64)
     _, choices = min(_climb(passing, y, random) for _ in range(RESTARTS))
     tests = tuple(o[at] for o, at in zip(options, choices, strict=True) if at < len(o))
-    if len(tests) >= MIN_TESTS:
-        for least, most in combinations_with_replacement(range(1, len(tests) + 1), 2):
-            for outcome in sorted(set(range(len(matrix.outcomes))) - {default}):
-                yield ClauseList(matrix, (Clause((Tally(tests, least, most),), outcome),), default)
+    if len(tests) < MIN_TESTS:
+        return
+    # Counting what is missing says as much as counting what is there, so either may be found.
+    opposites = tuple(_opposite(matrix, each) for each in tests)
+    ranges = combinations_with_replacement(range(1, len(tests) + 1), 2)
+    outcomes = sorted(set(range(len(matrix.outcomes))) - {default})
+    for counted, (least, most), outcome in product((tests, opposites), ranges, outcomes):
+        yield ClauseList(matrix, (Clause((Tally(counted, least, most),), outcome),), default)
+
+
+def _opposite(matrix: Matrix, test: Test) -> Test:
+    if test.kind == "in":
+        others = set(range(len(matrix.levels[test.field]))) - set(test.codes)
+        return test._replace(codes=tuple(sorted(others)))
+    if test.kind == "at_least":
+        return Test(test.field, "at_most", (test.codes[0] - 1,))
+    return Test(test.field, "at_least", (test.codes[0] + 1,))
 
 
 def _simple_tests(matrix: Matrix, field: int) -> list[Test]:

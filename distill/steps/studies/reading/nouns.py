@@ -12,7 +12,7 @@ _BEFORE_A_VERB = lexicon.word_set("""
     i i've i'll i'd we we've we'll you you've you'll they can can't could will won't would should
     must don't didn't please
 """)
-_VAGUE = lexicon.word_set("thing things stuff place name time way kind sort bit lot")
+_VAGUE = lexicon.word_set("thing things stuff place name time way kind sort bit lot reference")
 _PADDING = lexicon.word_set("""
     old big large small little huge tiny nice lovely ancient usual last next single whole
 """)

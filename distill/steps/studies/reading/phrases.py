@@ -56,12 +56,14 @@ def read_phrase(question: Question, lines: Sequence[Line], about: str) -> Answer
     premise = transcript(after_repairs(lines, [phrase.text for phrase, _ in candidates]))
     is_plain = not has_doubt([each for each in lines if each.role == "user"])
     for phrase, lag in candidates:
-        if weighed and max(weighed)[0] > SURE and lag > SURE and is_plain:
+        best_odds = max(weighed)[0] if weighed else -np.inf
+        is_hearsay = phrase.line.role != "user" and not question.is_outcome
+        if (best_odds > SURE and lag > SURE and is_plain) or (is_hearsay and best_odds > MIN_ODDS):
             break
         fit = _fit(phrase.text, kind) if kind else SURE
         if fit > UNFIT:
             [odds] = entailment_odds(premise, [question.answered(phrase.text)])
-            odds -= HEARSAY * (phrase.line.role != "user" and not question.is_outcome)
+            odds -= HEARSAY * is_hearsay
             weighed.append((odds + FIT_WEIGHT * (fit - SURE) - SPAN_WEIGHT * lag, phrase))
     if weighed and max(weighed)[0] > MIN_ODDS:
         _, best = max(weighed)
@@ -77,7 +79,7 @@ def read_phrase(question: Question, lines: Sequence[Line], about: str) -> Answer
 def _candidates(
     question: Question, lines: Sequence[Line], about: str
 ) -> list[tuple[Phrase, float]]:
-    """The likeliest first, each with how far the answering model rates it behind the first."""
+    """The user's first, each with how far the answering model rates it behind the best."""
     given = set(terms(f"{about} {question.text}"))
     talk = Conversation("", "", [Message("", cast(Role, each.role), each.text) for each in lines])
     names = {name.casefold() for name in personal_names(talk)}
@@ -101,7 +103,7 @@ def _candidates(
     for place in np.argsort(-ratings, kind="stable").tolist():
         lag = float(ratings.max() - ratings[place])
         ranked.setdefault(phrases[place].text.casefold(), (phrases[place], lag))
-    return list(ranked.values())[:MAX_WEIGHED]
+    return sorted(list(ranked.values())[:MAX_WEIGHED], key=lambda each: each[0].line.role != "user")
 
 
 def _kind_asked(question: Question) -> str | None:

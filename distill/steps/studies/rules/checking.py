@@ -76,9 +76,10 @@ def _positions(clauses: Sequence[Clause], cases: Cases) -> list[int | None]:
 def _field(
     name: str, clauses: Sequence[Clause], cases: Cases, rows: list[int], min_users: int
 ) -> dict[str, Any]:
+    declared = cases.study.columns.get(name, StudyField())
     if name in cases.numeric:
-        return {"unit": unit_of(name, cases.study.columns.get(name, StudyField()))}
+        return {"question": declared.question, "unit": unit_of(name, declared)}
     values = named_values(clauses, name) | cases.common_values(name, rows, min_users)
     spellings = sorted(cases.aliases.get(name, {}).items())
     aliases = {alias: v for alias, v in spellings if v in values and alias != plain(v)}
-    return {"values": sorted(values), "aliases": aliases}
+    return {"question": declared.question, "values": sorted(values), "aliases": aliases}

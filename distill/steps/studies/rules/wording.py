@@ -25,7 +25,7 @@ def rule_text(rule: Rule, subject: str) -> str:
             "explain the outcome, so promise nothing."
         ]
     else:
-        body = [*_boundary(rule), _gaps(rule), _others(rule), _evidence(rule)]
+        body = [*_boundary(rule), _gaps(rule), _others(rule), _to_ask(rule), _evidence(rule)]
     return " ".join(filter(None, [*opening, *body]))
 
 
@@ -88,6 +88,11 @@ def _others(rule: Rule) -> str:
     if refusal:
         return f"No case shows anyone else qualifying: for {other}, promise nothing."
     return f"No case shows the outcome for {other}."
+
+
+def _to_ask(rule: Rule) -> str:
+    questions = [each["question"] for each in rule["fields"].values() if each["question"]]
+    return f"To apply it, find out: {' '.join(questions)}" if questions else ""
 
 
 def _evidence(rule: Rule) -> str:
