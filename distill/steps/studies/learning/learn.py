@@ -17,6 +17,7 @@ PENALTIES = (1.0, 3.0, 20.0)
 """Covering is tried leniently, which suits noise, and strictly, which suits exact policies."""
 MAX_CATEGORIES = 500
 FEW_CASES = 20
+MANY_CASES = 10_000
 MIN_FIT = 0.7
 REFUSAL_BITS = 3.0
 """A rule that says who qualifies is preferred, by so much, to one that says who does not."""
@@ -68,7 +69,12 @@ def _shortest(matrix: Matrix, defaults: list[int], refusal: str | None) -> Claus
         return each.cost - REFUSAL_BITS * (matrix.outcomes[each.default] == refusal)
 
     covers = [min((lists.cover(matrix, d, p) for p in PENALTIES), key=cost) for d in defaults]
-    best = min(map(lists.improve, covers), key=cost)
+    first, *others = sorted(covers, key=cost)
+    best = lists.improve(first)
+    for other in others:
+        # Improving is most of the work, and on many cases it cannot make up for a poor start.
+        if len(matrix) < MANY_CASES or cost(other) < cost(best) + best.bits:
+            best = min(best, lists.improve(other), key=cost)
     if len(best.clauses) > 2 or best.errors > len(matrix) / 10:
         tally = min(tally_lists(matrix, defaults[0]), key=cost, default=best)
         if cost(tally) < cost(best):

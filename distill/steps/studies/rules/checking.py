@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from distill.config.studies import OUTCOME, StudyField
-from distill.serve.conditions import Clause, Value, deciding_clause, plain, simple_conditions
+from distill.serve.conditions import Clause, Value, deciding_clause, holds, plain, simple_conditions
 from distill.steps.studies.cases import Cases
 from distill.steps.studies.reading.questions import unit_of
 
@@ -69,8 +69,19 @@ def _positions(clauses: Sequence[Clause], cases: Cases) -> list[int | None]:
     def position(*values: Value) -> int | None:
         return deciding_clause(clauses, dict(zip(names, values, strict=True)))
 
-    columns = [cases.columns[name] for name in names]
+    columns = [_representatives(clauses, name, cases.columns[name]) for name in names]
     return list(map(position, *columns)) if names else [position()] * len(cases)
+
+
+def _representatives(clauses: Sequence[Clause], name: str, column: list[Value]) -> list[Value]:
+    """One value for all that meet the same conditions, so that few cases have to be decided."""
+    tests = [each for each in simple_conditions(clauses) if each["field"] == name]
+    firsts: dict[tuple[bool | None, ...], Value] = {}
+    stands_for = {
+        value: firsts.setdefault(tuple(holds(each, {name: value}) for each in tests), value)
+        for value in set(column)
+    }
+    return [stands_for[value] for value in column]
 
 
 def _field(
