@@ -1,0 +1,70 @@
+import tomllib
+
+import pytest
+
+from distill.config import Settings
+from distill.errors import DistillError
+from tests.mock_openai import MockOpenAI
+from tests.studies.test_commands import call
+from tests.support import chat, distil, only_steps
+
+SETTINGS = only_steps("discovery")
+
+
+def umbrellas(first, colours):
+    said = "I left my umbrella on the tram this morning. It is {}."
+    return [
+        chat(f"c{n}", f"u{n}", said.format(colour), "We will look.", at=f"2025-03-{n:02}T10:00:00Z")
+        for n, colour in enumerate(colours.split(), first)
+    ]
+
+
+def test_the_local_analyst_finds_a_statistic_whose_name_stays(tmp_path):
+    other = chat("x", "ux", "My printer is jammed and shows an error.", "Open the rear tray.")
+    _, snapshot = distil(tmp_path, [*umbrellas(1, "red red red green"), other], SETTINGS)
+    [before] = snapshot.memories()
+    assert (before.data["field"], before.data["counts"]) == ("colour", {"red": 3, "other": 1})
+    assert "discovered, not declared" in before.text
+    assert "umbrella" in before.data["study"]
+    [after] = distil(tmp_path, umbrellas(5, "green green"))[1].memories()
+    assert (after.id, after.data["counts"]) == (before.id, {"green": 3, "red": 3})
+
+
+def test_a_thin_rule_is_a_draft_until_its_study_is_adopted(tmp_path):
+    people = {"pilot": "granted", "judge": "granted", "baker": "refused"}
+    log = [
+        chat(job, f"user-{n}", f"Can I have the parking permit for free? I am a {job}.", outcome)
+        for n, (job, outcome) in enumerate(people.items())
+    ]
+
+    def describe(payload):
+        job = payload["messages"][0].split()[-1].rstrip(".")
+        details = [
+            {"name": name, "question": f"What is the {name}?", "is_number": False, "value": job}
+            for name in ("profession", "religion")
+        ]
+        decision = {"question": "Was the permit free?", "value": people[job]}
+        about = "A driver asks for a free parking permit"
+        return {"name": "free_permit", "about": about, "details": details, "decision": decision}
+
+    def read(payload):
+        job = payload["messages"][0].split()[-1].rstrip(".")
+        answers = [("profession", job, 1), ("outcome", people[job], 2)]
+        found = [{"name": n, "value": v, "message": m, "quote": v} for n, v, m in answers]
+        return {"is_case": True, "answers": found}
+
+    with MockOpenAI() as server:
+        server.answers |= {"describe_case": describe, "read_case": read}
+        with pytest.raises(DistillError, match="gave no memory.*is a draft"):
+            distil(tmp_path, log, server.settings() + SETTINGS)
+        [rule] = call(tmp_path, "rules", "--json")
+        assert (rule["state"], rule["rule"]) == ("draft", None)
+        assert "judge or pilot" in rule["waiting"]["text"]
+        assert all(sum(job in str(each.jobs) for job in people) == 1 for each in server.chats)
+        suggested = call(tmp_path, "studies", "--suggest")
+        [study] = Settings.model_validate(tomllib.loads(suggested)).study
+        assert list(study.fields) == ["profession"]
+        settings = server.settings() + only_steps("studies", "discovery") + suggested
+        _, snapshot = distil(tmp_path, log, settings)
+    assert snapshot.decide("free_permit", {"profession": "judge"}).outcome == "granted"
+    assert not any(each.data["discovered"] for each in snapshot.memories())

@@ -1,0 +1,103 @@
+import pytest
+
+from distill.steps.studies.reading.job import ReadCase
+from distill.steps.studies.reading.questions import Line, Question
+from distill.steps.studies.synonyms import MatchValues
+from tests.mock_openai import MockOpenAI
+from tests.studies.desk import SETTINGS
+from tests.support import chat, distil
+
+PART = Question("part", "Which part of the bike is broken?", ("brakes", "chain", "tyre"))
+BREED = Question("breed", "What breed is the dog?")
+WEIGHT = Question("weight", "How many kilograms does the bag weigh?", (), True, "kilograms")
+WAIVED = Question("outcome", "Was the fee waived?", ("waived", "charged"))
+ASKED = "Please waive my late fee."
+MUSEUM = """
+[[study]]
+name = "museum"
+about = "A visitor asks for free entry to the museum"
+fields.job = { question = "What is the visitor's occupation?" }
+outcome = { question = "Was the visitor let in for free?", values = ["granted", "refused"] }
+"""
+
+
+def read(question, *turns):
+    lines = [Line(n + 1, "assistant" if n % 2 else "user", text) for n, text in enumerate(turns)]
+    answers = ReadCase("ana", None, (question,), tuple(lines)).answer_locally().answers
+    assert all(each.quote in turns[each.message - 1] for each in answers)
+    return answers[0].value if answers else None
+
+
+@pytest.mark.parametrize(
+    ("question", "turns", "value"),
+    [
+        (PART, ["The tyres are fine, it's the chain that snapped."], "chain"),
+        (PART, ["It's the brakes. Sorry, I mean the chain."], "chain"),
+        (PART, ["I rode my bike over glass and got a puncture."], "tyre"),
+        (PART, ["Fix my bike.", "What's wrong?", "No idea, my son was riding it."], None),
+        (BREED, ["He's a beagle. My sister brings her spaniel to you."], "beagle"),
+        (BREED, ["I'm Dana Whitlock.", "Which breed?", "We never found out."], None),
+        (WEIGHT, ["I'm in seat 14, and my bag is twelve kilos."], "12"),
+        (WEIGHT, ["My bag weighs 7500 grams."], "7.5"),
+        (WAIVED, [ASKED, "I've removed it for you.", "Is the branch open?", "No."], "waived"),
+        (
+            WAIVED,
+            [ASKED, "I can't do that.", "Oh well.", "Of course. Sorry about that."],
+            "charged",
+        ),
+        (WAIVED, [ASKED, "Let me ask my manager and get back to you."], None),
+        (WAIVED, ["Your colleague said that my fee was waived.", "What is your postcode?"], None),
+    ],
+)
+def test_the_local_analyst_reads_what_finally_holds(question, turns, value):
+    assert read(question, *turns) == value
+
+
+def test_other_names_are_joined_and_similar_things_are_not():
+    values = ("Lyon", "NYC", "New York", "Paris", "armchair", "couch", "sofa")
+    groups = MatchValues(None, "What is it?", values).answer_locally().groups
+    assert groups == [["NYC", "New York"], ["couch", "sofa"]]
+
+
+def test_conversations_become_a_rule_and_unrelated_ones_are_not_read(tmp_path):
+    turns = [
+        ("I'm a student. Do I get in free?", "You do. Here is your free museum ticket."),
+        ("I'm a journalist. Is museum entry free for me?", "Yes, it's on the house."),
+        ("I'm a plumber. Can I visit the museum without paying?", "I'm afraid not."),
+        ("What time does the museum close on Sundays?", "At five."),
+        ("My printer is jammed.", "Open the rear tray."),
+    ]
+    log = [chat(f"c{n}", f"u{n}", *each) for n, each in enumerate(turns)]
+    report, snapshot = distil(tmp_path, log, SETTINGS + MUSEUM)
+    assert +report.steps["cases"].dropped == {"unlike_study": 1, "not_a_case": 1}
+    [top] = snapshot.search("I am a teacher. Can I get into the museum for free?", k=1)
+    assert "Granted when job is journalist or student (2 cases)" in top.text
+    assert snapshot.decide("museum", {"job": "teacher"}).outcome is None
+
+
+def test_what_a_chat_model_makes_up_is_dropped(tmp_path):
+    said = "My name is Ines Duarte, a pilot, badge AB123456. My free museum entry was granted."
+    answers = [
+        ("job", "pilot", "a pilot"),
+        ("job", "surgeon", "I am a surgeon"),
+        ("job", "Ines Duarte", "Ines Duarte"),
+        ("job", "AB123456", "badge AB123456"),
+        ("outcome", "granted", "was granted"),
+    ]
+
+    def answer(payload):
+        name, value, quote = answers[int(payload["messages"][1][-1])]
+        found = {"name": name, "value": value, "message": 1, "quote": quote}
+        return {"is_case": True, "answers": [found]}
+
+    log = [chat(f"c{n}", f"u{n}", said, f"Go to desk {n}") for n in range(len(answers))]
+    with MockOpenAI() as server:
+        server.answers["read_case"] = answer
+        report, snapshot = distil(tmp_path, log, server.settings() + SETTINGS + MUSEUM)
+    assert +report.steps["cases"].dropped == {
+        "quote_not_in_message": 1,
+        "name_or_identifier": 2,
+        "outcome_claimed_by_user": 1,
+    }
+    [statistic] = snapshot.memories()
+    assert (statistic.data["counts"], statistic.data["unknown"]) == ({"pilot": 1}, 4)
