@@ -3,6 +3,7 @@
 from typing import Literal, NamedTuple
 
 from pydantic import BaseModel, Field
+from pydantic.json_schema import SkipJsonSchema
 
 from distill.steps.personal.subjects import SUBJECTS
 
@@ -39,4 +40,5 @@ class Claim(BaseModel):
 class Reading(BaseModel):
     occasion: str
     claims: list[Claim]
-    legible: bool = True
+    legible: SkipJsonSchema[bool] = True
+    """False where the local analyst cannot read the language. A chat model is not asked."""

@@ -8,14 +8,15 @@ from typing import Any
 from distill.memory import Memory, memory_id
 from distill.steps.evidence import unsupported_figures
 from distill.steps.personal.corrections import obeying
-from distill.steps.personal.episodes import Episode
-from distill.steps.personal.gathering import gathering_jobs
+from distill.steps.personal.episodes import Episode, Episodes
+from distill.steps.personal.gathering import GatherEvents, gathering_jobs
 from distill.steps.personal.importance import latest_message_at
 from distill.steps.personal.subjects import SUBJECTS, subject_of
 from distill.steps.personal.words import codes
 from distill.steps.step import History, StepResult, Tools
 
-PARTS_IN_TEXT = 6
+PARTS_IN_TEXT = 5
+FEW_CARDS = 4
 MAX_TITLE_CHARACTERS = 80
 DAYS_OPEN_UNDATED = 60
 """An order or a plan with no date is taken to be over this long after its last mention."""
@@ -35,7 +36,7 @@ def distil_events(history: History, tools: Tools) -> StepResult:
     work = gathering_jobs(history.user, _candidates(cards))
     drafts: list[_Draft] = []
     draft_of: dict[str, _Draft] = {}
-    for (_, window), reply in zip(work, tools.analyst.ask([job for job, _ in work]), strict=True):
+    for (_, window), reply in zip(work, _replies([job for job, _ in work], tools), strict=True):
         earlier = {c.id: draft_of[c.id] for c in window if c.id in draft_of}
         for episode in reply.events if reply else ():
             parts = {window[n].id: window[n] for n in sorted(episode.parts) if 0 <= n < len(window)}
@@ -52,6 +53,14 @@ def distil_events(history: History, tools: Tools) -> StepResult:
     events = [_event(history.user, draft, now.date() if now else None) for draft in drafts]
     result.memories = obeying(events, history.journal, result)
     return result
+
+
+def _replies(jobs: Sequence[GatherEvents], tools: Tools) -> Sequence[Episodes | None]:
+    """The few cards of a single conversation need no judgement that is worth paying for."""
+    parts = jobs[0].parts if len(jobs) == 1 else ()
+    if 0 < len(parts) <= FEW_CARDS and len({part.conversation for part in parts}) == 1:
+        return [jobs[0].answer_locally()]
+    return tools.analyst.ask(jobs)
 
 
 def _candidates(cards: Sequence[Memory]) -> list[Memory]:

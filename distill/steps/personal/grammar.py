@@ -111,8 +111,13 @@ def is_past(text: str) -> bool:
     """Whether the sentence tells of something that has happened."""
     if _FUTURE.search(text):
         return False
-    for word in words(text[:1].lower() + text[1:]):
-        if word.lower() in ("am", "is", "are") or re.search(r"['’](?:m|re)$", word):
+    said = words(text[:1].lower() + text[1:])
+    for before, word in zip(["", *said], said, strict=False):
+        if before == "user" and word.endswith("s") and word not in ("was", "has"):
+            return False
+        if word.lower() in ("am", "is", "are", "would", "could", "should", "might") or re.search(
+            r"['’](?:m|re)$", word
+        ):
             return False
         if word.islower() and is_past_verb(word):
             return True

@@ -1,12 +1,13 @@
 """How much a memory matters, how that fades, and which memories are always present."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 
 from distill.config.personal import PersonalSettings
 from distill.memory import Memory
-from distill.steps.personal.claims import SELF
+from distill.steps.personal.claims import SELF, Claim
 from distill.steps.personal.consolidation import Belief
 from distill.steps.personal.subjects import SUBJECTS
 from distill.steps.personal.words import codes
@@ -20,14 +21,22 @@ HALF_LIVES_OF_A_PROFILE = 4
 
 def is_lasting(belief: Belief) -> bool:
     return any(
-        each.claim.lasting or SUBJECTS[each.claim.subject].lasting for each in belief.evidence
+        each.claim.lasting or each.claim.subject == "identity.name" or _is_allergy(each.claim)
+        for each in belief.evidence
     )
 
 
 def is_boundary(belief: Belief) -> bool:
     claim = belief.wording.claim
     is_own = belief.wording.relationship == SELF
-    return is_own and (claim.kind == "dislike" or claim.subject == "health.allergy")
+    return is_own and (claim.kind == "dislike" or _is_allergy(claim))
+
+
+def _is_allergy(claim: Claim) -> bool:
+    denies = re.search(
+        r"(?:\bno|\bnot|n't)\b(?: \w+){0,3} allerg|: (?:no|none)\b", claim.text, re.I
+    )
+    return claim.subject == "health.allergy" and not denies
 
 
 def importance_of(belief: Belief) -> float:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from distill.conversation import Conversation, Message
+from distill.logs.masking.patterns import MASK
 from distill.memory import Source, memory_id
 from distill.models.analyst import Analyst
 from distill.steps.evidence import locate_quote, unsupported_figures
@@ -14,7 +15,7 @@ from distill.steps.personal.dates import Dated, resolve_dates, resolve_phrase
 from distill.steps.personal.grammar import is_past
 from distill.steps.personal.reading import MAX_MESSAGE_CHARACTERS, reading_jobs
 from distill.steps.personal.subjects import SUBJECTS
-from distill.steps.personal.words import ISO_DATE, as_key
+from distill.steps.personal.words import ISO_DATE, as_key, figures
 from distill.steps.step import History, StepResult
 from distill.text import sentences
 from distill.times import EARLIEST
@@ -100,6 +101,8 @@ def _checked(claim: Claim, conversation: Conversation, occasion: str) -> Observa
         raise Refused("not_one_sentence")
     if claim.subject not in SUBJECTS:
         raise Refused("unknown_subject")
+    if MASK.fullmatch(claim.value.strip()) and not figures(claim.value):
+        raise Refused("masked_secret")
     if claim.kind != "fact" and message.role != "user":
         raise Refused("not_said_by_user")
     said_at = conversation.time_of(message)

@@ -24,6 +24,7 @@ _EXPIRES = re.compile(
 _ABSENT = re.compile(
     r"\b(?:away|on (?:leave|holiday|vacation)|unavailable|closed|out of town|can't|cannot)\b", re.I
 )
+_CROSSING = re.compile(r"\b(?:fl[iy]\w+|fly|plane|air\w*|ferry|cruise|abroad|off to)\b", re.I)
 _FIXTURES = ("plans.appointment", "plans.order", "plans.occasion", "health.treatment", "home.move")
 
 
@@ -114,6 +115,8 @@ def _expiry(card: Memory, expiry: date, plan: _Plan) -> Risk | None:
         or len(stems(card.text) & stems(plan.parts[0].text)) > 0
     )
     is_passport = kind == "trip" and "passport" in card.text.lower()
+    if is_passport and plan.start == plan.end and not _CROSSING.search(plan.event.text):
+        return None  # a day out
     if not is_needed or expiry > plan.end + (MARGIN_OF_A_PASSPORT if is_passport else MARGIN):
         return None
     if expiry < plan.start:

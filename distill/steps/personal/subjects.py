@@ -14,7 +14,6 @@ class Subject(NamedTuple):
     importance: float
     profile: bool = False
     """Whether it says who the user is, and so may be resident."""
-    lasting: bool = False
     episode: str | None = None
     """The kind of event that it is a part of."""
     gloss: str = ""
@@ -22,7 +21,7 @@ class Subject(NamedTuple):
 
 
 SUBJECTS = {
-    "identity.name": Subject("fixed", 0.8, profile=True, lasting=True, gloss="full name"),
+    "identity.name": Subject("fixed", 0.8, profile=True, gloss="full name"),
     "identity.birth": Subject("fixed", 0.6, gloss="date of birth, age"),
     "identity.background": Subject("many", 0.6, profile=True),
     "identity.document": Subject("many", 0.8),
@@ -38,7 +37,7 @@ SUBJECTS = {
     "people.status": Subject("few", 0.7, profile=True),
     "people.contact": Subject("many", 0.5),
     "people.pet": Subject("many", 0.7, profile=True, gloss="pet"),
-    "health.allergy": Subject("many", 1.0, profile=True, lasting=True, gloss="allergy"),
+    "health.allergy": Subject("many", 1.0, profile=True, gloss="allergy"),
     "health.condition": Subject("many", 0.8, profile=True, gloss="diagnosis, health condition"),
     "health.medication": Subject("many", 0.8, profile=True, gloss="medication"),
     "health.diet": Subject("few", 0.8, profile=True, gloss="diet"),

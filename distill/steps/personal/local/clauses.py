@@ -22,7 +22,8 @@ CONDITION = re.compile(
     re.I,
 )
 _NOT_THEIR_WORDS = re.compile(
-    r"```.{0,6000}?(?:```|\Z)|^>.*?$|\[[^\]\n]{0,400}\]|\"(?:[^\" ]{1,40} ){5,300}[^\"]{0,40}\""
+    r"```.{0,6000}?(?:```|\Z)|^>.*?$|\[(?!card ending)[^\]\n]{0,400}\]"
+    r"|\"(?:[^\" ]{1,40} ){5,300}[^\"]{0,40}\""
     r"|“(?:[^” ]{1,40} ){5,300}[^”]{0,40}”",
     re.DOTALL | re.MULTILINE,
 )
@@ -69,14 +70,17 @@ _FILLER = re.compile(
     r"|ah no|oh no|no(?=,| i\b| my\b| the\b)|right(?=,)|perfect(?=,)|good(?=,))\b[\s,!.:;-]*)+",
     re.I,
 )
+_CUT_SHORT = re.compile(r"\b(?:my|our|the)(?: \w+){1,3} (?:is|was)$", re.I)
+"""What is left of a statement whose secret was masked."""
 _IRONY = re.compile(
-    r"\b(?:just|exactly) what (?:i|we)\b|^oh,? (?:great|wonderful|joy|good"
+    r"\b(?:just|exactly) what (?:i|we)\b|^(?:yeah|oh|sure|right),? because\b"
+    r"|^oh,? (?:great|wonderful|joy|good"
     r"|lovely)\W+(?:yet )?(?:another|more)",
     re.I,
 )
 _TRAILER = re.compile(
     r"(?:\b(?:btw|lol|haha|tho|though|fyi|by the way|you know|tbh)|for example|too(?=\W*$)"
-    r"|[^\w)%\"'”+])$",
+    r"|[^\w)\]%\"'”+])$",
     re.I,
 )
 
@@ -103,7 +107,8 @@ def clauses(message: str) -> list[Clause]:
     for sentence in own_sentences(message):
         pieces = _pieces(sentence)
         for number, piece in enumerate(pieces, 1):
-            if (quote := trimmed(piece)) and not _IRONY.search(sentence):
+            quote = trimmed(piece)
+            if quote and not _IRONY.search(sentence) and not _CUT_SHORT.search(quote):
                 asks = number == len(pieces) and sentence.rstrip("!\"' ").endswith("?")
                 is_question = asks or (_is_question(quote) and not sentence.endswith("!"))
                 text = _with_subject(quote.replace("’", "'"), follows=number > 1)
@@ -147,7 +152,9 @@ def _parts(left: str, joint: str, right: str) -> bool:
         return joint == "(" or ("(" not in left and bool(_SUBJECT.match(left)))
     if codes(right) == [right]:
         return False
-    if _QUESTION.match(right) and (is_marked or joint in ("so", "but", "and")):
+    if _QUESTION.match(right) and joint.split()[-1:] in (["so"], ["but"], ["and"]):
+        return right.endswith("?") or bool(re.match(r"wh|how|\w+ (?:i|you|we)\b", right, re.I))
+    if _QUESTION.match(right) and is_marked:
         is_relative = re.match(r"(?:which|who|where) (?!(?:one|do|does|should|can)\b)", right)
         return not is_relative or right.endswith("?")
     if CONDITION.search(left) or (CONDITION.match(right) and joint != ":"):
@@ -171,6 +178,13 @@ def _parts(left: str, joint: str, right: str) -> bool:
         return is_marked and bool(
             re.match(r"(?:please|put|give|tell|help|make|need|can|so)\b", right)
         )
+    if (
+        is_marked
+        and has_finite_verb(left)
+        and re.match(r"\w+ me ", right)
+        and not _ADJUNCT.match(left)
+    ):
+        return True
     return joint == ":" or (is_marked and bool(re.match(r"the \w+(?: \w+)? is ", right)))
 
 
@@ -234,7 +248,7 @@ def _with_subject(text: str, follows: bool) -> str:
     if verb == "been":
         return f"I've {lowered}"
     if verb in ("love", "hate", "dislike", "prefer", "live") or text.lower().startswith(
-        "can't stand"
+        ("can't stand", "can't get enough")
     ):
         return f"I {lowered}"
     if (

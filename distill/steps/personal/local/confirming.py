@@ -5,11 +5,9 @@ It costs ten times what they do, so it is asked only where a mistake would do ha
 
 from functools import lru_cache
 
-from distill.models.local.entailment import entail
-
-MODEL = "MoritzLaurer/deberta-v3-base-zeroshot-v2.0"
+from distill.models.local.entailment import STRONG_MODEL, entail
 
 
 @lru_cache(maxsize=4096)
 def odds_that(hypothesis: str, text: str) -> float:
-    return entail([(text, hypothesis)], MODEL)[0].entailment
+    return entail([(text, hypothesis)], STRONG_MODEL)[0].entailment

@@ -8,7 +8,7 @@ from distill.steps.personal.subjects import SUBJECTS
 from distill.steps.personal.words import codes, figures, names
 
 SURE = 0.8
-MIN_ODDS = 0.08
+MIN_ODDS = 0.1
 RECOGNISED = 0.3
 CONFIRMED = 0.5
 FALLBACK = "life.experience"
@@ -26,7 +26,10 @@ TESTS = {
     "health.diet": "This text is about what someone eats or drinks.",
     "health.treatment": "This text is about medical treatment.",
     "money.claim": "This text is about an insurance claim, an accident or fraud.",
-    "belongings.vehicle": "This text is about a vehicle.",
+    "plans.travel": "This text is about travel, a holiday or a hotel.",
+    "plans.occasion": "This text is about a party, ceremony or special event.",
+    "work.education": "This text is about studying or schooling.",
+    "belongings.vehicle": "This text is about a car, bike or boat.",
     "support.problem": "Something is not working or has gone wrong.",
     "support.resolution": "A problem has been fixed.",
 }
@@ -67,7 +70,7 @@ def _has_its_form(subject: str, text: str) -> bool:
         case "contact.email":
             return False
         case "contact.phone":
-            is_called_so = re.search(r"phone|mobile|cell|call|reach|number", text, re.I)
+            is_called_so = re.search(r"phone|mobile|cell|call|text|reach|number", text, re.I)
             is_other = re.search(
                 r"\b(?!new|best|contact|phone|mobile|cell|my)\w+ number", text, re.I
             )

@@ -23,8 +23,8 @@ WEIGHTY_FIRST = (
     "move",
     "treatment",
     "problem",
-    "trip",
     "occasion",
+    "trip",
     "order",
     "appointment",
 )

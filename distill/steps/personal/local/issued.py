@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from distill.steps.personal.claims import Claim, Turn
@@ -33,6 +33,7 @@ _DONE = re.compile(
     r"|ordered|cancell?ed|filed|opened|issued|refunded|arranged)\b",
     re.I,
 )
+_REFERENCE = re.compile(r"\b(?:reference|booking|ticket|case|order)\b[\w ]{0,12} [A-Z]+-?\d{3}")
 _HEDGED = re.compile(r"\b(?:suspects?|might|maybe|perhaps|probably|typically|usually)\b", re.I)
 _CONDITIONAL = re.compile(r"\b(?:if|would|could|can|should)\b", re.I)
 _TITLED_NAME = re.compile(r", (?:Mr|Mrs|Ms|Miss)\.? [A-Z]\w+(?=[,.!]|$)")
@@ -53,11 +54,15 @@ class Desk:
     cast: Cast
     is_service: bool = False
     firm: str | None = None
+    errand: str | None = None
+    """What the user last asked to have done, which a bare "the reference is …" is for."""
 
 
 def read_issued(turn: Turn, before: str, after: str, desk: Desk) -> Iterator[Claim]:
     """`before` and `after` are the user's messages on either side."""
     asked = last_question(before)
+    if any(map(_DONE.search, own_sentences(turn.text))) or _REFERENCE.search(turn.text):
+        desk = replace(desk, is_service=True)  # whoever books something speaks from the booking
     stated = [
         (number, quote)
         for number, sentence in enumerate(own_sentences(turn.text))
@@ -87,7 +92,7 @@ def _asserted(sentence: str, reply: str) -> str | None:
 def _is_record(quote: str, odds: Odds, desk: Desk, answers: str | None) -> bool:
     if odds["echo"] + odds["guess"] >= 0.5 or _HEDGED.search(quote):
         return False
-    if _DONE.search(quote) or (codes(quote) and odds["advice"] + odds["offer"] < MIN_ODDS):
+    if _DONE.search(quote) or (codes(quote) and odds["advice"] < MIN_ODDS):
         return True
     if not desk.is_service:
         return odds["record"] >= MIN_ODDS
@@ -157,7 +162,10 @@ def _claim(turn: Turn, quote: str, asked: str | None, desk: Desk) -> Claim:
     topic = topic_of(asked or "")
     if topic and not stems(topic) <= stems(said):
         key, text, as_user = key or topic, f"{topic}: {text}", f"{topic}: {as_user}"
-    if person != ONESELF and (person.name or person.relationship).split()[0] not in text:
+    is_bare = codes(said) and not (names(said) or topic or desk.firm) and len(stems(said)) <= 3
+    if is_bare and desk.errand:
+        text, as_user = f'{text}, for "{desk.errand}"', f"{as_user}, for {desk.errand}"
+    elif person != ONESELF and (person.name or person.relationship).split()[0] not in text:
         text = _naming(person.name or person.called(THE_USER), text)
     elif desk.firm and codes(said) and desk.firm not in text:
         text = f"{text} ({desk.firm})"

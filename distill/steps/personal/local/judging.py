@@ -192,12 +192,17 @@ class _Pair:
             "fixed",
         )
         is_only_a_code = (
-            new == old and codes(self.new.text) and self.new.subject == self.old.subject
+            new == old
+            and codes(self.new.text)
+            and self.new.subject == self.old.subject
+            and not self._announces_change
         )
         if new and old and (is_one_slot or is_only_a_code):
             return True
         if new & old & _amounts(self.new.text) and new == old and self._shared:
             return True
+        if self._announces_change and new == old and codes(self.new.text):
+            return False  # another version of the same order
         if self.likeness >= NEARLY_THE_SAME and new == old:
             return True
         if self.likeness < ALIKE or not self._shared:

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
-from distill.steps.personal.claims import Reading, Turn
-from distill.steps.personal.grammar import lemmas
+from distill.steps.personal.claims import Claim, Reading, Turn
+from distill.steps.personal.grammar import is_imperative, lemmas
 from distill.steps.personal.local.amendments import amendment, retraction
 from distill.steps.personal.local.answers import last_question
 from distill.steps.personal.local.classifier import Odds, classifier, likeliest
@@ -15,6 +16,7 @@ from distill.steps.personal.local.issued import Desk, read_issued, read_tool_res
 from distill.steps.personal.local.people import Cast
 from distill.steps.personal.local.said import Scene, read_among_friends, read_clause
 from distill.steps.personal.local.small_talk import may_tell
+from distill.steps.personal.subjects import SUBJECTS
 from distill.steps.personal.words import FUNCTION_WORDS, stems, words
 
 MIN_ENGLISH_SHARE = 0.45
@@ -22,7 +24,9 @@ MIN_WORDS_TO_TELL_LANGUAGE = 6
 SURE = 0.7
 WORTH_ASKING = 0.25
 MAKE_BELIEVE = "This text sets up a role-play or a fictional story."
-_SUPPOSES = re.compile(r"(?:suppose|imagine|assume|hypothetically|(?:let's )?say|what if)\b", re.I)
+_SUPPOSES = re.compile(
+    r"(?:suppose|imagine|assume|hypothetically|let's say|say (?:i|we)|what if)\b", re.I
+)
 _ENDS_PLAY = re.compile(
     r"\b(?:out of character|ooc|in real life|in reality|for real|back to reality"
     r"|(?:end|stop|enough|done)(?: \w+){0,2} (?:role.?play\w*|game|scene|pretending"
@@ -89,7 +93,14 @@ class _Reader:
     def _read_user(self, turn: Turn, prompt: Turn | None) -> None:
         question = last_question(prompt.text) if prompt else None
         listener = self.desk.firm or "the assistant"
-        scene = Scene(turn, self.casts[turn.name or None], question, self.topic, listener)
+        scene = Scene(
+            turn,
+            self.casts[turn.name or None],
+            question,
+            self.topic,
+            listener,
+            self.desk.is_service,
+        )
         scene.cast.notice(question or "")
         found = clauses(turn.text)
         readings = zip(found, classifier("acts")([each.text for each in found]), strict=True)
@@ -99,10 +110,12 @@ class _Reader:
                 self.claims.append(taken_back)
                 continue
             self.in_play = self._starts_play(clause, odds) and not _ENDS_PLAY.search(turn.text)
-            if self.in_play or (odds["suppose"] >= WORTH_ASKING and _SUPPOSES.match(clause.text)):
+            if self.in_play or _SUPPOSES.match(clause.text):
                 return  # what follows "suppose I had twins" is supposed too
             claims = list(read_clause(clause, odds, scene, is_first=number == 0))
             self.claims += claims
+            if _is_errand(clause, claims):
+                self.desk = replace(self.desk, errand=clause.quote)
             if not claims and self.purpose is None and _is_plain_request(clause, odds):
                 self.purpose = clause.quote[:100]
         owned = re.findall(r"\bmy ((?:[a-z]+ ){0,2}(?:number|code|address|id))\b", turn.text, re.I)
@@ -112,6 +125,14 @@ class _Reader:
         if odds["roleplay"] < WORTH_ASKING or self.desk.is_service:
             return False
         return odds["roleplay"] >= SURE or odds_that(MAKE_BELIEVE, clause.sentence) >= 0.5
+
+
+def _is_errand(clause: Clause, claims: Sequence[Claim]) -> bool:
+    is_wish = is_imperative(clause.text) or re.search(
+        r"\b(?:need|want|like|can you)\b", clause.text, re.I
+    )
+    is_plan = any(SUBJECTS[each.subject].episode for each in claims)
+    return bool(is_wish or is_plan) and len(stems(clause.text)) >= 2 and len(clause.quote) <= 100
 
 
 def _is_plain_request(clause: Clause, odds: Odds) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from distill.steps.personal.claims import SELF, UNKNOWN, Claim, Kind, Turn
 from distill.steps.personal.dates import mentions_date
-from distill.steps.personal.grammar import has_finite_verb, is_imperative
+from distill.steps.personal.grammar import has_finite_verb, is_imperative, is_past
 from distill.steps.personal.local.answers import bare_answer, label_asked_for
 from distill.steps.personal.local.choices import own_options
 from distill.steps.personal.local.classifier import Odds, classifier, likeliest
@@ -17,8 +17,10 @@ from distill.steps.personal.local.people import ONESELF, Cast, Person
 from distill.steps.personal.local.small_talk import is_news, stands_alone
 from distill.steps.personal.local.tastes import STANDING, instruction_in, taste_in
 from distill.steps.personal.local.voice import THE_USER, as_sentence, retold
+from distill.steps.personal.subjects import SUBJECTS
 from distill.steps.personal.words import codes, figures, names, stems
 
+SURE = 0.8
 MIN_ODDS = 0.5
 MIN_ODDS_WITH_DETAILS = 0.2
 MIN_ODDS_OF_A_CHOICE = 0.25
@@ -52,6 +54,8 @@ class Scene:
     topic: str | None
     """The last thing that the user called "my …", which an "it" in the question may mean."""
     listener: str
+    is_service: bool = False
+    """A call to a firm is full of remarks that hold only for the call."""
 
     @property
     def speaker(self) -> str:
@@ -99,7 +103,7 @@ def read_clause(clause: Clause, odds: Odds, scene: Scene, is_first: bool) -> Ite
             yield from (each for each in _choice(clause, scene) if each.kind == "choice")
     elif is_first and (answer := _answer(clause, odds, scene)):
         yield answer
-    elif likeliest(odds) == "choice" or (not person and odds["choice"] >= MIN_ODDS_OF_A_CHOICE):
+    elif likeliest(odds) == "choice" or _may_be_an_order(text, odds, person):
         yield from _choice(clause, scene)
     elif odds["suppose"] < MIN_ODDS:
         yield from _in_passing(clause, scene)
@@ -108,6 +112,12 @@ def read_clause(clause: Clause, odds: Odds, scene: Scene, is_first: bool) -> Ite
 def _is_bare(text: str, person: Person | None) -> bool:
     """Whether it does not say whom it is about."""
     return (not person or person.relationship == UNKNOWN) and not _HAS_SUBJECT.search(text)
+
+
+def _may_be_an_order(text: str, odds: Odds, person: Person | None) -> bool:
+    if re.match(r"\w+ me an? ", text) or (text.endswith("please") and not has_finite_verb(text)):
+        return odds["request"] < MIN_ODDS
+    return not person and odds["choice"] >= MIN_ODDS_OF_A_CHOICE
 
 
 def _is_fact(text: str, odds: Odds, person: Person | None, scene: Scene) -> bool:
@@ -128,7 +138,9 @@ def _is_fact(text: str, odds: Odds, person: Person | None, scene: Scene) -> bool
         return is_sentence and telling >= (MIN_ODDS if is_detailed else 0.9) and has_a_subject(text)
     if not (_HAS_SUBJECT.search(text) or has_finite_verb(text) or is_detailed):
         return False
-    if not is_detailed and (_DANGLES.search(text) or not has_a_subject(text)):
+    if not is_detailed and _DANGLES.search(text):
+        return False
+    if not is_detailed and (scene.is_service or telling < SURE) and not has_a_subject(text):
         return False
     is_expected = (scene.question or is_detailed) and max(odds["suppose"], odds["choice"]) < telling
     return telling >= (MIN_ODDS_WITH_DETAILS if is_expected else MIN_ODDS)
@@ -214,17 +226,35 @@ def _answer(clause: Clause, odds: Odds, scene: Scene) -> Claim | None:
 def _choice(clause: Clause, scene: Scene) -> Iterator[Claim]:
     """Evidence of a habit, and a fact too where it names a date, a place or a thing."""
     fact = _statement(clause, clause.text, "fact", ONESELF, scene)
+    if _is_report(clause):
+        if names(clause.text) and not _POINTS_BACK.match(clause.text):
+            yield fact
+        return
+    if SUBJECTS[fact.subject].profile:  # ordering dog food does not say who somebody is
+        fact = fact.model_copy(update={"subject": "plans.order"})
     if not re.match(r"(?:i|we)\b", clause.text, re.I):
         wish = re.sub(r"^(?:can you|could you|please) ", "", clause.text, flags=re.I)
         picked = re.match(r"let's (?:go with|do) (.+)", wish, re.I)
         told = f"chose {picked[1]}" if picked else f'asked: "{wish}"'
         fact = fact.model_copy(update={"text": as_sentence(f"{scene.speaker} {told}")})
-    if options := own_options(clause.text, scene.turn.text):
+    if not is_past(clause.text) and (options := own_options(clause.text, scene.turn.text)):
         yield fact.model_copy(update={"kind": "choice", "value": options, "scope": None})
     is_decision = _DECIDES.match(clause.text) or fact.change == "update"
     is_kept = names(clause.text) or (is_decision and not _DANGLES.search(clause.text))
     if is_kept and len(stems(clause.text)) >= 2:
         yield fact
+
+
+def _is_report(clause: Clause) -> bool:
+    """Whether it tells what somebody else did or wants, which is no choice of the speaker's."""
+    is_wish = clause.is_question or re.search(
+        r"^(?:i|we|let)\b|\b(?:would be|is fine|works)\b", clause.text, re.I
+    )
+    return (
+        not is_wish
+        and not is_imperative(clause.text)
+        and has_finite_verb(clause.text.split(",")[0])
+    )
 
 
 def _in_passing(clause: Clause, scene: Scene) -> Iterator[Claim]:

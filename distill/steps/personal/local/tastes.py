@@ -74,7 +74,14 @@ def taste_in(text: str, odds: Odds, among_friends: bool) -> Polarity | None:
         return "dislike"
     if not among_friends and _is_usage(text, odds):
         return "like"
-    if telling < WORTH_ASKING or not has_finite_verb(text) or _OF_THE_MOMENT.match(text):
+    is_verdict = not among_friends and re.fullmatch(
+        r"(?:[\w-]+ ){1,3}(?:is|are) \w+(?: \w+)?", text
+    )
+    if (
+        (telling < WORTH_ASKING and not (is_verdict and odds["fact"] < SURE))
+        or not has_finite_verb(text)
+        or _OF_THE_MOMENT.match(text)
+    ):
         return None
     polarities: list[Polarity] = ["like", "dislike"]
     polarities.sort(key=lambda each: -odds[each])
@@ -88,4 +95,5 @@ def taste_in(text: str, odds: Odds, among_friends: bool) -> Polarity | None:
 def _is_usage(text: str, odds: Odds) -> bool:
     """Whether it tells a liking by a custom: "in the garden I use metres", "I always pick B"."""
     custom = _HABITUALLY.search(text)
-    return bool(custom and (fronted_scope(text)[0] or custom["always"] or odds["like"] >= 0.5))
+    is_scoped = fronted_scope(text)[0] or (taste_and_scope(text)[1] and odds["like"] >= 0.5)
+    return bool(custom and (is_scoped or custom["always"]))
