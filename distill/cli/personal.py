@@ -100,10 +100,7 @@ def correct(
     }
     if retract == bool(changes) or not (retract or (text or "").strip()):
         raise UsageError("Give either --text with the right sentence, or --retract alone.")
-    if (
-        len(text or "") + len(value or "") > 2 * MAX_CORRECTION_CHARACTERS
-        or len(text or "") > MAX_CORRECTION_CHARACTERS
-    ):
+    if any(len(said) > MAX_CORRECTION_CHARACTERS for said in changes.values()):
         raise UsageError(
             f"A memory is one sentence, of {MAX_CORRECTION_CHARACTERS} characters at most."
         )
@@ -147,10 +144,13 @@ def _owner(workspace: Workspace, memory_id: str) -> str | None:
     import json
 
     from distill.manifest import part_path, read_manifest
+    from distill.serve.layout import MEMORIES
 
     needle = json.dumps(memory_id).encode()
-    for part in sorted(read_manifest(workspace.indexes, None).parts.values()):
-        with (part_path(workspace.indexes, part) / "memories.jsonl").open("rb") as lines:
+    for part in read_manifest(workspace.indexes).parts.values():
+        if MEMORIES not in part.files:
+            continue
+        with (part_path(workspace.indexes, part) / MEMORIES).open("rb") as lines:
             for record in (json.loads(line) for line in lines if needle in line):
                 if record["id"] == memory_id:
                     return Memory.from_dict(record).user

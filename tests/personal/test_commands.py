@@ -9,6 +9,7 @@ from click.testing import CliRunner
 
 from distill import Snapshot
 from distill.cli.personal import cards, correct, explain
+from distill.errors import UsageError
 from distill.pipeline.run import Request, run
 from distill.workspace import Workspace
 from tests.support import distil, only_steps
@@ -29,9 +30,9 @@ def folder(distilled, tmp_path):
     return shutil.copytree(distilled, tmp_path / "copy")
 
 
-def call(command, folder, *arguments, status=0):
-    done = CliRunner().invoke(command, [*arguments, "-w", str(folder)])
-    assert done.exit_code == status, done.output
+def call(command, folder, *arguments):
+    done = CliRunner().invoke(command, [*arguments, "-w", str(folder)], catch_exceptions=False)
+    assert done.exit_code == 0, done.output
     return done.output
 
 
@@ -95,6 +96,9 @@ def test_an_apps_retraction_restores_what_the_card_had_replaced(folder):
 
 def test_wrong_usage_names_the_cause(distilled):
     [phone] = memories(distilled, "ruth", "0858")
-    assert "no memory" in call(explain, distilled, phone.id, "--user", "maya", status=2)
-    assert "--retract alone" in call(correct, distilled, phone.id, status=2)
-    assert "600 characters" in call(correct, distilled, phone.id, "--text", "x" * 601, status=2)
+    with pytest.raises(UsageError, match="no memory"):
+        call(explain, distilled, phone.id, "--user", "maya")
+    with pytest.raises(UsageError, match="--retract alone"):
+        call(correct, distilled, phone.id)
+    with pytest.raises(UsageError, match="600 characters"):
+        call(correct, distilled, phone.id, "--text", "x" * 601)

@@ -8,7 +8,7 @@ from distill.journal import Entry
 from distill.memory import Memory
 from distill.steps.personal.consolidation import Belief
 from distill.steps.personal.dates import resolve_dates
-from distill.steps.personal.observations import Observation
+from distill.steps.personal.observations import MAX_TEXT_CHARACTERS, Observation
 from distill.steps.step import StepResult
 from distill.times import to_iso
 
@@ -48,7 +48,7 @@ def corrected(memory: Memory, entry: Entry) -> Memory:
         "keys": [],
     }
     if "value" in data:
-        data["value"] = str(entry.value.get("value") or text)
+        data["value"] = str(entry.value.get("value") or text)[:MAX_TEXT_CHARACTERS]
     if "polarity" in data and entry.value.get("polarity") in ("like", "dislike"):
         data["polarity"] = entry.value["polarity"]
         data["boundary"] = data["polarity"] == "dislike"
@@ -80,14 +80,20 @@ def report_unmatched(
     obeyed = {record.get("obeyed") for each in results for record in each.records}
     for entry in journal:
         if entry.id not in obeyed:
-            fault = "matches no memory" if _is_usable(entry) else 'has no "text" in its "value"'
+            fault = (
+                "matches no memory"
+                if _is_usable(entry)
+                else f'needs a "text" of 1 to {MAX_TEXT_CHARACTERS} characters in its "value"'
+            )
             result.dropped["correction_unmatched"] += 1
             result.notes.append(f"Journal entry {entry.id} of user {entry.user!r} {fault}.")
 
 
 def _is_usable(entry: Entry) -> bool:
     text = entry.value.get("text")
-    return entry.action == "retract" or (isinstance(text, str) and bool(text.strip()))
+    return entry.action == "retract" or (
+        isinstance(text, str) and 0 < len(text.strip()) <= MAX_TEXT_CHARACTERS
+    )
 
 
 def _meant(beliefs: Sequence[Belief], target: dict[str, Any]) -> list[Belief]:

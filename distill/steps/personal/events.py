@@ -67,6 +67,7 @@ def _candidates(cards: Sequence[Memory]) -> list[Memory]:
     """The cards of plans and problems, and the references and dates that were given beside them."""
     episodic = {each.id for each in cards if SUBJECTS[subject_of(each)].episode}
     busy = {each.sources[0].conversation_id for each in cards if each.id in episodic}
+    references = {code for each in cards if each.id in episodic for code in codes(each.text)}
 
     def is_detail(card: Memory) -> bool:
         subject = SUBJECTS[subject_of(card)]
@@ -75,7 +76,9 @@ def _candidates(cards: Sequence[Memory]) -> list[Memory]:
         is_busy = card.sources[0].conversation_id in busy
         if card.data["asserted_by"] != "user":
             return bool(codes(card.text)) or is_ahead
-        return not subject.profile and is_ahead and is_busy
+        return bool(references.intersection(codes(card.text))) or (
+            not subject.profile and is_ahead and is_busy
+        )
 
     return [each for each in cards if each.id in episodic or is_detail(each)]
 

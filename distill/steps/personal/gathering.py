@@ -21,7 +21,7 @@ OVERLAP = 40
 class GatherEvents(Job[Episodes]):
     name = "gather_events"
     reply_type = Episodes
-    local_version = 2
+    local_version = 3
 
     parts: tuple[Part, ...]
 

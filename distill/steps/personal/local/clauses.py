@@ -253,6 +253,7 @@ def _with_subject(text: str, follows: bool) -> str:
         return f"I {lowered}"
     if (
         is_past_verb(verb)
+        and not text.endswith("please")  # "iced tea, please"
         and (verb not in AUXILIARIES or verb == "had")
         and (follows or "NOUN" not in lemmas(verb) or verb != said[0])
     ):

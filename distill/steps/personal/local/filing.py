@@ -2,12 +2,13 @@
 
 import re
 
+from distill.steps.personal.dates import mentions_date
 from distill.steps.personal.local.classifier import classifier
 from distill.steps.personal.local.confirming import odds_that
 from distill.steps.personal.subjects import SUBJECTS
 from distill.steps.personal.words import codes, figures, names
 
-SURE = 0.8
+SURE = 0.7
 MIN_ODDS = 0.1
 RECOGNISED = 0.3
 CONFIRMED = 0.5
@@ -26,7 +27,7 @@ TESTS = {
     "health.diet": "This text is about what someone eats or drinks.",
     "health.treatment": "This text is about medical treatment.",
     "money.claim": "This text is about an insurance claim, an accident or fraud.",
-    "plans.travel": "This text is about travel, a holiday or a hotel.",
+    "plans.travel": "This text mentions a trip or a destination.",
     "plans.occasion": "This text is about a party, ceremony or special event.",
     "work.education": "This text is about studying or schooling.",
     "belongings.vehicle": "This text is about a car, bike or boat.",
@@ -35,6 +36,7 @@ TESTS = {
 }
 """Subjects that replace other cards, are always shown to an agent, or open or close an event."""
 _STREET = re.compile(r"\d{1,5} (?:[A-Z][a-z]+ ?){2,4}, [A-Z]")
+_PLACE = re.compile(r"\b(?:to|in) (?!(?:Jan|Feb|Mar|Apr|May|Ju[nl]|Aug|Sep|Oct|Nov|Dec))[A-Z]")
 _PHONE = re.compile(r"\+?\(?\d[\d ()-]{6,}\d")
 
 
@@ -48,7 +50,8 @@ def subject_for(text: str) -> str:
     for subject in sorted(odds, key=lambda each: -odds[each])[:3]:
         if odds[subject] < MIN_ODDS or not _has_its_form(subject, text):
             continue
-        test = TESTS.get(subject)
+        is_journey = subject == "plans.travel" and _PLACE.search(text) and mentions_date(text)
+        test = None if is_journey else TESTS.get(subject)
         if not test or odds[subject] >= SURE or odds_that(test, text) >= CONFIRMED:
             return subject
     return "money.account" if codes(text) else FALLBACK

@@ -29,6 +29,7 @@ WEIGHTY_FIRST = (
     "appointment",
 )
 """An appointment within a move is part of the move."""
+_PAPERWORK = (*WEIGHTY_FIRST, "fault", "ticket", "case", "reference", "delivery", "confirmation")
 _PLACE = re.compile(r"\b(?:to|in|from|at) ((?:[A-Z][\w'-]+ ?){1,3})")
 _OWN_THING = re.compile(r"(?:user's|their|[Tt]he|an?) ((?:[a-z-]+ ){0,2}[a-z-]+)")
 
@@ -136,8 +137,11 @@ def _belong(new: _Thread, event: _Thread) -> bool:
     if gap <= DAYS_APART:
         is_large = bool(kinds & {"trip", "move", "treatment", "occasion"})
         elsewhere = new.places and event.places and not same_place and kinds != {"trip"}
-        is_related = new.things & event.things or (
-            is_large and not elsewhere and _likeness(new, event) >= ALIKE - 0.15
+        is_for_the_day = not gap and kinds == {"occasion", "order"}
+        is_related = (
+            is_for_the_day
+            or new.things & event.things
+            or (is_large and not elsewhere and _likeness(new, event) >= ALIKE - 0.15)
         )
         return same_place or bool(is_related)
     if new.things & event.things and "trip" not in kinds and gap <= DAYS_APART_AT_ONE_PLACE:
@@ -217,7 +221,7 @@ def _main_thing(thread: _Thread) -> str | None:
     nouns = Counter(word for word in phrases if is_content(word) and is_noun(word))
     needed = 1 if thread.kind == "problem" else 2
     things = (
-        noun for noun, count in nouns.most_common() if count >= needed and noun != thread.kind
+        noun for noun, count in nouns.most_common() if count >= needed and noun not in _PAPERWORK
     )
     return next((noun for noun in things if kind_of(noun) == "thing"), None)
 

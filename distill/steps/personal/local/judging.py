@@ -12,9 +12,10 @@ from functools import cached_property
 from distill.models.local.entailment import Verdict, entail
 from distill.models.local.similarity import embed
 from distill.steps.personal.links import Link, Links, Relation, Statement
-from distill.steps.personal.local.frames import announces_update, taste_and_scope
-from distill.steps.personal.local.measures import MONEY, Measure, measures
+from distill.steps.personal.local.frames import taste_and_scope
+from distill.steps.personal.local.measures import MONEY, Measure
 from distill.steps.personal.local.people import kind_of
+from distill.steps.personal.local.remeasuring import MOVED, names_the_old_figure, outdated_figures
 from distill.steps.personal.subjects import SUBJECTS
 from distill.steps.personal.words import codes, figures, is_negated, names, stems
 
@@ -30,16 +31,6 @@ _ENDED = re.compile(
     r"((?:(?! (?:and|but|for|to|with|because|so|on|in|now|completely)\b)[^,;])*)",
     re.I,
 )
-_REJECTED = re.compile(
-    rf"(?:, not|instead of|rather than|(?:up|down|ed) from) [{MONEY}]?(\d[\d,.]*\d|\d)"
-)
-_UNREAL = re.compile(
-    r"\b(?:(?<!new total )would|could|might|if|without|(?:is|of|at) (?:\w+ ){1,4}up to)\b", re.I
-)
-_MOVED = re.compile(
-    r"\b(?:moved?|resched\w+|pushed|postponed|changed?|brought|instead|switched|is now)\b", re.I
-)
-_TIME_UNITS = stems("business hour minute year-old")
 _NEW_JOB = re.compile(r"\b(?:new|now|started|first|promoted|left|quit|laid off)\b", re.I)
 _CHANGE_WORDS = stems("changed moved switched started rescheduled contacted chose wants needs like")
 
@@ -79,7 +70,7 @@ class _Pair:
             return self._of_tastes() if self.new.kind != "fact" else None
         if self.new.kind != "fact":
             return None
-        if self._ends_it() or self._rejects_its_figure():
+        if self._ends_it() or names_the_old_figure(self.new, self.old):
             return "replaces"
         if self._is_paraphrase():
             return "same"
@@ -172,17 +163,6 @@ class _Pair:
                 return True
         return False
 
-    def _rejects_its_figure(self) -> bool:
-        """ "10,000 options, not 7,500" names the value that it replaces."""
-        rejected = set(_REJECTED.findall(self.new.text))
-        ours = measures(self.new.text) if rejected else []
-        return bool(self._shared or not self.old.is_earlier) and any(
-            old.value in rejected and old.unit == new.unit and new.value not in rejected
-            for old in (measures(self.old.text) if ours else ())
-            for new in ours
-            if new.value not in {each.value for each in measures(self.old.text)}
-        )
-
     def _is_paraphrase(self) -> bool:
         new, old = _details(self.new.text), _details(self.old.text)
         if not (new <= old or old <= new) or is_negated(self.new.text) != is_negated(self.old.text):
@@ -241,7 +221,7 @@ class _Pair:
             may_replace = self._announces_change or new.asserted_by == "tool"
         else:
             is_state = not new.subject.startswith(("life.", "people.", "money.amount"))
-            is_moved = self._announces_change and _MOVED.search(new.text)
+            is_moved = self._announces_change and MOVED.search(new.text)
             may_replace = is_moved and is_state and differ and self.likeness >= 0.75
         return bool(may_replace) and self._verdict.contradiction >= SURE
 
@@ -257,52 +237,7 @@ class _Pair:
 
     @cached_property
     def _outdated(self) -> list[Measure]:
-        """The old doses, prices, dates or codes for which the new statement has another value."""
-        ours, theirs = measures(self.new.text), measures(self.old.text)
-        new_names, old_names = names(self.new.text), names(self.old.text)
-        if _UNREAL.search(self.new.text) or (new_names - old_names and old_names - new_names):
-            return []
-        repeated = {each.value for each in ours} & {each.value for each in theirs}
-        return [
-            old
-            for old in theirs
-            if old.value not in repeated
-            and any(
-                new.unit == old.unit and new.value not in repeated and self._remeasures(new, old)
-                for new in ours
-            )
-        ]
-
-    def _remeasures(self, new: Measure, old: Measure) -> bool:
-        speaker = stems(self.new.text.split()[0]) & names(f"a {self.old.text.split()[0]}")
-        ours, theirs = new.label - speaker, old.label - speaker
-        shared = ours & theirs
-        if self.new.change == "correction":
-            return bool(shared) or self.likeness >= SURE
-        is_nested = bool(shared - names(self.new.text)) and shared in (ours, theirs)
-        is_announced = self._announces_change and (
-            announces_update(new.segment)
-            or not announces_update(self.new.text)
-            or len(measures(self.new.text)) == 1
-        )
-        if new.unit in ("date", "clock", "code"):
-            is_plan = not self.old.subject.startswith("life.")
-            is_moved = is_announced and bool(_MOVED.search(new.segment) or " new " in new.segment)
-            return is_moved and is_nested and is_plan and (new.unit != "code" or ours == theirs)
-        is_counted = new.unit not in ("", "%", *MONEY, *_TIME_UNITS)
-        if is_announced:
-            is_same_stock = is_counted and bool(self._shared - {new.unit} or not ours)
-            if self.old.is_earlier and shared <= stems("total price cost balance amount"):
-                return is_same_stock  # every conversation has a total of its own
-            return is_nested or is_same_stock or (bool(shared) and ours == theirs)
-        is_state = not SUBJECTS[self.new.subject].episode and self.new.subject != "life.experience"
-        is_restated = (
-            is_nested
-            and (ours == theirs or is_counted)
-            and len(self._shared) > 1 - is_counted
-            and self.likeness >= ALIKE
-        )
-        return is_state and self.old.is_earlier and is_restated
+        return outdated_figures(self.new, self.old, self.likeness)
 
 
 def _content(text: str) -> frozenset[str]:

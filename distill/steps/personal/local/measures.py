@@ -35,8 +35,8 @@ def measures(text: str) -> list[Measure]:
     found = []
     for segment in _SEGMENT.split(body if colon and not re.search(r"\d", heading) else text):
         values, rest = _values(segment)
-        label = _label(rest) - {unit for unit, _ in values}
-        label = label or (_label(heading) if colon else label)
+        label = label_of(rest) - {unit for unit, _ in values}
+        label = label or (label_of(heading) if colon else label)
         found += [Measure(unit, value, label, segment) for unit, value in values]
     return found
 
@@ -55,6 +55,7 @@ def _values(segment: str) -> tuple[list[tuple[str, str]], str]:
     return values, rest
 
 
-def _label(text: str) -> frozenset[str]:
+def label_of(text: str) -> frozenset[str]:
+    """The stems of the nouns that say what a text is about."""
     said = (word.removesuffix("'s") for word in words(text))
     return frozenset(stem(word) for word in said if is_content(word) and is_noun(word)) - _NEUTRAL

@@ -16,7 +16,6 @@ from distill.steps.personal.local.issued import Desk, read_issued, read_tool_res
 from distill.steps.personal.local.people import Cast
 from distill.steps.personal.local.said import Scene, read_among_friends, read_clause
 from distill.steps.personal.local.small_talk import may_tell
-from distill.steps.personal.subjects import SUBJECTS
 from distill.steps.personal.words import FUNCTION_WORDS, stems, words
 
 MIN_ENGLISH_SHARE = 0.45
@@ -131,7 +130,7 @@ def _is_errand(clause: Clause, claims: Sequence[Claim]) -> bool:
     is_wish = is_imperative(clause.text) or re.search(
         r"\b(?:need|want|like|can you)\b", clause.text, re.I
     )
-    is_plan = any(SUBJECTS[each.subject].episode for each in claims)
+    is_plan = any(each.subject.startswith("plans.") for each in claims)
     return bool(is_wish or is_plan) and len(stems(clause.text)) >= 2 and len(clause.quote) <= 100
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from distill.steps.personal.claims import SELF, UNKNOWN, Claim, Kind, Turn
 from distill.steps.personal.dates import mentions_date
-from distill.steps.personal.grammar import has_finite_verb, is_imperative, is_past
+from distill.steps.personal.grammar import has_finite_verb, is_imperative
 from distill.steps.personal.local.answers import bare_answer, label_asked_for
 from distill.steps.personal.local.choices import own_options
 from distill.steps.personal.local.classifier import Odds, classifier, likeliest
@@ -189,7 +189,7 @@ def _answer(clause: Clause, odds: Odds, scene: Scene) -> Claim | None:
     label = label_asked_for(question) or (scene.topic if re.search(r"\bit$", question) else None)
     person = scene.cast.owner_of(f"{question} {answer}")
     is_personal = person != ONESELF or re.search(r"\b(?:your?|any)\b", question, re.I)
-    is_detailed = figures(answer) or names(answer) or (label and answer.istitle())
+    is_detailed = figures(answer) or names(answer) or (label and answer.istitle() and stems(answer))
     if is_detailed:
         is_wanted = label or is_personal or figures(answer)
     else:
@@ -237,7 +237,7 @@ def _choice(clause: Clause, scene: Scene) -> Iterator[Claim]:
         picked = re.match(r"let's (?:go with|do) (.+)", wish, re.I)
         told = f"chose {picked[1]}" if picked else f'asked: "{wish}"'
         fact = fact.model_copy(update={"text": as_sentence(f"{scene.speaker} {told}")})
-    if not is_past(clause.text) and (options := own_options(clause.text, scene.turn.text)):
+    if options := own_options(clause.text, scene.turn.text):
         yield fact.model_copy(update={"kind": "choice", "value": options, "scope": None})
     is_decision = _DECIDES.match(clause.text) or fact.change == "update"
     is_kept = names(clause.text) or (is_decision and not _DANGLES.search(clause.text))
