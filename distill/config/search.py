@@ -39,7 +39,7 @@ class SearchSettings(Section):
     """Whether a cross-encoder reorders the best hits of a search. It takes far more time."""
     reranker: str = RERANKER_MODEL
     """The cross-encoder: a Hugging Face name or a folder."""
-    rerank_depth: int = Field(default=40, ge=1, le=1000)
+    rerank_depth: int = Field(default=20, ge=1, le=1000)
     """How many hits it reads."""
     approximate: bool = True
     """Whether a shared part of 5,000 memories or more is searched by its approximate index."""

@@ -25,7 +25,7 @@ CONCLUSION_BONUS = 0.3
 """A count or a rule answers a question, where a topic only shares its subject."""
 STANDING_WEIGHT = 0.5
 """How far a strategy's importance, which follows the runs that were given it, scales its score."""
-RERANKER_WEIGHT = 0.015
+RERANKER_WEIGHT = 0.006
 
 
 @dataclass(frozen=True)
