@@ -203,6 +203,7 @@ def serve(
     token = os.environ.get(http.TOKEN_VARIABLE) or None
     http.check_exposure(host, token)
     follower = Follower(source or workspace.indexes, None, REFRESH_S)
+    follower.answer(lambda release: release.encoder)  # so that no request waits for it
     snapshot = Snapshot(follower, exclude, {})
     views = live_views(follower, None if source else workspace, exclude)
     app = http.create_app(snapshot, token, [views])

@@ -14,8 +14,9 @@ from distill.serve.search import CONCLUSIONS, Ranking, rank
 from distill.serve.selection import fill
 
 RESIDENT, RECALLED = "profile", "recalled"
-PASSAGES_PER_TOKEN = 0.3
-MAX_PASSAGES = 2000
+PASSAGES_PER_TOKEN = 0.15
+MIN_PASSAGES, MAX_PASSAGES = 110, 2000
+"""How many of the best passages are read for sentences to quote."""
 TIGHT = 1.5
 """A budget is tight if this many words are relevant for each of its tokens."""
 ADVICE_SHARE = 0.4
@@ -83,7 +84,7 @@ def _recalled(
 ) -> tuple[list[str], list[Memory]]:
     if not ranking.relevant.any():
         return [], []
-    count = min(40 + int(budget * PASSAGES_PER_TOKEN), MAX_PASSAGES)
+    count = min(MIN_PASSAGES + int(budget * PASSAGES_PER_TOKEN), MAX_PASSAGES)
     words = int(ranking.collection.rows["words"][ranking.relevant].sum())
     page, offers = Page(budget), Offers(ranking, count, tight=words > TIGHT * budget)
     fill(page, offers, query, [memory.text for memory, _ in others])

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
 from typing import Literal, Protocol
 
 import numpy as np
@@ -48,12 +47,11 @@ def prefix_for(model: str, purpose: Purpose) -> str:
 
 
 @cache
-def load_encoder(spec: EncoderSpec, folder: Path | None = None) -> Encoder:
-    """`folder` holds an ONNX encoder's files where they come with a snapshot."""
+def load_encoder(spec: EncoderSpec) -> Encoder:
     if spec.backend == "onnx":
         from distill.models.encoders.onnx import OnnxEncoder
 
-        return OnnxEncoder(spec.model, folder)
+        return OnnxEncoder(spec.model)
     if spec.backend == "openai":
         from distill.models.encoders.openai import OpenAIEncoder
 

@@ -15,6 +15,7 @@ TUNED_MAX_TOKENS = {SEARCH_MODEL: 512, SIMILARITY_MODEL: 256, MULTILINGUAL_MODEL
 
 class OnnxEncoder:
     def __init__(self, name: str, folder: Path | None = None) -> None:
+        """`folder` holds the model's files where they come with a snapshot."""
         max_tokens = TUNED_MAX_TOKENS.get(name, 256)
         self.name = name
         self.model = (
