@@ -31,9 +31,10 @@ MAX_WEIGHED = 8
 def read_choice(question: Question, lines: Sequence[Line]) -> Answer | None:
     if not lines:
         return None
-    premise = transcript(after_repairs(lines, question.values))
-    told = [each for each in lines if not each.text.endswith("?") or each.role == "user"]
-    named = [v for v in question.values if any(_names(each.text, v) for each in told)]
+    repaired = after_repairs(lines, question.values)
+    premise = transcript(repaired)
+    told = _told(lines)
+    named = [v for v in question.values if any(_names(each.text, v) for each in _told(repaired))]
     is_plain = len(named) == 1 and not has_doubt([each for each in told if each.role == "user"])
     if is_plain and entailment_odds(premise, [question.answered(named[0])])[0] > SURE:
         value: str | None = named[0]
@@ -68,6 +69,11 @@ def read_amount(question: Question, lines: Sequence[Line]) -> Answer | None:
         return None
     best = amounts[int(np.argmax(odds))]
     return question.answer(spell_number(best), found[best][1])
+
+
+def _told(lines: Sequence[Line]) -> list[Line]:
+    """Without the assistant's questions, which may list every value."""
+    return [each for each in lines if not each.text.endswith("?") or each.role == "user"]
 
 
 def _names(text: str, value: str) -> bool:

@@ -14,7 +14,7 @@ from distill.models.local.entailment import entailment_odds
 from distill.privacy import identifiers, personal_names
 from distill.serve.conditions import label
 from distill.serve.words import terms
-from distill.steps.studies.reading.excerpt import after_repairs, has_doubt, transcript
+from distill.steps.studies.reading.excerpt import after_repairs, has_doubt, mentions, transcript
 from distill.steps.studies.reading.nouns import noun_phrases
 from distill.steps.studies.reading.questions import Answer, Line, Question
 
@@ -25,7 +25,7 @@ MIN_ODDS = -2.0
 UNFIT = -2.0
 FIT_WEIGHT = 0.7
 HEARSAY = 4.0
-"""What it costs a phrase that the assistant said it and the user did not."""
+"""What it costs a phrase that only the assistant said it, or that it was said of another person."""
 SPAN_WEIGHT = 0.15
 """The answering model proposes well and judges badly, so it only settles close calls."""
 
@@ -34,6 +34,11 @@ _KIND = re.compile(
     r"(?:what|which) (?:(?:is|was) (?:[\w ]+['’]s|the) (\w+(?: \w+)??)(?: of\b|\?)"
     r"|(?:(?:kind|type|sort) of )?(\w+(?: \w+)??) "
     r"(?:of|is|are|was|were|do|does|did|has|have|will)\b)",
+    re.IGNORECASE,
+)
+_SOMEBODY = re.compile(
+    rf"\b(?:my|our) ({'|'.join(sorted(lexicon.RELATIVES | lexicon.ACQUAINTANCES))}) "
+    r"(?:(?!\b(?:I|we|and|but|so)\b)[^,;])*$",
     re.IGNORECASE,
 )
 _WITHHELD = re.compile(
@@ -63,7 +68,7 @@ def read_phrase(question: Question, lines: Sequence[Line], about: str) -> Answer
         fit = _fit(phrase.text, kind) if kind else SURE
         if fit > UNFIT:
             [odds] = entailment_odds(premise, [question.answered(phrase.text)])
-            odds -= HEARSAY * is_hearsay
+            odds -= HEARSAY * (is_hearsay or _is_somebody_elses(phrase, question))
             weighed.append((odds + FIT_WEIGHT * (fit - SURE) - SPAN_WEIGHT * lag, phrase))
     if weighed and max(weighed)[0] > MIN_ODDS:
         _, best = max(weighed)
@@ -104,6 +109,13 @@ def _candidates(
         lag = float(ratings.max() - ratings[place])
         ranked.setdefault(phrases[place].text.casefold(), (phrases[place], lag))
     return sorted(list(ranked.values())[:MAX_WEIGHED], key=lambda each: each[0].line.role != "user")
+
+
+def _is_somebody_elses(phrase: Phrase, question: Question) -> bool:
+    """As the dog in "My neighbour has a dog", unless the question is about that person."""
+    before = phrase.line.text[: phrase.line.text.find(phrase.text)]
+    match = _SOMEBODY.search(before)
+    return match is not None and not mentions(question.text, match[1])
 
 
 def _kind_asked(question: Question) -> str | None:

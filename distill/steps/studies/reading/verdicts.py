@@ -17,6 +17,7 @@ from distill.steps.studies.reading.questions import Answer, Line, Question
 
 MAX_TURNS = 4
 SURE = 2.5
+CLEAR = 1.5
 CUE = 3.0
 """What a stock phrase of delay adds to the odds that nothing is decided yet."""
 MAX_COURTESY_WORDS = 8
@@ -63,7 +64,7 @@ def read_outcome(question: Question, lines: Sequence[Line], about: str) -> Answe
         verdict, strength = _judge(about, " ".join(each.text for each in turn), claim)
         if verdict and (faint is None or strength > faint[1]):
             faint = verdict, strength, turn
-        if verdict and strength > SURE:
+        if verdict and strength > CLEAR:
             break
     if faint is None or faint[0] is Verdict.PENDING:
         return None
@@ -146,7 +147,7 @@ def _judge(about: str, text: str, claim: str) -> tuple[Verdict | None, float]:
     """Refusals and delays are said outright. A yes is often only implied by what gets arranged."""
     premise = f"{about}. The assistant replies: {text}"
     stated, says_no = entailment_odds(premise, [claim, "The assistant says no."])
-    if stated > SURE and says_no < 0:
+    if stated > SURE and says_no < 0 and not _DELAY.search(text):
         return Verdict.YES, stated
     arranged, *waiting = entailment_odds(
         premise,
@@ -157,7 +158,7 @@ def _judge(about: str, text: str, claim: str) -> tuple[Verdict | None, float]:
         ],
     )
     pending = max(waiting) + CUE * bool(_DELAY.search(text))
-    if pending > max(0, stated, says_no - 1):
+    if pending > max(0, min(stated, SURE), says_no - 1):
         return Verdict.PENDING, SURE + pending
     yes, no = max(stated, arranged - 1), says_no + 2 * bool(_REGRET.search(text))
     if no > -2 and no - yes > SURE:
