@@ -16,7 +16,7 @@ WIDTH, HEIGHT = 720, 440
 MARGIN, GAP = 14, 1.5
 MIN_UMAP_POINTS = 20
 """With fewer, UMAP has no neighbourhoods to keep, and is not worth the seconds it takes to load."""
-LABEL_CHARACTERS = {1: 24, 2: 15}
+LABEL_CHARACTERS = {1: 24, 3: 12}
 """In each line, by the number of lines."""
 CHARACTER_WIDTH, LINE_HEIGHT = 5.8, 13
 

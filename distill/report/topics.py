@@ -76,14 +76,14 @@ def topics_of(holdings: Holdings) -> Topics | None:
     leaves = sorted((node for node in nodes if not node.children), key=lambda node: -node.size)
     vectors = holdings.vectors("topic")
     parents = vectors[[(leaf.parent or leaf).row for leaf in leaves]]
-    radii = placement.radii([leaf.size for leaf in leaves], cover=0.42, largest=72)
+    radii = placement.radii([leaf.size for leaf in leaves], cover=0.42, largest=84)
     flat = placement.project(vectors[[leaf.row for leaf in leaves]] + PARENT_PULL * parents)
     points = placement.spread(flat, radii)
     places = np.column_stack([points, radii.round(1)]).tolist()
     return Topics(
         roots=roots,
         discs=[Disc(leaf, *place) for leaf, place in zip(leaves, places, strict=True)],
-        labels=placement.labels([leaf.title for leaf in leaves], points, MAX_LABELS, lines=2),
+        labels=placement.labels([leaf.title for leaf in leaves], points, MAX_LABELS, lines=3),
         shown=len(nodes),
         total=len(memories),
     )
