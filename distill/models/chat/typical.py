@@ -17,16 +17,16 @@ class Use(NamedTuple):
 
 
 USES: dict[str, Use] = {
-    "check_insight": Use(0.010, 6, 0, 0.00),
-    "gather_events": Use(0.048, 12, 3, 0.00),
+    "check_insight": Use(0.010, 2, 0, 0.00),
+    "gather_events": Use(0.038, 4, 1, 0.22),
     "identify_entities": Use(0.048, 55, 9, 0.00),
     "label_shared_topic": Use(0.019, 1, 2, 0.37),
-    "read_cards": Use(0.431, 1078, 426, 0.00),
-    "reconcile": Use(0.173, 551, 12, 0.00),
-    "reflect": Use(0.048, 142, 2, 0.00),
-    "summarise_community": Use(0.048, 30, 21, 0.00),
+    "read_cards": Use(0.431, 1078, 255, 0.00),
+    "reconcile": Use(0.173, 339, 8, 0.06),
+    "reflect": Use(0.048, 72, 1, 0.82),
+    "summarise_community": Use(0.048, 30, 23, 0.00),
     "summarise_conversation": Use(0.182, 1005, 224, 0.00),
-    "summarise_topic": Use(0.278, 1127, 227, 0.17),
+    "summarise_topic": Use(0.268, 1092, 261, 0.20),
 }
 """As `python -m benchmarks.chat_cost --typical` prints them for LoCoMo."""
 RARE = Use(0.01, 10, 2)
