@@ -21,6 +21,8 @@ TIGHT = 1.5
 """A budget is tight if this many words are relevant for each of its tokens."""
 ADVICE_SHARE = 0.4
 """The most that a rule, statistic or strategy may take from what fits the query better."""
+STATISTIC_MARGIN = 0.9
+"""A rule may go with a personal answer. A statistic has to be about as good an answer itself."""
 SHARED_TOPICS = 3
 
 Line = tuple[Memory, str]
@@ -85,7 +87,8 @@ def _recalled(
     if not ranking.relevant.any():
         return [], []
     count = min(MIN_PASSAGES + int(budget * PASSAGES_PER_TOKEN), MAX_PASSAGES)
-    words = int(ranking.collection.rows["words"][ranking.relevant].sum())
+    said = ranking.relevant & ranking.collection.of_kind("passage")
+    words = int(ranking.collection.rows["words"][said].sum())
     page, offers = Page(budget), Offers(ranking, count, tight=words > TIGHT * budget)
     fill(page, offers, query, [memory.text for memory, _ in others])
     return page.laid_out()
@@ -103,6 +106,8 @@ def _advice(rankings: list[Ranking], budget: int) -> list[Line]:
         ]
         if hit := max(fitting, key=lambda each: each.score or 0, default=None):
             line = f"- {as_data(hit.text)}"
+            if hit.kind == "statistic" and (hit.score or 0) < STATISTIC_MARGIN * best_overall:
+                continue
             if cost(line) <= budget * (1 if hit.score == best_overall else ADVICE_SHARE):
                 lines.append((hit, line))
                 budget -= cost(line)

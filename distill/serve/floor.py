@@ -23,7 +23,7 @@ def bar(floor: float, query: str, size: int, speakers: list[str] | None) -> floa
     if all(map(is_small_word, _WORD.findall(query))):  # "thanks!" is very like a past "thanks!"
         return math.inf
     if speakers is None:  # a rule that does not apply misleads, however few rules there are
-        return _scaled(floor, max(size, USUAL_SIZE // 2))
+        return _scaled(floor, max(size, USUAL_SIZE // 3))
     names_one = not set(terms(" ".join(speakers))).isdisjoint(terms(query))
     is_personal = names_one or _FIRST_PERSON.search(_IMPERSONAL.sub("", query))
     return _scaled(floor, size) * (ABOUT_THE_USER if is_personal else 1)

@@ -81,8 +81,9 @@ class Offers:
     def _fact(self, row: int) -> Offer:
         if row not in self._facts:
             memory = self._collection.memory(row)
-            dated = memory.kind == "conversation" and memory.valid_from
-            text = f"{dated:%Y-%m-%d}: {memory.text}" if dated else memory.text
+            text = memory.text
+            if memory.kind == "conversation" and (day := memory.valid_from):
+                text = text if f"{day.date()}" in text else f"{day.date()}: {text}"
             self._facts[row] = self._offer(memory, text, (row, 0), "")
         return self._facts[row]
 

@@ -8,6 +8,7 @@ import numpy as np
 from distill.memory import Memory, Source
 from distill.serve.collection import Collection, Mask
 from distill.serve.floor import bar
+from distill.serve.layout import Flag
 from distill.serve.narrowing import narrowed
 from distill.serve.options import Options
 from distill.serve.periods import periods_in
@@ -19,8 +20,12 @@ from distill.serve.vectors import Scores
 PERSONAL = ("card", "event", "preference", "insight")
 CONCLUSIONS = ("statistic", "rule")
 ADVICE = (*CONCLUSIONS, "strategy")
-SUPPORT = 0.1
-"""A memory that only adds to a better one needs this share of the best one's relevance."""
+SUPPORT = 0.6
+"""Another conversation or fact is shown if it matches by this times the square of the best."""
+EXACT_MATCH = 0.6
+"""A match that leaves no doubt. An identifier takes it far higher."""
+OPEN_IMPORTANCE = 0.5
+"""Added for what is still open: "my trip" is the coming one."""
 CONCLUSION_BONUS = 0.3
 """A count or a rule answers a question, where a topic only shares its subject."""
 STANDING_WEIGHT = 0.5
@@ -51,8 +56,10 @@ class Ranking:
         reaches = self.allowed & (self.relevance.match >= self.bar)
         if self.collection.user is None or not reaches.any():
             return reaches
-        least = SUPPORT * min(self.relevance.score[reaches].max(), 0.5)  # an identifier adds 1
-        supports = (self.relevance.score >= least) & ~self.collection.of_kind(*ADVICE)
+        # The more exactly the query is answered, the more it takes for another subject to matter.
+        best = min(self.relevance.match[reaches].max(), EXACT_MATCH)
+        subject = self.collection.turns.best_of_conversation(self.relevance.match)
+        supports = (subject >= SUPPORT * best**2) & ~self.collection.of_kind(*ADVICE)
         return reaches | (self.allowed & supports)
 
 
@@ -114,7 +121,8 @@ def _weighted(collection: Collection, score: Scores, options: Options, now: floa
     rows = collection.rows
     age_days = np.maximum((np.nan if now is None else now) - rows["start"], 0) / 86_400
     recency = np.nan_to_num(0.5 ** (age_days / options.half_life_days))
-    personal = options.recency_weight * recency + options.importance_weight * rows["importance"]
+    importance = rows["importance"] + OPEN_IMPORTANCE * collection.flagged(Flag.OPEN)
+    personal = options.recency_weight * recency + options.importance_weight * importance
     score = score * (1 + CONCLUSION_BONUS * collection.of_kind(*CONCLUSIONS))
     score *= 1 + STANDING_WEIGHT * (rows["importance"] - 0.5) * collection.of_kind("strategy")
     total = options.relevance_weight * score + personal * collection.of_kind(*PERSONAL)

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from distill.serve.excerpts import details
 from distill.serve.offers import Offer, Offers
 from distill.serve.page import Page
+from distill.serve.search import PERSONAL
 from distill.serve.words import terms
 
 SHARPNESS = 6.0
@@ -25,9 +26,10 @@ TIGHT_FACT_BONUS = 0.5
 """A distilled fact stands alone and is current, but what was said holds more for its length."""
 LINE_TOKENS = 10
 """Added to a line's length, so that a whole sentence beats a few fragments."""
-LEADING_FACTS = 2
+LEADING_FACTS = 3
 LEAD_MARGIN = 0.1
 TIGHT_LEADING_SHARE = 0.2
+"""What leading facts may take of a tight budget, besides an insight, which no message holds."""
 LEADING_PASSAGES = 2
 MIN_NOVELTY = 0.25
 """An offer is a duplicate if less than this share of what it tells is new."""
@@ -40,6 +42,7 @@ def fill(page: Page, offers: Offers, query: str, known: Iterable[str]) -> None:
     if not offers.all:
         return
     told = {detail for text in known for detail in details(text)}
+    quoted: list[str] = []
     asked = set(terms(query)).difference(offers.speakers)
     worth = _worth(offers.all) | dict.fromkeys(offers.speakers, 0.0)
     best = max(offer.score for offer in offers.all)
@@ -48,8 +51,14 @@ def fill(page: Page, offers: Offers, query: str, known: Iterable[str]) -> None:
     def take(offer: Offer, min_novelty: float) -> None:
         tells = offer.wording.details
         new = sum(weight for detail, weight in tells.items() if detail not in told)
-        if new > min_novelty * sum(tells.values()) and page.add(offer):
+        if new <= min_novelty * sum(tells.values()):
+            return
+        is_summary = not offer.is_excerpt and offer.memory.kind not in PERSONAL
+        if is_summary and any(sentence in offer.wording.text for sentence in quoted):
+            return
+        if page.add(offer):
             told.update(tells)
+            quoted.extend([offer.wording.text] if offer.is_excerpt else [])
             for update in offer.updates:
                 take(update, 0)
 
@@ -82,9 +91,9 @@ def fill(page: Page, offers: Offers, query: str, known: Iterable[str]) -> None:
 def _leading_facts(offers: Offers, best: float, budget: int) -> Iterator[Offer]:
     """Facts that answer the query outright, each with its rivals and companions."""
     left = budget * TIGHT_LEADING_SHARE if offers.tight else budget
-    for fact in offers.facts[:LEADING_FACTS]:
-        if fact.score < best - LEAD_MARGIN:
-            continue
+    leading = [fact for fact in offers.facts[:LEADING_FACTS] if fact.score >= best - LEAD_MARGIN]
+    yield from [fact for fact in leading if fact.memory.kind == "insight"][:1]
+    for fact in leading:
         for bundle in ([fact, *offers.rivals(fact)], offers.companions(fact)):
             size = sum(offer.wording.tokens for offer in bundle)
             if size <= left or not offers.tight:

@@ -125,6 +125,8 @@ ANA = [
          dates=["2025-11-20"]),
     memory("event", "ana", "lima", "Trip to Lima: a flight and a room.", "2025-03-01",
            parts=["card-flight", "card-hotel"]),
+    memory("insight", "ana", "visa", "Risk: the visa for the trip to Lima is not yet granted.",
+           "2025-03-01", premises=["card-flight"]),
 ]
 FRIENDS = [
     *talk("pair", "one", "2025-01-05", "I started pottery classes.", "I started rowing classes.",

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from distill.text import count_tokens
-from tests.serve.library import publish, talk
+from tests.serve.library import ANA, publish, talk
 
 OFF_TOPIC = (Path(__file__).parents[2] / "benchmarks" / "off_topic.txt").read_text().splitlines()
 
@@ -48,6 +48,17 @@ def test_the_parts_of_an_event_stand_together(snapshot):
     ids = snapshot.context("Cancel my trip to Lima", "ana", 300).ids
     start = ids.index("event-lima")
     assert set(ids[start + 1 : start + 3]) == {"card-flight", "card-hotel"}
+
+
+def test_an_insight_is_shown_however_much_was_said(tmp_path):
+    plans = [f"On day {n} of my trip to Lima I will visit museum number {n}0." for n in range(40)]
+    reader = publish(tmp_path, [*ANA, *talk("ana", "plans", "2025-03-02", *plans)])
+    assert "insight-visa" in reader.context("Any risk for my trip to Lima?", "ana", 120).ids
+
+
+def test_an_exact_answer_leaves_other_subjects_out(snapshot):
+    text = snapshot.context("What is wrong with my fridge?", "ana").recalled
+    assert "rattles" in text and "Skoda" not in text and "cats" not in text
 
 
 def test_what_has_changed_is_never_passed_off_as_current(snapshot):
