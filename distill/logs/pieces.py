@@ -51,6 +51,8 @@ class Piece:
     """Every file that it was found in."""
     ordinal: int = 0
     """Its place in its conversation and file, if it has neither an id nor a time."""
+    may_be_cut: bool = False
+    """Whether it ended its file without a newline, and so may have been half written."""
     recipe: str = ""
     """Stands for the settings that it was read with."""
     reading: str = ""

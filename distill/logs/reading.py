@@ -70,6 +70,7 @@ def _read_member(member: Member, settings: LogSettings, allowance: Allowance) ->
                 ) from None
             if isinstance(content, Piece):
                 content.file, content.line = member.name, line
+                content.may_be_cut = context.is_unended and content.kind == "row"
                 if content.thread and not (content.at or content.id):
                     undated[content.user, content.thread] += 1
                     content.ordinal = undated[content.user, content.thread]
@@ -115,6 +116,7 @@ def _values(member: Member, context: Context, allowance: Allowance) -> Iterator[
         )
     last: Any = None
     for line, last in values:
+        context.is_unended = stream.is_unended
         yield line, last
     if stream.is_cut and not (isinstance(last, Unreadable) and last.reason == "unfinished"):
         yield stream.line, Unreadable("unfinished")

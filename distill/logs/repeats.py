@@ -1,11 +1,14 @@
 """Telling a piece that was read before from a new one that says the same."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from distill.logs.alignment import alike
 from distill.logs.pieces import Piece
+
+_UNSURE_END = re.compile(r"(?s)\[.*|[^\x00-\x7f]{1,3}$")  # from a mask on, or half a character
 
 
 def without_repeats(old: Iterable[Piece], new: Iterable[Piece]) -> list[Piece]:
@@ -15,7 +18,7 @@ def without_repeats(old: Iterable[Piece], new: Iterable[Piece]) -> list[Piece]:
     kept: dict[tuple[object, ...], list[Piece]] = defaultdict(list)
     for piece in old:
         again = places.get((piece.file, piece.line, piece.kind, piece.trace))
-        if not (again and _is_read_anew(piece, again)):
+        if not (again and (_is_read_anew(piece, again) or _is_finished_by(piece, again))):
             kept[_key(piece)].append(piece)
     unmatched: dict[tuple[object, ...], list[int]] = {}
     for piece in new:
@@ -95,6 +98,16 @@ def _is_read_anew(old: Piece, new: Piece) -> bool:
     return is_same_id and all(
         alike(replace(a, role=b.role), b) for a, b in zip(before, after, strict=True)
     )
+
+
+def _is_finished_by(old: Piece, new: Piece) -> bool:
+    """Whether the old row is the beginning of the new one."""
+    if not old.may_be_cut or (_key(old) == _key(new) and _says_the_same(old, new)):
+        return False
+    before, after = old.reply[-1], new.reply[-1]
+    start = _UNSURE_END.sub("", before.content)
+    is_same_row = before.role == after.role and (old.at in (None, new.at) or alike(before, after))
+    return is_same_row and after.content.startswith(start)
 
 
 def _merged(old: Piece, new: Piece) -> Piece:

@@ -72,7 +72,7 @@ def csv_records(name: str, stream: TextStream, layout: Layout, limit: int) -> It
             yield line, row
         elif not any(map(str.strip, row)) or row == cells:  # joined files repeat the header
             continue
-        elif len(row) < width and stream.ended and not stream.held and stream.text[-1:] != "\n":
+        elif len(row) < width and stream.is_unended:
             yield line, Unreadable("unfinished")
         elif len(row) < width or any(map(str.strip, row[len(header) :])):
             yield line, Unreadable("bad_row")

@@ -30,6 +30,11 @@ class TextStream:
     def held(self) -> int:
         return len(self.text) - self.at
 
+    @property
+    def is_unended(self) -> bool:
+        """Whether all is read, and the last line had no newline."""
+        return self.ended and not self.held and self.text[-1:] != "\n"
+
     def fill(self) -> bool:
         """Hold more, doubling so that a long record takes linear time. False at the end."""
         if self.ended:

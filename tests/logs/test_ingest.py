@@ -127,6 +127,15 @@ def test_a_half_written_line_is_picked_up_the_next_night(store, pack):
     assert set(store.said) == {"ana", "bo"}
 
 
+def test_a_half_written_row_is_replaced_by_the_whole_one(store):
+    path = store.folder / "log"
+    content = "chat_id,user_id,role,text\nc,ana,user,Hi\nc,ana,user,I live in Köln\n".encode()
+    for end in (-11, -4, -1, None):
+        path.write_bytes(content[:end])
+        store.ingest(path)
+    assert store.said == {"ana": ["Hi", "I live in Köln"]}
+
+
 def test_past_the_share_of_rejects_the_run_fails_every_time_and_stores_nothing(store):
     path = write_log(store.folder / "log", [ANA, *[{"what": 1}] * 10])
     for _ in range(2):

@@ -18,6 +18,8 @@ class Context:
         self.roles = ROLES | {name.casefold(): role for name, role in settings.roles.items()}
         self.remembered: dict[str, Any] = {}
         """What a reader keeps from one record of the file to the next."""
+        self.is_unended = False
+        """Whether the record is the file's last, with no newline after it."""
         self._paths = settings.fields.model_dump(exclude_none=True)
         self._zone = UTC if settings.timezone == "UTC" else ZoneInfo(settings.timezone)
 

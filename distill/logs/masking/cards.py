@@ -7,7 +7,8 @@ from distill.logs.masking.patterns import OTHER_NUMBER, Span, whole_words
 
 NEARBY_CHARS = 60
 _NUMBER = re.compile(
-    r"(?<![A-Za-z\d+])(?<!\d[ .-])(?:\d{13,19}|\d{4}([ .\u00a0-]| - )(?:\d{4}\1\d{4}\1\d{4}"
+    r"(?<![A-Za-z\d+])(?<!\d[ .-])(?:(?<![a-z]-)\d{13,19}"
+    r"|\d{4}([ .\u00a0-]| - )(?:\d{4}\1\d{4}\1\d{4}"
     r"(?:\1\d{3}(?=\D{0,9}$))??|\d{6}\1\d{4,5}))(?![A-Za-z\d]|[.-]\d)"
 )
 _ISSUED = re.compile(r"(?:4\d|5[1-5]|2[2-7]|6[0245]|35)\d{14}|3[47]\d{13}|3[068]\d{12}|62\d{15,17}")

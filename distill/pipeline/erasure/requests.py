@@ -29,7 +29,8 @@ def bury(
         if memory := request.target.get("memory"):
             problem = _bury_memory(tombstones, warehouse, user, memory)
         elif conversation := request.target.get("conversation"):
-            problem = _bury_conversation(tombstones, warehouse, user, conversation)
+            ids = settings.logs.ids_of(user) if user else set()
+            problem = _bury_conversation(tombstones, warehouse, ids, conversation)
         else:
             assert user, "the inbox refuses an erasure that names nothing"
             # A stored conversation must go even if its log dated it in the future.
@@ -46,13 +47,13 @@ def bury(
 
 
 def _bury_conversation(
-    tombstones: Tombstones, warehouse: Warehouse, user: str | None, conversation: str
+    tombstones: Tombstones, warehouse: Warehouse, ids: set[str], conversation: str
 ) -> str | None:
     rows = warehouse.rows("SELECT user_id FROM conversations WHERE id = ?", conversation)
-    owners = [owner for (owner,) in rows if user in (None, owner)]
+    owners = [owner for (owner,) in rows if owner in ids or not ids]
     if len(owners) > 1:
         return f"{len(owners)} users have a conversation {conversation!r}: say whose, with --user."
-    for owner in [user] if user else owners:
+    for owner in sorted(ids) or owners:
         tombstones.bury_conversation(owner, conversation)
     return None if owners else f"No conversation {conversation!r} is stored."
 
