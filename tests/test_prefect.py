@@ -55,25 +55,31 @@ def test_a_worker_carries_out_the_deployments_and_nothing_leaves_the_machine(tmp
     place = {"env": environment, "cwd": workspace}
 
     def ask(route, body=None):
+        """Asks until it is answered: a server on SQLite gives 503 while its database is busy."""
         data = None if body is None else json.dumps(body).encode()
         request = urllib.request.Request(api + route, data, {"Content-Type": "application/json"})
-        with suppress(OSError), urllib.request.urlopen(request) as response:
-            return json.load(response)
-        return None
+
+        def answer():
+            with suppress(OSError), urllib.request.urlopen(request) as response:
+                return [json.load(response)]
+            return None
+
+        return wait_until(answer)[0]
 
     def carry_out(deployment, **parameters):
         id_ = ask(f"/deployments/name/distill-{deployment}/{deployment}")["id"]
-        run = ask(f"/deployments/{id_}/create_flow_run", {"parameters": parameters})["id"]
+        order = {"parameters": parameters, "idempotency_key": "once"}
+        run = ask(f"/deployments/{id_}/create_flow_run", order)["id"]
         ended = {"COMPLETED", "FAILED", "CRASHED"}
         wait_until(lambda: ask(f"/flow_runs/{run}")["state_type"] in ended, seconds=400)
         return ask(f"/flow_runs/{run}")["state"]
 
     server = ("server", "start", "--host", "127.0.0.1", "--port", port, "--no-ui")
     with running(PREFECT, *server, **place):
-        wait_until(lambda: ask("/health"))
+        ask("/health")
         quick = environment | {"PREFECT_WORKER_QUERY_SECONDS": "1"}
         with running(PREFECT, *WORKER, env=quick, cwd=tmp_path):
-            wait_until(lambda: ask("/work_pools/distill"))
+            ask("/work_pools/distill")
             subprocess.run([PREFECT, "--no-prompt", "deploy", "--all"], check=True, **place)
             nightly = carry_out("nightly")
             paused = carry_out("backfill", paths=[str(old)], end="2024-12-31", max_hours=0)
