@@ -3,6 +3,8 @@
 import json
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from tests.personal.support import Known, said, talk
 
@@ -106,3 +108,18 @@ def test_an_unreadable_language_is_reported():
     assert known.memories == []
     assert known.results["cards"].dropped["language_not_read"] == 1
     assert "cannot read" in known.results["cards"].notes[0]
+
+
+FRAGMENTS = (
+    *"I my we she it is not and but so if never please love remember forget that".split(),  # noqa: SIM905
+    *("sister", "Ada", "$40", "AB-1234", "a@b.co", "next Friday", "31 May", "here", "first day at"),
+    *",.?!:;()[]\"'’-—\n😀",
+)
+MESSAGES = st.lists(st.sampled_from(FRAGMENTS), min_size=1, max_size=12).map(" ".join)
+
+
+@settings(derandomize=True, max_examples=60, deadline=None)
+@given(st.lists(MESSAGES, min_size=1, max_size=3))
+def test_any_text_is_read_without_a_fault_and_quoted_exactly(turns):
+    for memory in said(*turns).memories:
+        assert all(each.quote in turns[int(each.message_id[1:]) - 1] for each in memory.sources)

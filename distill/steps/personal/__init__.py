@@ -13,7 +13,7 @@ from distill.steps.step import Step, UserStep
 STEPS: tuple[Step, ...] = (
     UserStep(
         name="cards",
-        version=2,
+        version=3,
         distil=distil_cards,
         jobs=(ReadCards, Reconcile),
         actions=ACTIONS,

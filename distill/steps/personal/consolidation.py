@@ -139,8 +139,9 @@ def _weigh_choice(choice: Observation, bears_on: Sequence[tuple[Belief, Relation
 
 
 def _are_distinct(one: Observation, other: Observation) -> bool:
-    ours, theirs = set(codes(one.text)), set(codes(other.text))
-    return bool(ours - theirs and theirs - ours)
+    """Two codes or two dates mean two things, even if a vaguer statement resembles both."""
+    pairs = (codes(one.text), codes(other.text)), (one.dates, other.dates)
+    return any(set(ours) - set(theirs) and set(theirs) - set(ours) for ours, theirs in pairs)
 
 
 def _details(observation: Observation) -> frozenset[str]:

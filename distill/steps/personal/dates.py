@@ -273,4 +273,4 @@ _RULES: list[tuple[str, Resolver, bool]] = [
     (_NEAR, _near_day, True),
     (rf"(?<!the ){_SHIFT} (?P<unit>weekend|week|month|year)", _neighbouring, True),
 ]
-_GRAMMAR = [(re.compile(rf"\b{rule}\b", re.I), *rest) for rule, *rest in _RULES]
+_GRAMMAR = [(re.compile(rf"\b{rule}\b", re.I), how, relative) for rule, how, relative in _RULES]

@@ -18,7 +18,7 @@ def habits(
 ) -> list[Belief]:
     """A belief for each phrase that the values of enough of a person's own choices share."""
     choices = defaultdict[tuple[str, tuple[str, ...]], list[Observation]](list)
-    spelling = {}
+    spelling: dict[tuple[str, ...], str] = {}
     for each in found:
         if each.claim.kind == "choice" and each.relationship == SELF:
             for phrase in _phrases(each.claim.value):

@@ -66,6 +66,7 @@ _FILLER = re.compile(
     r"|hmm?"
     r"|huh|hey|hi|hello|yes|yeah|yep|yup|nah|nope|lol|wow|ugh|wait|sorry|thanks|cool|great|sure"
     r"|oops"
+    r"|since (?:we|our) last \w+|in the meantime|speaking of which"
     r"|by the way|guess what|just so you know|for context|for the record|to be honest|tbh|wait no"
     r"|ah no|oh no|no(?=,| i\b| my\b| the\b)|right(?=,)|perfect(?=,)|good(?=,))\b[\s,!.:;-]*)+",
     re.I,

@@ -73,7 +73,8 @@ def _remeasures(
     )
     if now.unit in ("date", "clock", "code"):
         is_moved = is_announced and bool(MOVED.search(now.segment) or " new " in now.segment)
-        is_plan = not old.subject.startswith("life.")
+        is_ahead = now.unit == "date" and was.value >= (old.day or "")
+        is_plan = is_ahead or not old.subject.startswith("life.")
         return is_moved and is_nested and is_plan and (now.unit != "code" or ours == theirs)
     is_counted = now.unit not in _UNCOUNTED
     if is_announced:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from distill.steps.personal.claims import SELF, UNKNOWN, Claim, Kind, Turn
 from distill.steps.personal.dates import mentions_date
-from distill.steps.personal.grammar import has_finite_verb, is_imperative
+from distill.steps.personal.grammar import has_finite_verb, is_imperative, lemmas
 from distill.steps.personal.local.answers import bare_answer, label_asked_for
 from distill.steps.personal.local.choices import own_options
 from distill.steps.personal.local.classifier import Odds, classifier, likeliest
@@ -189,21 +189,22 @@ def _answer(clause: Clause, odds: Odds, scene: Scene) -> Claim | None:
     label = label_asked_for(question) or (scene.topic if re.search(r"\bit$", question) else None)
     person = scene.cast.owner_of(f"{question} {answer}")
     is_personal = person != ONESELF or re.search(r"\b(?:your?|any)\b", question, re.I)
-    is_detailed = figures(answer) or names(answer) or (label and answer.istitle() and stems(answer))
-    if is_detailed:
-        is_wanted = label or is_personal or figures(answer)
+    is_name = answer.istitle() and stems(answer) and (label or not lemmas(answer))
+    if figures(answer) or names(answer) or is_name:
+        is_wanted = bool(label or is_personal or figures(answer) or (is_name and scene.is_service))
     else:
-        is_wanted = is_personal and stems(answer) and odds["chatter"] < (0.7 if label else 0.2)
-        is_wanted = is_wanted and not re.match(r"(?:i|we|no|not|none)\b", answer, re.I)
-    if (
-        not is_wanted
-        or (stems(answer) and stems(answer) <= stems(label or "") and not figures(answer))
-        or (likeliest(odds) == "choice" and not label and not codes(answer))
-    ):
+        says_something = stems(answer) and not re.match(r"(?:i|we|no|not|none)\b", answer, re.I)
+        is_wanted = bool(is_personal and says_something) and odds["chatter"] < (
+            0.7 if label else 0.2
+        )
+    repeats_question = stems(answer) and stems(answer) <= stems(label or "") and not figures(answer)
+    is_order = likeliest(odds) == "choice" and not label and not codes(answer)
+    if not is_wanted or repeats_question or is_order:
         return None
     told = retold(answer, scene.speaker, scene.listener)
     if label:
-        label = re.sub(r"^(?:(?:his|her|their|[\w-]+'s) )+", "", label).replace("your ", "their ")
+        owners = r"his|her|their" if person == ONESELF else r"his|her|their|[\w-]+'s"
+        label = re.sub(rf"^(?:(?:{owners}) )+", "", label).replace("your ", "their ")
         text = f"{person.called(scene.speaker)}'s {label}: {told}"
     else:
         text = f'asked "{question}?", {scene.speaker} answered: {told}'
