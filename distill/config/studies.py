@@ -141,9 +141,9 @@ class DiscoverySettings(Section):
 
     mode: Literal["auto", "always", "never"] = "auto"
     """With "auto", studies are looked for only while none is declared."""
-    max_studies: int = Field(default=6, ge=1)
+    max_studies: int = Field(default=4, ge=1)
     """How many of the largest groups of similar conversations are looked into."""
-    max_cases: int = Field(default=250, ge=3)
+    max_cases: int = Field(default=120, ge=3)
     """A discovered study reads at most this many of its latest cases. Adopt it to read all."""
     min_similarity: float = Field(default=0.55, ge=0, le=1)
     """How alike the openings of conversations must be to form a group."""

@@ -32,10 +32,10 @@ _ACCENT = re.compile("[\u0300-\u036f]")
 
 
 def plain(value: object) -> str:
-    """The form in which values are compared: whatever their case, accents and spacing."""
+    """The form in which values are compared: whatever their case, accents, spaces and full stop."""
     text = str(int(value) if isinstance(value, float) and value.is_integer() else value)
     text = _ACCENT.sub("", unicodedata.normalize("NFKD", text))
-    return " ".join(text.casefold().replace("_", " ").split())
+    return " ".join(text.casefold().replace("_", " ").split()).removesuffix(".")
 
 
 def holds(condition: Condition, case: Mapping[str, Value]) -> bool | None:

@@ -1,5 +1,6 @@
 """Ranking a user's memories and the shared ones together."""
 
+import re
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -31,6 +32,18 @@ CONCLUSION_BONUS = 0.3
 STANDING_WEIGHT = 0.5
 """How far a strategy's importance, which follows the runs that were given it, scales its score."""
 RERANKER_WEIGHT = 0.006
+
+# A study's rule and its statistics share their words, so the kind of question must choose.
+_VERDICT = re.compile(
+    r"\b(?:(?:can|could|may|will|would|do|does|am|are) (?:i|we|you|my|our|the|an?|s?he|they)"
+    r"|eligib\w+|qualif\w+|allowed|entitled|policy|rule)\b",
+    re.IGNORECASE,
+)
+_COUNT = re.compile(
+    r"\b(?:how (?:many|often)|ratio|share|percent\w*|proportion|average|median|usual\w*"
+    r"|typical\w*|most|common\w*|tend|statistics?)\b",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -87,7 +100,7 @@ def rank(
             collection = narrowed(collection, mask, query, k)
             mask = only.mask(collection)
         found = relevance(collection, query, replace(only, kinds=None).mask(collection))
-        scores = _weighted(collection, found.score, release.options, now)
+        scores = _weighted(collection, found.score, text, release.options, now)
         rankings.append(Ranking(collection, mask, found, scores, height))
     return rankings
 
@@ -117,13 +130,17 @@ def for_agents(memory: Memory) -> Memory:
     return replace(memory, sources=list[Source]()) if memory.user is None else memory
 
 
-def _weighted(collection: Collection, score: Scores, options: Options, now: float | None) -> Scores:
+def _weighted(
+    collection: Collection, score: Scores, text: str, options: Options, now: float | None
+) -> Scores:
     rows = collection.rows
     age_days = np.maximum((np.nan if now is None else now) - rows["start"], 0) / 86_400
     recency = np.nan_to_num(0.5 ** (age_days / options.half_life_days))
     importance = rows["importance"] + OPEN_IMPORTANCE * collection.flagged(Flag.OPEN)
     personal = options.recency_weight * recency + options.importance_weight * importance
-    score = score * (1 + CONCLUSION_BONUS * collection.of_kind(*CONCLUSIONS))
+    wants_a_verdict = _VERDICT.search(text) and not _COUNT.search(text)
+    answers = ("rule",) if wants_a_verdict else CONCLUSIONS
+    score = score * (1 + CONCLUSION_BONUS * collection.of_kind(*answers))
     score *= 1 + STANDING_WEIGHT * (rows["importance"] - 0.5) * collection.of_kind("strategy")
     total = options.relevance_weight * score + personal * collection.of_kind(*PERSONAL)
     return np.asarray(total, dtype=np.float32)

@@ -42,6 +42,15 @@ def test_a_broken_study_is_named_and_the_others_go_on(tmp_path):
     assert "metadata.jop" in call(tmp_path, "studies")
 
 
+@pytest.mark.parametrize(
+    ("query", "kind"),
+    [("My job is baker. Can I get the perk?", "rule"), ("How many bakers got perks?", "statistic")],
+)
+def test_the_kind_of_question_chooses_between_rule_and_statistic(tmp_path, query, kind):
+    _, snapshot = distil(tmp_path, LOG, SETTINGS + PERK)
+    assert snapshot.search(query, k=1)[0].kind == kind
+
+
 def test_too_few_users_each_keep_their_own(tmp_path):
     log = [talk(0, "granted", "ana", job="pilot"), talk(1, "no", "ana", job="baker")]
     _, snapshot = distil(tmp_path, [*log, talk(2, "no", "bo", job="spy")], SETTINGS + PERK)

@@ -36,7 +36,7 @@ def test_tables_are_read_as_people_save_them(tmp_path, content):
 
 
 def test_a_category_takes_its_commonest_or_its_declared_spelling(tmp_path):
-    table = "city,decision\nRome,a\nROME,a\nRome,b\nbig apple,b\n"
+    table = "city,decision\nRome,a\nROME.,a\nRome,b\nbig apple,b\n"
     fields = {"city": {"aliases": {"New York": ["Big Apple"]}}}
     assert read(tmp_path, table, fields=fields).columns["city"] == [*["Rome"] * 3, "New York"]
 

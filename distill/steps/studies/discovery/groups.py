@@ -48,6 +48,7 @@ def find_groups(
         if sample := _sample(openings, rows, min_users):
             centre = vectors[sample].mean(axis=0)
             reached = vectors @ centre >= (min_similarity - REACH) * np.linalg.norm(centre)
+            reached &= free
             reached[sample] = True
             members = [openings[row] for row in np.flatnonzero(reached)]
             groups.append(Group([openings[row] for row in sample], members))

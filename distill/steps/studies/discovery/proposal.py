@@ -18,8 +18,8 @@ from distill.steps.studies.discovery.describing import VERDICTS, Description, De
 
 FOUNDERS = 3
 """Only the first cases name a study, so that its name stays as more arrive."""
-MAX_FIELDS = 5
-MAX_CHARACTERS = 160
+MAX_FIELDS = 3
+MAX_CHARACTERS = 200
 SAME_FIELD = 0.7
 
 _SENSITIVE = lexicon.word_set("""
@@ -159,7 +159,7 @@ def _as_name(words: str) -> str:
 
 
 def _is_shareable(text: str, names: Collection[str]) -> bool:
-    return len(text) <= MAX_CHARACTERS + 48 and scrub(text, names) == text
+    return len(text) <= MAX_CHARACTERS and scrub(text, names) == text
 
 
 def _is_sensitive(name: str) -> bool:

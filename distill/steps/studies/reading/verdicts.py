@@ -147,7 +147,8 @@ def _judge(about: str, text: str, claim: str) -> tuple[Verdict | None, float]:
     """Refusals and delays are said outright. A yes is often only implied by what gets arranged."""
     premise = f"{about}. The assistant replies: {text}"
     stated, says_no = entailment_odds(premise, [claim, "The assistant says no."])
-    if stated > SURE and says_no < 0 and not _DELAY.search(text):
+    delays = bool(_DELAY.search(text))
+    if stated > SURE and says_no < 0 and not delays:
         return Verdict.YES, stated
     arranged, *waiting = entailment_odds(
         premise,
@@ -157,8 +158,8 @@ def _judge(about: str, text: str, claim: str) -> tuple[Verdict | None, float]:
             "The assistant will find out and answer later.",
         ],
     )
-    pending = max(waiting) + CUE * bool(_DELAY.search(text))
-    if pending > max(0, min(stated, SURE), says_no - 1):
+    pending = max(waiting) + CUE * delays
+    if pending > max(0, min(stated, SURE), 0 if delays else says_no - 1):
         return Verdict.PENDING, SURE + pending
     yes, no = max(stated, arranged - 1), says_no + 2 * bool(_REGRET.search(text))
     if no > -2 and no - yes > SURE:

@@ -34,6 +34,8 @@ class Ruling:
 
 
 def rule_on(cases: Cases, journal: Sequence[Entry], min_users: int, notes: list[str]) -> Ruling:
+    if OUTCOME not in cases.columns:
+        raise StudyError("it has no rule, because its outcome is left out")
     standing = Standing.of(cases, journal, notes)
     if standing.blocked:
         return Ruling("blocked")
@@ -62,8 +64,6 @@ def rule_on(cases: Cases, journal: Sequence[Entry], min_users: int, notes: list[
 
 
 def _eras(cases: Cases, min_users: int) -> list[Era]:
-    if OUTCOME not in cases.columns:
-        raise StudyError("it has no rule, because its outcome is left out")
     if cases.study.clauses:
         return [Era(None, stated_clauses(cases))]
     rows = sorted(voting_rows(cases), key=lambda row: cases.origins[row].at or EARLIEST)
