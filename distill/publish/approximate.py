@@ -22,7 +22,7 @@ def build_index(centred: Vectors) -> faiss.Index:
     rows, dimensions = centred.shape
     lists = min(2 * math.isqrt(rows), rows // SAMPLES_PER_LIST)
     index = faiss.index_factory(dimensions, f"IVF{lists},SQ8", faiss.METRIC_INNER_PRODUCT)
-    index.cp.max_points_per_centroid = SAMPLES_PER_LIST
+    faiss.extract_index_ivf(index).cp.max_points_per_centroid = SAMPLES_PER_LIST
     with one_thread():  # the same bytes, however many cores there are
         index.train(centred)
         index.add(centred)

@@ -87,7 +87,7 @@ def _citations(memories: Sequence[Memory]) -> Numbers:
         if memory.kind == "passage":
             for source in memory.sources:
                 passages[source.conversation_id, source.message_id].append(row)
-    pairs = set()
+    pairs: set[tuple[int, int]] = set()
     for row, memory in enumerate(memories):
         if memory.kind != "passage":
             for source in memory.sources:

@@ -63,7 +63,9 @@ def write_files(folder: Path, memories: Sequence[Memory], vectors: Vectors, mean
                 memories_end=lines.tell() + len(text),
                 block_start=out.tell(),
                 block_end=out.tell() + len(block),
-                crc=zlib.crc32(codes[row : row + len(own)], zlib.crc32(block, zlib.crc32(text))),
+                crc=zlib.crc32(
+                    codes[row : row + len(own)].data, zlib.crc32(block, zlib.crc32(text))
+                ),
             )
             lines.write(text)
             out.write(block)

@@ -96,7 +96,11 @@ class Collection:
 
     def similarities(self, query: Scores) -> Scores:
         """Each memory's cosine with a query, both measured from the encoder's centres."""
-        return self.vectors.products(query) / np.maximum(self.rows["radius"], 1e-6)
+        cosines: Scores = self._products(query) / np.maximum(self.rows["radius"], 1e-6)
+        return cosines
+
+    def _products(self, query: Scores) -> Scores:
+        return self.vectors.products(query)
 
 
 class Shortlist(Collection):
@@ -123,9 +127,8 @@ class Shortlist(Collection):
     def rarity(self, term: str) -> float:
         return self._whole.rarity(term)
 
-    def similarities(self, query: Scores) -> Scores:
-        products = self.vectors.products_of(query, self._chosen)
-        return products / np.maximum(self.rows["radius"], 1e-6)
+    def _products(self, query: Scores) -> Scores:
+        return self.vectors.products_of(query, self._chosen)
 
 
 @lru_cache(maxsize=256)

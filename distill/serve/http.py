@@ -121,7 +121,8 @@ def _memory_routes(snapshot: Snapshot) -> APIRouter:
     @router.post("/search")
     def search(body: Search) -> list[dict[str, Any]]:
         """The user's memories and the shared ones, best first."""
-        hits = snapshot.search(**body.model_dump() | {"now": body.now or datetime.now(UTC)})
+        now = body.now or datetime.now(UTC)
+        hits = snapshot.search(**body.model_dump(exclude={"now"}), now=now)
         return [hit.to_dict() for hit in hits]
 
     @router.post("/context")

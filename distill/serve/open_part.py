@@ -31,7 +31,7 @@ class OpenPart:
             self._lines = self._mapped(layout.MEMORIES)
             self._blocks = self._mapped(layout.BLOCKS)
             vectors, self._index = self._mapped(layout.VECTORS), self._faiss(layout.VECTORS)
-            self._codes = vectors[-self._index.ntotal * self._index.code_size :]
+            self._codes = vectors[-self._index.ntotal * self._index.sa_code_size() :]
             means = np.frombuffer(bytes(self._checked(layout.CENTRES)), "<f4")
             self._means = means.reshape(2, self._index.d)
             self._approximate = None
@@ -45,7 +45,7 @@ class OpenPart:
             return found
         if user == "" or (user or "") not in self._owners:  # "" stands for the shared memories
             return None
-        extent, size = Extent(*self._owners[user or ""]), self._index.code_size
+        extent, size = Extent(*self._owners[user or ""]), self._index.sa_code_size()
         lines = self._lines[extent.memories_start : extent.memories_end]
         content = self._blocks[extent.block_start : extent.block_end]
         codes = self._codes[extent.first_row * size : extent.end_row * size]

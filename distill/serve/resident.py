@@ -59,7 +59,7 @@ def latest_conversations(
     """Summaries of the conversations up to the end of `today`, the latest first."""
     starts = np.nan_to_num(collection.rows["start"], nan=-np.inf)
     rows = np.flatnonzero(allowed & collection.of_kind("conversation"))
-    found = []
+    found: list[Memory] = []
     for row in rows[np.argsort(starts[rows], kind="stable")[::-1]].tolist():
         if len(found) == count:
             break

@@ -95,7 +95,7 @@ def rank(
     rankings = []
     for collection, mask in allowed:
         speakers = None if collection.user is None else collection.block.speakers
-        height = bar(release.options.floor, text, np.count_nonzero(mask), speakers)
+        height = bar(release.options.floor, text, int(mask.sum()), speakers)
         if k is not None and release.options.approximate and collection.vectors.approximate:
             collection = narrowed(collection, mask, query, k)
             mask = only.mask(collection)

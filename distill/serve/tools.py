@@ -96,7 +96,7 @@ class Toolbox:
         self._snapshot, self._user, self._now = snapshot, user, now
 
     @property
-    def schemas(self) -> list[dict[str, Any]]:
+    def schemas(self) -> list[Any]:
         """For `tools=` in a chat completion."""
         return deepcopy(list(SCHEMAS))
 
@@ -131,7 +131,7 @@ class Toolbox:
 
 def listing(memories: Sequence[Memory]) -> str:
     """Memories as fenced lines with their ids, up to a size that cannot flood a prompt."""
-    lines, left = [], MAX_RESULT_TOKENS
+    lines, left = list[str](), MAX_RESULT_TOKENS
     for number, memory in enumerate(memories):
         line = f"[{memory.id}] {describe(memory)}"[: 4 * MAX_RESULT_TOKENS]
         left -= cost(line)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import Any
 
 import faiss
 import numpy as np
@@ -12,6 +13,8 @@ from distill.errors import SnapshotError
 
 Rows = NDArray[np.int64]
 Scores = NDArray[np.float32]
+
+_faiss: Any = faiss  # its stubs lack the arguments that its Python layer adds
 
 ROWS_AT_ONCE = 2048
 """FAISS sorts what it returns, which is wasted here and dearer the more there is."""
@@ -35,7 +38,7 @@ class VectorRange:
         direction, products = self._direction(query), np.zeros(self.count, dtype=np.float32)
         for start in range(0, self.count, ROWS_AT_ONCE):
             first, count = self.first_row + start, min(ROWS_AT_ONCE, self.count - start)
-            only = faiss.SearchParameters(sel=faiss.IDSelectorRange(first, first + count))
+            only = _faiss.SearchParameters(sel=faiss.IDSelectorRange(first, first + count))
             with one_thread():
                 found, rows = self.index.search(direction[None], count, params=only)
             products[rows[rows >= 0] - self.first_row] = found[rows >= 0]
@@ -54,9 +57,9 @@ class VectorRange:
         assert self.approximate is not None
         share = max(PROBED_SHARE, MIN_PROBED_ROWS / np.count_nonzero(allowed))
         bits = np.packbits(allowed, bitorder="little")
-        options = faiss.SearchParametersIVF(
-            sel=faiss.IDSelectorBitmap(bits),
-            nprobe=max(1, round(min(share, 1) * self.approximate.nlist)),
+        options = _faiss.SearchParametersIVF(
+            sel=_faiss.IDSelectorBitmap(bits),
+            nprobe=max(1, round(min(share, 1) * _faiss.extract_index_ivf(self.approximate).nlist)),
         )
         with one_thread():
             rows: Rows = self.approximate.search(self._direction(query)[None], k, params=options)[1]
@@ -68,8 +71,9 @@ class VectorRange:
                 f"The snapshot was made with another encoder: its vectors have {self.index.d} "
                 f"dimensions, and the query's has {len(query)}. Run `distill run` to publish again."
             )
-        direction = query - self.means[0]
-        return direction / np.float32(max(float(np.linalg.norm(direction)), 1e-6))
+        direction: Scores = query - self.means[0]
+        direction /= max(float(np.linalg.norm(direction)), 1e-6)
+        return direction
 
 
 @contextmanager
