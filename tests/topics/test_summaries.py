@@ -5,6 +5,7 @@ from distill.steps.summaries.content import count_words, tidy
 from distill.steps.summaries.conversations import SummariseConversation
 from distill.steps.summaries.extraction import extract
 from distill.steps.summaries.lines import Line
+from distill.steps.summaries.promise import most_promising
 from tests.mock_openai import MockOpenAI, error
 from tests.support import chat, distil, only_steps
 
@@ -66,6 +67,15 @@ def test_a_day_is_given_whenever_it_changes():
         "Ana said on 2025-01-02: “I sold the kayak.” Bo said: “I bought a tandem.” "
         "Bo said on 2025-02-03: “I passed the exam.”"
     )
+
+
+def test_what_a_summariser_skips_is_the_least_promising():
+    lines = [
+        Line(1, "You must be thrilled with that result.", "Bo"),
+        Line(2, "It could be a nice outing. I moved to Ghent last week.", "Ana"),
+    ]
+    assert most_promising(lines, 0.3, 0) == [Line(2, "I moved to Ghent last week.", "Ana")]
+    assert most_promising(lines, 0.3, 50) == lines
 
 
 def test_a_transcribers_marks_are_tidied_away():

@@ -54,7 +54,7 @@ def resolve(mentions: Sequence[Mention], identified: Identified) -> list[Entity]
 
 def _resolve_names(mentions: Sequence[Mention], identified: Identified) -> dict[Mention, Entity]:
     speakers = {each.text for each in mentions if each.form == "speaker"}
-    types = identified.types | dict.fromkeys(speakers, "person")
+    types: dict[str, Type] = {**identified.types, **dict.fromkeys(speakers, "person")}
     named = [each for each in mentions if each.form in ("name", "speaker") and each.text in types]
     fuller = _fuller_names(list(dict.fromkeys(each.text for each in named)), types, speakers)
     for name, other in identified.synonyms.items():
@@ -162,8 +162,9 @@ def _resolve_descriptions(
         kind = types[uses[0].term]
         bound = {e: meant[e.named] for e in uses if e.named and _fits(meant.get(e.named), e, kind)}
         unnamed = Entity(f"{owner}'s {noun}", kind, is_named=False)
+        changes = [each.sentence.position for each in uses if each.is_new and bound]
         for use in uses:
-            found[use] = bound.get(use) or _holder(use, uses, bound) or unnamed
+            found[use] = bound.get(use) or _holder(use, changes, bound) or unnamed
         for entity in bound.values():
             votes[entity][kind] += 1
     for entity, kinds in votes.items():  # "my cat Oliver" says more than the name does
@@ -185,10 +186,12 @@ def _fits(entity: Entity | None, description: Mention, kind: Type) -> bool:
     return (is_being and is_beside) or kind == "animal" or is_being == (entity.type == "person")
 
 
-def _holder(use: Mention, uses: Sequence[Mention], bound: dict[Mention, Entity]) -> Entity | None:
-    """Whom "my dentist" means where no name is given: whoever was the dentist at that time."""
+def _holder(use: Mention, changes: Sequence[int], bound: dict[Mention, Entity]) -> Entity | None:
+    """Whom "my dentist" means where no name is given: whoever was the dentist at that time.
+
+    `changes` are the positions of the sentences that speak of "my new dentist".
+    """
     at, noun = use.sentence.position, use.text.split()[-1]
-    changes = [each.sentence.position for each in uses if each.is_new and bound]
     since = max((each for each in changes if each <= at), default=0)
     earlier = [each for each in bound if each.sentence.position <= at]
     if earlier and earlier[-1].sentence.position < since and not earlier[-1].is_new:

@@ -102,7 +102,7 @@ def _telling_sentences(group: Sequence[Entity]) -> list[Sentence]:
         added = sum(worth[entity] for entity in together[each])
         return added * (0.3 if each.text.endswith("?") else 1), each.position
 
-    chosen = []
+    chosen: list[Sentence] = []
     while together and len(chosen) < SENTENCES_READ:
         chosen.append(max(together, key=gain))
         worth |= {entity: worth[entity] / 3 for entity in together.pop(chosen[-1])}

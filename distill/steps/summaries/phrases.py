@@ -57,8 +57,8 @@ def worth(phrase: Phrase) -> float:
     words = WORD.findall(phrase.text)
     telling = sum(bool(concept_of(word)) or word in PARTICLES for word in words)
     if is_unspaced(words[0]):
-        return phrase.voices * telling**0.8
-    length = min(telling, 3) ** 1.3 * 0.8 ** (len(words) - telling)
+        return float(phrase.voices * telling**0.8)
+    length: float = min(telling, 3) ** 1.3 * 0.8 ** (len(words) - telling)
     if phrase.voices == 1:  # nothing but their word classes says that these words belong together
         is_compound = telling == len(words) and all(map(_can_qualify, words[:-1]))
         length = min(telling, 2) ** 0.5 if is_compound else 0.5

@@ -5,10 +5,15 @@ What somebody did, has or was promised is worth more than advice, opinion or a q
 
 import math
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from itertools import groupby
+from operator import itemgetter
 
 from distill import privacy
 from distill.steps.summaries import content
+from distill.steps.summaries.lines import Line
+from distill.text import sentences
 
 FRAGMENT_WORDS = 8
 
@@ -77,8 +82,27 @@ def promise_of(said: str, by_assistant: bool, speakers: Collection[str]) -> floa
         (0.7, said[:1].islower() or not said.endswith((".", "!", "?", "。", "！", "？"))),
         (0.4, said.startswith(("[", "("))),
     )
+    own: tuple[tuple[float, object], ...]
     if by_assistant:
         own = ((0.6, True), (0.4, is_question), (1.6, is_concrete and _YOURS_IS.search(said)))
     else:
         own = ((1.25, of_self), (0.6, of_listener), (0.8, not (of_self or is_concrete)))
     return math.prod(factor for factor, present in (*signs, *own) if present)
+
+
+def most_promising(lines: Sequence[Line], share: float, at_least: int) -> list[Line]:
+    """The lines with only their best sentences: that share of the words, or `at_least` words."""
+    speakers = content.names_of({line.speaker for line in lines})
+    parts = [(at, part) for at, line in enumerate(lines) for part in sentences(line.text)]
+    room = max(at_least, share * sum(content.count_words(part) for _, part in parts))
+    promises = {
+        (at, part): promise_of(part, lines[at].speaker == "assistant", speakers)
+        for at, part in parts
+    }
+    kept = set()
+    for at, part in sorted(promises, key=lambda each: -promises[each]):
+        if room > 0:
+            kept.add((at, part))
+            room -= content.count_words(part)
+    chosen = groupby((each for each in parts if each in kept), key=itemgetter(0))
+    return [replace(lines[at], text=content.joined(p for _, p in own)) for at, own in chosen]

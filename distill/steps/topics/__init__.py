@@ -12,7 +12,7 @@ def _recipe(tools: Tools) -> object:
 STEPS: tuple[Step, ...] = (
     UserStep(
         name="topics",
-        version=2,
+        version=3,
         distil=personal.distil,
         needs=("passages",),
         jobs=(personal.SummariseTopic,),

@@ -22,14 +22,14 @@ from distill.steps.topics.rebuilding import rebuild
 from distill.steps.topics.tree import Leaf, Topic, Tree
 from distill.steps.topics.vectors import unit
 
-EFFORT = 7
-"""With 1% of the leaves new, work that can wait stops once 7% of the topics need summarising."""
+EFFORT = 8
+"""With 1% of the leaves new, work that can wait stops once 8% of the topics need summarising."""
 CHANGES_A_REGION = 400
 """One region may be rebuilt for every so many leaves that came or went."""
 REBUILD_SHARE = 0.5
 """If so much of a tree is new at once, all of it is clustered again."""
 MAX_CLUSTERED_AT_ONCE = 100_000
-REGROUP_GROWTH = 1.15
+REGROUP_GROWTH = 1.1
 """A topic that has grown by this factor is checked as if it had drifted."""
 
 

@@ -13,7 +13,7 @@ from distill.steps.summaries import content
 from distill.steps.summaries.checks import Checked, is_tiny, summarise
 from distill.steps.summaries.job import Summarise
 from distill.steps.summaries.lines import Line
-from distill.steps.summaries.promise import is_bare_question, is_fragment
+from distill.steps.summaries.promise import is_bare_question, is_fragment, most_promising
 from distill.steps.topics.growth import Plan, grow, keep_as_one_topic
 from distill.steps.topics.summarising import root_first, shape_of, summarise_changes
 from distill.steps.topics.tree import Leaf, Topic, Tree
@@ -21,6 +21,10 @@ from distill.text import count_tokens
 
 LINE_TOKENS = 4
 """What a line's number and speaker add to its text."""
+READ_SHARE = 0.6
+"""How much of a lowest topic the summariser reads. The rest is the least likely to matter."""
+LEAST_READ = 4
+"""It reads so many times the summary's length in any case."""
 
 
 @dataclass(frozen=True)
@@ -123,6 +127,7 @@ class _Writer:
             if topic.level == 1:
                 keys = sorted(topic.members + topic.visitors, key=position.__getitem__)
                 lines = [replace(self.turns[k].line, number=n) for n, k in enumerate(keys, start=1)]
+                lines = most_promising(lines, READ_SHARE, at_least=LEAST_READ * words)
             else:
                 keys = topic.members
                 lines = _lines_of([by_id[each] for each in keys])

@@ -38,7 +38,7 @@ def rebuild(
         for number, group in enumerate(groups)
         if Counter(home[key] for key in group).most_common(1)[0][0] in unsettled
     }
-    adopted, unmended = 0, set()
+    adopted, unmended = 0, set[Topic]()
     for number in sorted(misfits, key=lambda each: -misfits[each]):
         group = groups[number]
         if misfits[number] <= GOOD_FIT * len(group):

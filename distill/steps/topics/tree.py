@@ -62,7 +62,7 @@ class Topic:
 
     @classmethod
     def from_record(cls, record: Record) -> "Topic":
-        restored = {
+        restored: Record = {
             "members": list(record["members"]),
             "visitors": list(record["visitors"]),
             "centre": unpacked(record["centre"]),
