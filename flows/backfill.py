@@ -4,8 +4,7 @@ from typing import Any
 
 # Before Prefect, whose telemetry it turns off.
 from distill.orchestration import run_backfill  # isort: skip
-from prefect import flow
-from prefect.states import State
+from prefect import State, flow
 
 
 @flow(name="distill-backfill", persist_result=False)

@@ -55,9 +55,7 @@ def expected(folder: Path) -> dict[str, object]:
         "version": snapshot.version,
         "memories": [each.to_dict() for each in memories],
         "cards": snapshot.cards("ilse"),
-        "conversations": [
-            *map(json.loads, subprocess.check_output(export, cwd=folder).splitlines())
-        ],
+        "conversations": [*map(json.loads, conversations)],
     }
 
 

@@ -53,7 +53,8 @@ class OnnxModel:
         """A `tokenizers.Encoding`, cut at `max_tokens`."""
         limit = self.max_tokens * CHARACTERS_PER_TOKEN
         texts = (text,) if pair is None else (text, pair)
-        return self._tokenizer.encode(*(t[:limit].encode(errors="replace").decode() for t in texts))
+        clean: Any = (each[:limit].encode(errors="replace").decode() for each in texts)
+        return self._tokenizer.encode(*clean)
 
     def run(self, encodings: Sequence[Any]) -> list[NDArray[np.float32]]:
         if len(encodings) < 2:

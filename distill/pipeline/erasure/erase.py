@@ -87,7 +87,7 @@ def _rebuild(publisher: Publisher, users: list[str], receipt: Receipt) -> Manife
     session, warehouse, ledger = publisher.session, publisher.warehouse, publisher.ledger
     erasing = replace(session, erasing=True)
     removal.withdraw(warehouse, users)
-    ledger.used = used = set()
+    ledger.used = used = set[str]()
     try:
         receipt.withdrawn = sorted(distil_pending(erasing, warehouse, ledger, Scope(users)).steps)
         manifest = publisher.build()
