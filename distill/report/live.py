@@ -1,20 +1,17 @@
 """The report's page as routes of `distill serve`."""
 
 import threading
-from typing import TYPE_CHECKING
 from urllib.parse import parse_qs
 
 from fastapi import APIRouter, Request
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import HTMLResponse
 
-from distill.errors import DistillError, UsageError
+from distill.errors import UsageError
+from distill.report.page import Report
 from distill.serve.follower import Follower
 from distill.serve.release import Release
 from distill.workspace import Workspace
-
-if TYPE_CHECKING:
-    from distill.report.page import Report
 
 HEADERS = {"Content-Security-Policy": "frame-ancestors 'none'", "Referrer-Policy": "no-referrer"}
 
@@ -27,8 +24,6 @@ def live_views(
     report: Report | None = None
 
     def page(release: Release, user: str | None) -> bytes:
-        from distill.report.page import Report
-
         nonlocal report
         if report is None or report.release is not release:
             report = Report(release, workspace, exclude)
@@ -39,10 +34,7 @@ def live_views(
 
     def respond(user: str | None) -> HTMLResponse:
         with one_at_a_time:
-            try:
-                content = follower.answer(lambda release: page(release, user))
-            except ModuleNotFoundError as error:  # a serving app may have the reader's packages only
-                raise DistillError(f"This page needs the package {error.name}.") from None
+            content = follower.answer(lambda release: page(release, user))
         return HTMLResponse(content, 200, HEADERS)
 
     @router.get("/report")
