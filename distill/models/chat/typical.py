@@ -31,7 +31,7 @@ USES: dict[str, Use] = {
 """As `python -m benchmarks.chat_cost --typical` prints them for LoCoMo."""
 RARE = Use(0.01, 10, 2)
 """For a job that LoCoMo does not call for."""
-SURE_TOKENS = 2000
+SURE_TOKENS = 500
 """A history of this length calls for each common job at least once."""
 
 
