@@ -36,7 +36,7 @@ RERANKER_WEIGHT = 0.006
 # A study's rule and its statistics share their words, so the kind of question must choose.
 _VERDICT = re.compile(
     r"\b(?:(?:can|could|may|will|would|do|does|am|are) (?:i|we|you|my|our|the|an?|s?he|they)"
-    r"|eligib\w+|qualif\w+|allowed|entitled|policy|rule)\b",
+    r"|eligib\w+|qualif\w+|allowed|entitled|must|policy|rule)\b",
     re.IGNORECASE,
 )
 _COUNT = re.compile(
@@ -44,6 +44,7 @@ _COUNT = re.compile(
     r"|typical\w*|most|common\w*|tend|statistics?)\b",
     re.IGNORECASE,
 )
+_ASKS_FOR = {"rule": _VERDICT, "statistic": _COUNT}
 
 
 @dataclass(frozen=True)
@@ -138,8 +139,7 @@ def _weighted(
     recency = np.nan_to_num(0.5 ** (age_days / options.half_life_days))
     importance = rows["importance"] + OPEN_IMPORTANCE * collection.flagged(Flag.OPEN)
     personal = options.recency_weight * recency + options.importance_weight * importance
-    wants_a_verdict = _VERDICT.search(text) and not _COUNT.search(text)
-    answers = ("rule",) if wants_a_verdict else CONCLUSIONS
+    answers = [kind for kind, cue in _ASKS_FOR.items() if cue.search(text)] or CONCLUSIONS
     score = score * (1 + CONCLUSION_BONUS * collection.of_kind(*answers))
     score *= 1 + STANDING_WEIGHT * (rows["importance"] - 0.5) * collection.of_kind("strategy")
     total = options.relevance_weight * score + personal * collection.of_kind(*PERSONAL)

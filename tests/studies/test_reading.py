@@ -46,6 +46,7 @@ def read(question, *turns):
             "charged",
         ),
         (WAIVED, [ASKED, "Let me ask my manager and get back to you."], None),
+        (WAIVED, [ASKED, "I've forwarded this to our fees team, who will contact you."], None),
         (WAIVED, ["Your colleague said that my fee was waived.", "What is your postcode?"], None),
     ],
 )

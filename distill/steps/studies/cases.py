@@ -76,7 +76,7 @@ class Cases:
         """The study's own words for a field, which are the words that it will be asked for in."""
         declared = self.study.columns.get(name)
         about = self.study.about and f"{self.study.about.rstrip('.')}."
-        return " ".join(filter(None, [about, declared and declared.question]))
+        return " ".join(filter(None, [about, declared.question if declared else None]))
 
     def provenance(self) -> dict[str, object]:
         """What every memory of a study says of its origin."""

@@ -50,7 +50,7 @@ def find_groups(
             reached = vectors @ centre >= (min_similarity - REACH) * np.linalg.norm(centre)
             reached &= free
             reached[sample] = True
-            members = [openings[row] for row in np.flatnonzero(reached)]
+            members = [openings[row] for row in np.flatnonzero(reached).tolist()]
             groups.append(Group([openings[row] for row in sample], members))
             free &= ~reached
     return groups

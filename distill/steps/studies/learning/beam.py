@@ -83,7 +83,7 @@ class Search:
         counts = np.bincount(matrix.bins[rows[:SAMPLE]].ravel(), minlength=size)
         grid = counts.reshape(-1, matrix.width) * max(1.0, len(rows) / SAMPLE)
         grid[:, -1] = 0
-        return grid, len(rows)
+        return np.asarray(grid, np.float64), len(rows)
 
     def _covered(self, counts: Grid) -> Grid:
         """Two rows for each field: "at most" and "at least", or the purest values and one value."""

@@ -66,7 +66,7 @@ def _can_divide(column: Sequence[Value]) -> bool:
 
 def _shortest(matrix: Matrix, defaults: list[int], refusal: str | None) -> ClauseList:
     def cost(each: ClauseList) -> float:
-        return each.cost - REFUSAL_BITS * (matrix.outcomes[each.default] == refusal)
+        return each.cost - REFUSAL_BITS * bool(matrix.outcomes[each.default] == refusal)
 
     covers = [min((lists.cover(matrix, d, p) for p in PENALTIES), key=cost) for d in defaults]
     first, *others = sorted(covers, key=cost)

@@ -112,7 +112,7 @@ class Matrix:
                 continue
             for size in range(1, len(edges)):
                 bits[field, size - 1] = log2_choices(len(edges), size) + math.log2(choices) / 2
-        return bits + math.log2(len(self.names))
+        return np.asarray(bits + math.log2(len(self.names)))
 
 
 def log2_choices(total: int, chosen: int) -> float:

@@ -96,7 +96,7 @@ def _weigh(question: Question, premise: str, values: list[str], named: list[str]
     odds = np.array(entailment_odds(premise, [question.answered(each) for each in values]))
     leaders = np.argsort(-odds, kind="stable")[:2]
     if odds.max() > LIKELY and (len(values) == 1 or np.ptp(odds[leaders]) > LIKELY):
-        return values[leaders[0]]
+        return values[int(leaders[0])]
     # The model doubts a value that is said in passing ("I pay for gold"), yet rules out the rest.
     if (
         [values[leaders[0]]] == named

@@ -17,7 +17,7 @@ from distill.steps.studies.reading.verdicts import read_outcome
 class ReadCase(Job[Reading]):
     name = "read_case"
     reply_type = Reading
-    local_version = 5
+    local_version = 6
 
     about: str | None
     questions: tuple[Question, ...]

@@ -56,7 +56,7 @@ class Phrase(NamedTuple):
 def read_phrase(question: Question, lines: Sequence[Line], about: str) -> Answer | None:
     if _FREE_FORM.match(question.text):
         return _read_clause(question, lines)
-    kind, weighed = _kind_asked(question), []
+    kind, weighed = _kind_asked(question), list[tuple[float, Phrase]]()
     candidates = _candidates(question, lines, about)
     premise = transcript(after_repairs(lines, [phrase.text for phrase, _ in candidates]))
     is_plain = not has_doubt([each for each in lines if each.role == "user"])

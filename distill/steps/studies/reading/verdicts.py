@@ -34,8 +34,9 @@ _DENIAL = re.compile(
     r"\b(?:cannot|unable|refus|declin|reject|den[yi]|ineligible|no\b|not\b)|n['’]t\b", re.IGNORECASE
 )
 _DELAY = re.compile(
-    r"\b(?:let me (?:ask|check|find|look|see)|back to you|escalat|review|hear (?:from|back)"
-    r"|in touch|let you know|look(?:ing)? into|passed|forwarded|awaiting|yet\b)",
+    r"\b(?:let me (?:ask|check|find|look|see)|back to you|escalat|(?:for|under|be) review"
+    r"|hear (?:from|back)|in touch|let you know|look(?:ing)? into"
+    r"|passed (?:this|it|that)|forwarded|awaiting|yet\b)",
     re.IGNORECASE,
 )
 _THANKS = re.compile(
@@ -164,6 +165,8 @@ def _judge(about: str, text: str, claim: str) -> tuple[Verdict | None, float]:
     yes, no = max(stated, arranged - 1), says_no + 2 * bool(_REGRET.search(text))
     if no > -2 and no - yes > SURE:
         return Verdict.NO, no
+    if delays and stated < SURE + CLEAR:  # a hand-over gets something arranged too
+        return None, 0.0
     if yes > -0.5 and yes - no > 1:
         return Verdict.YES, yes
     if " but " in text:  # what follows it is what counts
