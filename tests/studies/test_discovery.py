@@ -55,7 +55,7 @@ def test_a_thin_rule_is_a_draft_until_its_study_is_adopted(tmp_path):
 
     with MockOpenAI() as server:
         server.answers |= {"describe_case": describe, "read_case": read}
-        with pytest.raises(DistillError, match="gave no memory.*is a draft"):
+        with pytest.raises(DistillError, match=r"gave no memory.*is a draft"):
             distil(tmp_path, log, server.settings() + SETTINGS)
         [rule] = call(tmp_path, "rules", "--json")
         assert (rule["state"], rule["rule"]) == ("draft", None)
