@@ -14,7 +14,7 @@ class Summarise(Job[Summary]):
     """Each kind of summary is a subclass, with its own name and so its own prompt."""
 
     reply_type = Summary
-    local_version = 3
+    local_version = 5
 
     lines: tuple[Line, ...]
     max_words: int

@@ -132,4 +132,5 @@ def _is_telling(word: str, ignored: Collection[str]) -> bool:
     concept = concept_of(word)
     if not concept or concept in ignored or len(word) > 30 or any(map(str.isdigit, word)):
         return False
-    return word.casefold() not in _TOO_GENERAL
+    is_date = word.istitle() and word.casefold() in lexicon.CALENDAR
+    return not is_date and word.casefold() not in _TOO_GENERAL
