@@ -35,6 +35,7 @@ def test_a_change_supersedes_and_history_stays(before, after, old, new):
     "messages",
     [
         ("I drive a Seat Ibiza.", "I just bought a Kia Ceed."),
+        ("I'm learning the cello.", "I'm learning Finnish now."),
         ("My son Arlo is 9.", "My son Jude is 4."),
         ("I take 10 mg of lisinopril.", "I now take 20 mg of omeprazole."),
         ("My home phone is 202-555-0111.", "My work phone is 202-555-0190."),

@@ -58,6 +58,7 @@ def test_a_daughters_doctor_is_not_the_users():
 def test_each_fact_belongs_to_the_speaker_that_it_is_about():
     known = said(
         ("user", "Noa", "Hey! Last Friday I adopted a beagle called Tofu."),
+        ("user", "Noa", "I'm off to the shops now. I made some soup recently."),
         ("user", "Eli", "So happy for you! My wife and I just moved to Leipzig."),
     )
     assert known.one("Tofu", "2025-03-07").data["person"] == "Noa"

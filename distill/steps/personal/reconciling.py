@@ -28,7 +28,7 @@ Relations = dict[int, list[tuple[int, Relation]]]
 class Reconcile(Job[Links]):
     name = "reconcile"
     reply_type = Links
-    local_version = 4
+    local_version = 5
 
     statements: dict[int, Statement]
     pairs: dict[int, list[int]]

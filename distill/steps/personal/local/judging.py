@@ -12,6 +12,7 @@ from functools import cached_property
 from distill.models.local.entailment import Verdict, entail
 from distill.models.local.similarity import embed
 from distill.steps.personal.links import Link, Links, Relation, Statement
+from distill.steps.personal.local.confirming import odds_that
 from distill.steps.personal.local.frames import taste_and_scope
 from distill.steps.personal.local.measures import MONEY, Measure
 from distill.steps.personal.local.people import kind_of
@@ -190,8 +191,12 @@ class _Pair:
         if self.new.change == "past" and new and old:
             return True
         # The card keeps the wording with more details, so that one must imply the other.
-        verdict = self._verdict if new > old else entail([(self.old.text, self.new.text)])[0]
-        return verdict.entailment >= SURE
+        rich, plain = (
+            (self.new.text, self.old.text) if new > old else (self.old.text, self.new.text)
+        )
+        if entail([(rich, plain)])[0].entailment < SURE:
+            return False
+        return stems(plain) <= stems(rich) or odds_that(plain, rich) >= SURE
 
     def _gives_another_value(self) -> bool:
         new, old = self.new, self.old

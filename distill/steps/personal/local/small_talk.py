@@ -16,7 +16,8 @@ CONCRETE = "The speaker names a specific activity, thing or place."
 _POINTS_ELSEWHERE = re.compile(r"\b(?:it|that|they|one|he|she|things?|stuff)\b", re.I)
 _NEEDS_THE_TALK = re.compile(
     r"\b(?:this(?! (?:week|month|year|morning|summer|past))|these|those|them|there|here|him|her"
-    r"|something|each other|stuff)\b|^(?:though|although|if|because|(?:at|in|on|during) the \w+,)(?!\w)"
+    r"|something|each other|stuff)\b"
+    r"|^(?:though|although|if|because|(?:at|in|on|during) the \w+,)(?!\w)"
     r"|^(?:i|we) (?:do|did|have|am) ?[-,]",
     re.I,
 )
