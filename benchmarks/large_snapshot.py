@@ -21,7 +21,7 @@ from distill.publish.audit import read_memories
 from distill.publish.centres import centres
 from distill.publish.part import model_files, write_files
 from distill.publish.shelf import Shelf
-from distill.serve.layout import VECTORS
+from distill.serve.storage.layout import VECTORS
 
 TEXTS = 2000
 NOISE = 0.01

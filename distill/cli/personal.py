@@ -144,7 +144,7 @@ def _owner(workspace: Workspace, memory_id: str) -> str | None:
     import json
 
     from distill.manifest import part_path, read_manifest
-    from distill.serve.layout import MEMORIES
+    from distill.serve.storage.layout import MEMORIES
 
     needle = json.dumps(memory_id).encode()
     for part in read_manifest(workspace.indexes).parts.values():

@@ -34,7 +34,7 @@ def report(
     Without --user it holds nothing personal.
     """
     from distill.report.page import Report
-    from distill.serve.follower import Follower
+    from distill.serve.storage.follower import Follower
 
     name = "report.html" if user is None else f"user-{fingerprint(user)[:12]}.html"
     path = out.expanduser() if out else workspace.reports / name

@@ -197,8 +197,8 @@ def serve(
 
     from distill.report.live import live_views
     from distill.serve import http
-    from distill.serve.follower import Follower
     from distill.serve.snapshot import Snapshot
+    from distill.serve.storage.follower import Follower
 
     token = os.environ.get(http.TOKEN_VARIABLE) or None
     http.check_exposure(host, token)

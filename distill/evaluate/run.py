@@ -30,8 +30,8 @@ from distill.pipeline.run import open_session
 from distill.pipeline.session import Observer, Unobserved
 from distill.publish.shelf import Shelf
 from distill.serve.options import Options
-from distill.serve.release import Release
 from distill.serve.snapshot import Snapshot
+from distill.serve.storage.release import Release
 from distill.store.warehouse import Warehouse
 from distill.workspace import Workspace
 

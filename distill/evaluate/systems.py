@@ -13,7 +13,7 @@ from distill.memory import Memory
 from distill.models.embedder import Embedder
 from distill.models.encoders import Encoder, Vectors
 from distill.serve.cards import card_view
-from distill.serve.context import Context
+from distill.serve.context.assembly import Context
 from distill.serve.snapshot import Snapshot
 from distill.serve.tools import Toolbox
 from distill.text import count_tokens

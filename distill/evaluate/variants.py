@@ -18,8 +18,8 @@ from distill.publish.audit import read_memories
 from distill.publish.centres import centres
 from distill.publish.part import model_files, write_files
 from distill.publish.shelf import Shelf
-from distill.serve import layout
 from distill.serve.snapshot import Snapshot
+from distill.serve.storage import layout
 
 PREFIX_FIELDS = ("prefix", "question", "about")
 

@@ -12,7 +12,7 @@ from distill.models.analysts import choose_embedder
 from distill.models.embedder import TEXTS_AT_ONCE
 from distill.pipeline.backlog import UserWork
 from distill.pipeline.session import Session
-from distill.serve.layout import encodable
+from distill.serve.storage.layout import encodable
 from distill.steps.evidence import quotes_hold
 from distill.steps.sensitivity import with_tiers
 from distill.steps.step import History, StepResult, UserStep

@@ -8,7 +8,7 @@ from datetime import datetime
 import numpy as np
 
 from distill.memory import KINDS, Memory
-from distill.serve.layout import ROW, Block, Flag, Numbers, short_hash
+from distill.serve.storage.layout import ROW, Block, Flag, Numbers, short_hash
 from distill.serve.words import date_terms, identifier_terms, terms
 
 MAX_TIERS = 32

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from distill.manifest import ENCODER, Manifest, part_path
 from distill.memory import Memory
 from distill.publish.shelf import Shelf
-from distill.serve.layout import MEMORIES
+from distill.serve.storage.layout import MEMORIES
 
 
 class Change(NamedTuple):

@@ -5,7 +5,7 @@ from typing import Any
 
 from distill import manifest as layout
 from distill.publish.shelf import Shelf
-from distill.serve.remote import connect
+from distill.serve.storage.remote import connect
 
 
 def upload(shelf: Shelf, version: str, url: str) -> None:

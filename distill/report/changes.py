@@ -8,7 +8,7 @@ from distill.manifest import Manifest
 from distill.publish import diff
 from distill.publish.shelf import Shelf
 from distill.report.holdings import Holdings
-from distill.serve.release import Release
+from distill.serve.storage.release import Release
 
 LISTED_KINDS = ("rule", "statistic", "strategy", "card", "preference", "event", "insight")
 """Passages, summaries and topics change with every conversation, so they are only counted."""

@@ -6,10 +6,10 @@ import numpy as np
 
 from distill.memory import Memory
 from distill.models.encoders import Vectors
-from distill.serve.collection import Collection
-from distill.serve.layout import short_hash
 from distill.serve.query import Filter
-from distill.serve.release import Release
+from distill.serve.storage.collection import Collection
+from distill.serve.storage.layout import short_hash
+from distill.serve.storage.release import Release
 
 
 @dataclass(frozen=True)

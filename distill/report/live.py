@@ -9,8 +9,8 @@ from fastapi.responses import HTMLResponse
 
 from distill.errors import UsageError
 from distill.report.page import Report
-from distill.serve.follower import Follower
-from distill.serve.release import Release
+from distill.serve.storage.follower import Follower
+from distill.serve.storage.release import Release
 from distill.workspace import Workspace
 
 HEADERS = {"Content-Security-Policy": "frame-ancestors 'none'", "Referrer-Policy": "no-referrer"}

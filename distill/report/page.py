@@ -25,7 +25,7 @@ from distill.report.person import Listing, person_of
 from distill.report.runs import runs_of
 from distill.report.topics import Topics, topics_of
 from distill.serve.conditions import describe, label
-from distill.serve.release import Release
+from distill.serve.storage.release import Release
 from distill.text import printable
 from distill.workspace import Workspace
 

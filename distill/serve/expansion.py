@@ -4,10 +4,10 @@ import numpy as np
 
 from distill.memory import Memory
 from distill.serve import relations
-from distill.serve.collection import Collection, Mask
 from distill.serve.query import Filter
-from distill.serve.release import Release
-from distill.serve.search import for_agents
+from distill.serve.search.ranking import for_agents
+from distill.serve.storage.collection import Collection, Mask
+from distill.serve.storage.release import Release
 
 TURNS_AROUND = 3
 

@@ -9,10 +9,10 @@ from distill.errors import UsageError
 from distill.memory import Memory
 from distill.serve import relations
 from distill.serve.cards import card_view
-from distill.serve.context import Context, build_context
+from distill.serve.context.assembly import Context, build_context
+from distill.serve.context.resident import latest_conversations
 from distill.serve.decisions import Decision, apply_rule
 from distill.serve.expansion import expand
-from distill.serve.follower import Answer, Follower
 from distill.serve.options import checked_overrides
 from distill.serve.query import (
     Filter,
@@ -25,9 +25,9 @@ from distill.serve.query import (
     names,
     seconds,
 )
-from distill.serve.release import Release
-from distill.serve.resident import latest_conversations
-from distill.serve.search import for_agents, rank, search
+from distill.serve.search.ranking import for_agents, rank, search
+from distill.serve.storage.follower import Answer, Follower
+from distill.serve.storage.release import Release
 from distill.serve.tools import Toolbox
 
 

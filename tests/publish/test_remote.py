@@ -2,7 +2,7 @@ import pytest
 
 from distill import DistillError, Snapshot, SnapshotError
 from distill.publish.shelf import Shelf
-from distill.serve import remote
+from distill.serve.storage import remote
 from tests.support import chat, distil, distill_command, only_steps
 
 ANA = chat("a1", "ana", "I grow quokkaberry bushes.")

@@ -16,9 +16,9 @@ from distill.report import placement, topics
 from distill.report.charts import MAX_BARS, chart_of
 from distill.report.live import live_views
 from distill.report.page import Report
-from distill.serve.follower import Follower
 from distill.serve.http import create_app
-from distill.serve.release import Release
+from distill.serve.storage.follower import Follower
+from distill.serve.storage.release import Release
 from distill.workspace import Workspace
 from tests.report.logs import ANA
 from tests.support import distill_command

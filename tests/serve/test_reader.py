@@ -21,7 +21,7 @@ from distill.publish.approximate import MIN_ROWS
 from distill.publish.centres import centres
 from distill.publish.part import write_files
 from distill.publish.shelf import Shelf
-from distill.serve import layout
+from distill.serve.storage import layout
 from tests.serve.library import ANA, COMMON, card, copied, memory, publish
 from tests.support import wait_until
 

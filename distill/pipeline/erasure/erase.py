@@ -18,7 +18,7 @@ from distill.pipeline.publishing import ROLLED_BACK, Publisher
 from distill.publish import upload
 from distill.publish.audit import read_memories
 from distill.publish.release import make_live_here
-from distill.serve.remote import without_password
+from distill.serve.storage.remote import without_password
 from distill.store.conversations import source_files
 from distill.store.migrate import backups
 from distill.store.runs import strip_messages

@@ -8,12 +8,12 @@ from functools import cached_property
 import numpy as np
 
 from distill.models.encoders import Vectors
-from distill.serve.collection import Collection, Mask
-from distill.serve.layout import Flag, Numbers
 from distill.serve.options import Options
 from distill.serve.periods import Period
 from distill.serve.query import start_of
-from distill.serve.vectors import Scores
+from distill.serve.storage.collection import Collection, Mask
+from distill.serve.storage.layout import Flag, Numbers
+from distill.serve.storage.vectors import Scores
 from distill.serve.words import identifier_terms, terms
 
 SATURATION, LENGTH_PENALTY = 1.2, 0.4

@@ -5,8 +5,8 @@ import re
 import numpy as np
 
 from distill.memory import Memory
-from distill.serve.collection import Collection
-from distill.serve.layout import Flag
+from distill.serve.storage.collection import Collection
+from distill.serve.storage.layout import Flag
 
 MAX_SUPERSEDED = 200
 

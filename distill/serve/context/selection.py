@@ -5,10 +5,10 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
-from distill.serve.excerpts import details
-from distill.serve.offers import Offer, Offers
-from distill.serve.page import Page
-from distill.serve.search import PERSONAL
+from distill.serve.context.excerpts import details
+from distill.serve.context.offers import Offer, Offers
+from distill.serve.context.page import Page
+from distill.serve.search.ranking import PERSONAL
 from distill.serve.words import terms
 
 SHARPNESS = 6.0

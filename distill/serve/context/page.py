@@ -5,8 +5,8 @@ from dataclasses import replace
 from itertools import groupby
 
 from distill.memory import Memory
+from distill.serve.context.offers import Offer
 from distill.serve.fence import as_data, cost
-from distill.serve.offers import Offer
 
 
 class Page:

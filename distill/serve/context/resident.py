@@ -7,11 +7,11 @@ from itertools import chain, zip_longest
 import numpy as np
 
 from distill.memory import Memory
-from distill.serve.collection import Collection, Mask
 from distill.serve.fence import as_data, cost
-from distill.serve.layout import Flag
 from distill.serve.options import Options
 from distill.serve.query import day_of
+from distill.serve.storage.collection import Collection, Mask
+from distill.serve.storage.layout import Flag
 from distill.text import sentences
 
 MAX_BOUNDARY_SHARE = 0.7

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from distill.serve.vectors import Rows, Scores
+from distill.serve.storage.vectors import Rows, Scores
 
 NEARBY_TURNS = {-2: 0.33, -1: 0.42, 1: 0.25}
 """The turns whose subject a passage is taken to share, and how much each counts."""

@@ -4,14 +4,14 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from distill.memory import Memory
+from distill.serve.context.offers import Offers
+from distill.serve.context.page import Page
+from distill.serve.context.resident import resident_lines
+from distill.serve.context.selection import fill
 from distill.serve.fence import NOTICE, as_data, cost, fence_cost, fenced, with_notice
-from distill.serve.offers import Offers
-from distill.serve.page import Page
 from distill.serve.query import Filter
-from distill.serve.release import Release
-from distill.serve.resident import resident_lines
-from distill.serve.search import CONCLUSIONS, Ranking, rank
-from distill.serve.selection import fill
+from distill.serve.search.ranking import CONCLUSIONS, Ranking, rank
+from distill.serve.storage.release import Release
 
 RESIDENT, RECALLED = "profile", "recalled"
 PASSAGES_PER_TOKEN = 0.15

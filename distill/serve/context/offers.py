@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from distill.memory import Memory
-from distill.serve.excerpts import Wording, excerpts, worded
+from distill.serve.context.excerpts import Wording, excerpts, worded
+from distill.serve.context.outdated import Outdated
 from distill.serve.fence import cost
-from distill.serve.outdated import Outdated
-from distill.serve.search import PERSONAL, Ranking
+from distill.serve.search.ranking import PERSONAL, Ranking
 from distill.serve.words import terms
 
 OUTDATED = "(since changed)"

@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from distill.errors import DistillError, SnapshotError
 from distill.manifest import live_version, read_manifest
-from distill.serve.release import Release
+from distill.serve.storage.release import Release
 
 Answer = TypeVar("Answer")
 
@@ -89,6 +89,6 @@ class Follower:
             self._refreshing.release()
 
     def _mirrored(self) -> Path:
-        from distill.serve.remote import mirror
+        from distill.serve.storage.remote import mirror
 
         return mirror(str(self._url))

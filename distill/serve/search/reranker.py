@@ -7,8 +7,8 @@ import numpy as np
 
 from distill.memory import Memory
 from distill.models.onnx.model import OnnxModel
-from distill.serve.layout import RERANKER_PREFIX, encodable
-from distill.serve.vectors import Scores
+from distill.serve.storage.layout import RERANKER_PREFIX, encodable
+from distill.serve.storage.vectors import Scores
 
 MAX_TOKENS = 256
 

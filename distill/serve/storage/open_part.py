@@ -12,10 +12,10 @@ import numpy as np
 
 from distill.errors import SnapshotError
 from distill.manifest import Part
-from distill.serve import layout
-from distill.serve.collection import Collection
-from distill.serve.layout import Block, Extent
-from distill.serve.vectors import VectorRange
+from distill.serve.storage import layout
+from distill.serve.storage.collection import Collection
+from distill.serve.storage.layout import Block, Extent
+from distill.serve.storage.vectors import VectorRange
 
 COLLECTIONS_KEPT = 64
 

@@ -13,10 +13,10 @@ from typing import Any, TypeVar
 from distill.errors import SnapshotError, UsageError
 from distill.manifest import ENCODER, SHARED, Manifest, manifest_path, part_path
 from distill.models.encoders import BACKENDS, Encoder, EncoderSpec, load_encoder
-from distill.serve.collection import Collection
-from distill.serve.open_part import OpenPart, damaged
 from distill.serve.options import Options
-from distill.serve.reranker import Reranker
+from distill.serve.search.reranker import Reranker
+from distill.serve.storage.collection import Collection
+from distill.serve.storage.open_part import OpenPart, damaged
 
 Model = TypeVar("Model")
 

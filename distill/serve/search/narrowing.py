@@ -3,9 +3,9 @@
 import numpy as np
 
 from distill.memory import KINDS
-from distill.serve.collection import Collection, Mask, Shortlist
-from distill.serve.relevance import Query, bm25, damping
-from distill.serve.vectors import Rows, Scores
+from distill.serve.search.relevance import Query, bm25, damping
+from distill.serve.storage.collection import Collection, Mask, Shortlist
+from distill.serve.storage.vectors import Rows, Scores
 
 MIN_DEPTH = 200
 """How many rows each way of looking puts forward, unless more hits are wanted."""

@@ -7,16 +7,16 @@ from functools import cached_property
 import numpy as np
 
 from distill.memory import Memory, Source
-from distill.serve.collection import Collection, Mask
-from distill.serve.floor import bar
-from distill.serve.layout import Flag
-from distill.serve.narrowing import narrowed
 from distill.serve.options import Options
 from distill.serve.periods import periods_in
 from distill.serve.query import Filter, day_of
-from distill.serve.release import Release
-from distill.serve.relevance import Query, Relevance, relevance
-from distill.serve.vectors import Scores
+from distill.serve.search.floor import bar
+from distill.serve.search.narrowing import narrowed
+from distill.serve.search.relevance import Query, Relevance, relevance
+from distill.serve.storage.collection import Collection, Mask
+from distill.serve.storage.layout import Flag
+from distill.serve.storage.release import Release
+from distill.serve.storage.vectors import Scores
 
 PERSONAL = ("card", "event", "preference", "insight")
 CONCLUSIONS = ("statistic", "rule")

@@ -1,0 +1,1 @@
+"""Fitting what an agent should know into a budget of tokens."""

@@ -1,0 +1,1 @@
+"""A snapshot on disk or at a URL: the files of its parts, and opening and following them."""
