@@ -11,9 +11,9 @@ import json
 import tempfile
 from pathlib import Path
 
+from distill.conditions import plain
 from distill.pipeline.order import STEPS, with_related_steps
 from distill.pipeline.run import Request, run
-from distill.serve.conditions import plain
 from distill.store.results import step_records
 from distill.store.warehouse import Warehouse
 from distill.workspace import Workspace

@@ -1,6 +1,7 @@
 """Plain operations on text that every layer needs."""
 
 import re
+from collections.abc import Iterator
 
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _TOKEN = re.compile(rf"[{_UNSPACED}]|[A-Za-z]{{1,8}}|\d{{1,3}}|[^\W\d_{_UNSPACED}]{{1,3}}|\S")
@@ -31,3 +32,12 @@ def sentences(text: str) -> list[str]:
 def printable(text: str) -> str:
     """The text with the characters that would steer a terminal replaced."""
     return _CONTROL.sub("\ufffd", text)
+
+
+def strings_in(value: object) -> Iterator[str]:
+    """Every string in a JSON value, keys aside."""
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for each in value.values() if isinstance(value, dict) else value:
+            yield from strings_in(each)

@@ -2,12 +2,14 @@
 
 import textwrap
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 import click
 
 from distill.cli.common import command, say, say_json
 from distill.errors import UsageError
+from distill.language.wording import counted
 from distill.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -16,6 +18,8 @@ if TYPE_CHECKING:
 
 WIDTH = 100
 MAX_INDENT = 60
+
+_counted = partial(counted, grouped=True)
 
 
 @command()
@@ -145,10 +149,6 @@ def _entity_line(entity: "Memory") -> str:
     data = entity.data
     also = f"; also {', '.join(data['aliases'])}" if data["aliases"] else ""
     return f"{data['name']} ({data['type']}, {_counted(data['mentions'], 'mention')}{also})"
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def _say_wrapped(text: str, indent: int) -> None:

@@ -4,14 +4,16 @@ import base64
 import hashlib
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
+from distill.conditions import describe
 from distill.errors import UsageError
+from distill.language.wording import counted, label
 from distill.memory import KINDS
 from distill.pipeline.report import describe_cost
 from distill.publish.diff import Change
@@ -24,7 +26,6 @@ from distill.report.holdings import Holdings
 from distill.report.person import Listing, person_of
 from distill.report.runs import runs_of
 from distill.report.topics import Topics, topics_of
-from distill.serve.conditions import describe, label
 from distill.serve.storage.release import Release
 from distill.text import printable
 from distill.workspace import Workspace
@@ -123,7 +124,7 @@ def _templates() -> Environment:
         "chart": chart_of,
         "short": placement.shortened,
         "share": _share,
-        "counted": lambda number, noun: f"{number:,} {noun}{'s' * (number != 1)}",
+        "counted": partial(counted, grouped=True),
         "coded": _coded,
         "colour": lambda number: "grey" if number is None else f"c{number % COLOURS}",
         "day": lambda moment: _moment(moment).date().isoformat(),

@@ -4,20 +4,19 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from distill.memory import Memory
-from distill.quantities import read_number, spell_number
-from distill.serve.conditions import (
+from distill.conditions import (
     Clause,
     Value,
-    counted,
     deciding_clause,
     describe,
     holds,
-    label,
-    listed,
     plain,
+    rule_heading,
     simple_conditions,
 )
+from distill.language.wording import counted, label, listed
+from distill.memory import Memory
+from distill.quantities import read_number, spell_number
 
 _SAME_TRUTH = {"true": "yes", "yes": "true", "false": "no", "no": "false"}
 MAX_ECHO = 60
@@ -29,11 +28,6 @@ class Decision:
     outcome: str | None
     """None where there is no evidence."""
     reason: str
-
-
-def rule_heading(study: str) -> str:
-    """How a rule's text and reasons begin, by which a log shows that an agent was given them."""
-    return f"Rule for {study}:"
 
 
 def apply_rule(rule: Memory, case: Mapping[str, object]) -> Decision:

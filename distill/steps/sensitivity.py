@@ -2,13 +2,13 @@
 
 import re
 import tomllib
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import Any
 
 from distill.memory import Memory
+from distill.text import strings_in
 
 _WORD = re.compile(r"[^\W_]+")
 _RESTS_ON = ("parts", "premises")
@@ -45,7 +45,7 @@ def with_tiers(memories: Sequence[Memory]) -> list[Memory]:
     """
     tiers = {each.id: {*each.data.get("sensitivity", ()), *_own_tiers(each)} for each in memories}
     for memory in memories:
-        for other in _strings([memory.data.get(name) for name in _RESTS_ON]):
+        for other in strings_in([memory.data.get(name) for name in _RESTS_ON]):
             tiers[memory.id] |= tiers.get(other, set())
     return [
         replace(each, data=each.data | {"sensitivity": sorted(found)}) if found else each
@@ -56,15 +56,7 @@ def with_tiers(memories: Sequence[Memory]) -> list[Memory]:
 
 def _own_tiers(memory: Memory) -> list[str]:
     quotes = (each.quote for each in memory.sources if each.quote)
-    return tiers_of(" . ".join(dict.fromkeys([memory.text, *quotes, *_strings(memory.data)])))
-
-
-def _strings(value: Any) -> Iterator[str]:
-    if isinstance(value, dict | list):
-        for each in value.values() if isinstance(value, dict) else value:
-            yield from _strings(each)
-    elif isinstance(value, str):
-        yield value
+    return tiers_of(" . ".join(dict.fromkeys([memory.text, *quotes, *strings_in(memory.data)])))
 
 
 @lru_cache(maxsize=100_000)

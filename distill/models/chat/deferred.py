@@ -7,6 +7,7 @@ from typing import Any
 from distill.errors import DistillError
 from distill.files import write_atomically
 from distill.hashing import fingerprint
+from distill.language.wording import counted
 from distill.models.chat.batch_api import BatchApi
 from distill.models.chat.batches import Batch, BatchFolder, Upload, read_lines, request_line
 from distill.models.chat.intake import Intake
@@ -74,7 +75,7 @@ class DeferredSender:
         return f"Waiting for {'; '.join(lines)}."
 
     def _describe(self, batch: Batch) -> str:
-        count = f"{len(batch.tickets)} request{'s' * (len(batch.tickets) != 1)}"
+        count = counted(len(batch.tickets), "request")
         if batch.upload:
             return f"the batch {batch.upload.batch_id} ({count}) to end"
         requests, responses = self._folder.requests(batch), self._folder.responses(batch)

@@ -3,7 +3,7 @@
 import json
 import re
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from enum import StrEnum
@@ -14,6 +14,7 @@ from pydantic_core import from_json
 
 from distill.models.chat.schema import needed_fields, reply_schema
 from distill.models.remote.prices import Tokens
+from distill.text import strings_in
 
 _THINKING_ENDS = re.compile(r"</(?:think|thinking|thought|reasoning)>", re.IGNORECASE)
 _THINKING_STARTS = re.compile(r"\s*<(?:think|thinking|thought|reasoning)>", re.IGNORECASE)
@@ -137,15 +138,7 @@ def _validate(value: Any, reply_type: type[BaseModel]) -> BaseModel | Flaw:
         reply = reply_type.model_validate_json(encoded)
     except (ValidationError, RecursionError):
         return Flaw.OFF_SCHEMA
-    return Flaw.LOOPS if any(map(_loops, _strings(reply.model_dump()))) else reply
-
-
-def _strings(value: Any) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, list | dict):
-        for each in value.values() if isinstance(value, dict) else value:
-            yield from _strings(each)
+    return Flaw.LOOPS if any(map(_loops, strings_in(reply.model_dump()))) else reply
 
 
 def _loops(text: str) -> bool:

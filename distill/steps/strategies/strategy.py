@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal, NamedTuple, TypeVar
 
+from distill.language import wording
 from distill.steps.strategies.runs import Polarity, Run
 
 Item = TypeVar("Item", bound=Hashable)
@@ -112,8 +113,7 @@ def common(groups: Sequence[Iterable[Item]], share: float, most: int = 3) -> lis
 
 def listed(names: Iterable[str], last: str = "or") -> str:
     """Tools or arguments in a sentence: "`a`, `b` or `c`"."""
-    quoted = [f"`{name}`" for name in names]
-    return f" {last} ".join(filter(None, [", ".join(quoted[:-1]), *quoted[-1:]]))
+    return wording.listed([f"`{name}`" for name in names], last)
 
 
 def sentence(text: str) -> str:

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import NamedTuple
 
+from distill.conditions import Value
 from distill.config.studies import OUTCOME, Study
 from distill.memory import Source
-from distill.serve.conditions import Value
 
 
 class StudyError(Exception):

@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
+from distill.conditions import Value, plain
 from distill.config.studies import OUTCOME, StudyField
 from distill.quantities import Quantity, parse_digits, unit_in
-from distill.serve.conditions import Value, plain
 from distill.steps.studies.cases import Cases, StudyError
 from distill.steps.studies.private import identifies_people, is_identifier
 from distill.steps.studies.reading.questions import unit_of

@@ -4,9 +4,9 @@ import re
 from collections import Counter
 
 from distill import lexicon
+from distill.conditions import Value
 from distill.config.studies import StudyField
 from distill.privacy import identifiers
-from distill.serve.conditions import Value
 
 SAMPLE = 200
 MIN_ROWS = 20

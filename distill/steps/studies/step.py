@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 
 from distill.config.studies import Study
 from distill.journal import Entry
+from distill.language.wording import counted
 from distill.memory import Memory
-from distill.serve.conditions import counted
 from distill.steps.step import Corpus, Record, SharedStep, StepResult, Tools
 from distill.steps.studies.cases import Cases, StudyError
 from distill.steps.studies.gathering import recorded_cases

@@ -12,10 +12,10 @@ import numpy as np
 from pydantic import BaseModel
 
 from distill import lexicon
+from distill.conditions import plain
 from distill.models.job import Job
 from distill.models.local.entailment import entailment_odds
 from distill.models.local.similarity import embed
-from distill.serve.conditions import plain
 from distill.serve.words import terms
 from distill.steps.studies.cases import Cases
 

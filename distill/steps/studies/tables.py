@@ -1,16 +1,16 @@
 """Cases from a table that the operator supplies."""
 
 import difflib
-import hashlib
 import re
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 
+from distill.conditions import Value, plain
 from distill.config.studies import Study, StudyField
 from distill.errors import UsageError
+from distill.files import checksum
 from distill.logs.table import read_table
-from distill.serve.conditions import Value, plain
 from distill.steps.studies.cases import Cases, Origin, StudyError
 from distill.steps.studies.columns import clean
 from distill.times import in_utc
@@ -20,8 +20,7 @@ _DAY_AND_MONTH = re.compile(r"(\d\d?)([./-])(\d\d?)\2\d{2,4}\b")
 
 def table_digest(study: Study, root: Path) -> str | None:
     try:
-        with (root / (study.table or "")).open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
+        return checksum(root / (study.table or ""))
     except OSError:
         return None
 

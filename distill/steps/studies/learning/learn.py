@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from distill.serve.conditions import Clause, Condition, Value
+from distill.conditions import Clause, Condition, Value
 from distill.steps.studies.learning import lists
 from distill.steps.studies.learning.beam import Search
 from distill.steps.studies.learning.lists import ClauseList

@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from distill.serve.conditions import Value
+from distill.conditions import Value
 
 Mask = NDArray[np.bool_]
 Codes = NDArray[np.int32]

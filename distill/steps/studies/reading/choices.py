@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from distill.language.wording import label
 from distill.models.local.entailment import entailment_odds
 from distill.models.local.similarity import embed
 from distill.quantities import find_quantities, spell_number
-from distill.serve.conditions import label
 from distill.serve.words import terms
 from distill.steps.studies.reading.excerpt import (
     after_repairs,

@@ -3,11 +3,12 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from distill.conditions import plain
 from distill.config.studies import Study, StudyField
 from distill.errors import UsageError
 from distill.journal import Entry
+from distill.language.wording import listed
 from distill.quantities import read_number, spell_number
-from distill.serve.conditions import listed, plain
 from distill.steps.studies.columns import declared_spellings
 from distill.steps.studies.reading.questions import unit_of
 

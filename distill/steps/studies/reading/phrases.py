@@ -9,10 +9,10 @@ import numpy as np
 
 from distill import lexicon
 from distill.conversation import Conversation, Message, Role
+from distill.language.wording import label
 from distill.models.local.answering import find_answers, rate_spans
 from distill.models.local.entailment import entailment_odds
 from distill.privacy import identifiers, personal_names
-from distill.serve.conditions import label
 from distill.serve.words import terms
 from distill.steps.studies.reading.excerpt import after_repairs, has_doubt, mentions, transcript
 from distill.steps.studies.reading.nouns import noun_phrases

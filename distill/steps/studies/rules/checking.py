@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
+from distill.conditions import Clause, Value, deciding_clause, holds, plain, simple_conditions
 from distill.config.studies import OUTCOME, StudyField
-from distill.serve.conditions import Clause, Value, deciding_clause, holds, plain, simple_conditions
 from distill.steps.studies.cases import Cases
 from distill.steps.studies.reading.questions import unit_of
 

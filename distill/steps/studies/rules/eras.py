@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from distill.conditions import Clause, Value
 from distill.config.studies import OUTCOME
-from distill.serve.conditions import Clause, Value
 from distill.steps.studies.cases import Cases
 from distill.steps.studies.learning.learn import Learned, learn
 from distill.steps.studies.outcomes import refusal_among

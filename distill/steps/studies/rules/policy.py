@@ -1,7 +1,7 @@
 """Clauses that the operator states, in the form that learned ones have."""
 
+from distill.conditions import Clause, Condition, plain
 from distill.config.studies import OUTCOME, Bounds
-from distill.serve.conditions import Clause, Condition, plain
 from distill.steps.studies.cases import Cases, StudyError
 
 

@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
+from distill.conditions import Clause
 from distill.config.studies import OUTCOME
 from distill.journal import Entry
+from distill.language.wording import counted
 from distill.memory import Memory, memory_id
-from distill.serve.conditions import Clause, counted
 from distill.steps.studies.cases import Cases, StudyError
 from distill.steps.studies.rules.checking import check, fields_of, named_values
 from distill.steps.studies.rules.eras import Era, learn_eras

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from distill.conditions import Clause, simple_conditions
 from distill.journal import Entry
-from distill.serve.conditions import Clause, simple_conditions
 from distill.steps.studies.cases import Cases
 
-APPROVE, PIN, BLOCK, RELEASE = ACTIONS = ("approve_rule", "pin_rule", "block_rule", "release_rule")
+APPROVE, PIN, BLOCK = "approve_rule", "pin_rule", "block_rule"
+ACTIONS = (APPROVE, PIN, BLOCK, "release_rule")
 
 
 @dataclass

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
+from distill.conditions import Clause, describe, rule_heading, simple_conditions
+from distill.language.wording import counted, label, listed
 from distill.quantities import spell_number
-from distill.serve.conditions import Clause, counted, describe, label, listed, simple_conditions
-from distill.serve.decisions import rule_heading
 from distill.steps.studies.outcomes import refusal_among
 from distill.steps.studies.rules.checking import named_values
 

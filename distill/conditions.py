@@ -15,6 +15,7 @@ import unicodedata
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from distill.language.wording import label, listed
 from distill.quantities import spell_number
 
 Condition = dict[str, Any]
@@ -78,16 +79,9 @@ def describe(when: Sequence[Condition]) -> str:
     return " and ".join(map(_describe, when))
 
 
-def listed(words: Sequence[str], last: str = "or") -> str:
-    return f"{', '.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else "".join(words)
-
-
-def label(field: str) -> str:
-    return field.replace("_", " ")
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
+def rule_heading(study: str) -> str:
+    """How a rule's text and reasons begin, by which a log shows that an agent was given them."""
+    return f"Rule for {study}:"
 
 
 def _bound(condition: Condition) -> str:
