@@ -26,18 +26,25 @@ class Embedder:
         if not texts:
             return np.zeros((0, 0), dtype=np.float32)
         owners = [owner] * len(texts) if owner is None or isinstance(owner, str) else owner
-        keys = [fingerprint(self.recipe, *pair) for pair in zip(owners, texts, strict=True)]
+        keys = self.keys(texts, owners)
         owner_of = dict(zip(keys, owners, strict=True))
         stored = self.ledger.get(owner_of)
         missing = list({k: t for k, t in zip(keys, texts, strict=True) if k not in stored}.items())
         for start in range(0, len(missing), TEXTS_AT_ONCE):
             batch = missing[start : start + TEXTS_AT_ONCE]
             for (key, _), vector in zip(batch, self._encode([t for _, t in batch]), strict=True):
-                stored[key] = vector.astype(np.float16).tobytes()
-                self.ledger.put(key, owner_of[key], JOB, stored[key])
+                stored[key] = self.store(key, owner_of[key], vector)
         # Fresh vectors go through the stored precision too, or a rerun would differ from this run.
         joined = np.frombuffer(b"".join(stored[key] for key in keys), dtype=np.float16)
         return joined.reshape(len(keys), -1).astype(np.float32)
+
+    def keys(self, texts: Sequence[str], owners: Sequence[str | None]) -> list[str]:
+        return [fingerprint(self.recipe, *pair) for pair in zip(owners, texts, strict=True)]
+
+    def store(self, key: str, owner: str | None, vector: Vectors) -> bytes:
+        value = vector.astype(np.float16).tobytes()
+        self.ledger.put(key, owner, JOB, value)
+        return value
 
     def _encode(self, texts: list[str]) -> Vectors:
         if (self.spec.model, self.spec.backend) == (SIMILARITY_MODEL, "onnx"):

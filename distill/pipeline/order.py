@@ -6,8 +6,8 @@ from distill.steps import graph, passages, personal, strategies, studies, summar
 from distill.steps.step import Step
 
 STEPS: tuple[Step, ...] = (
+    *passages.STEPS,  # first, so that they are encoded while the other steps run
     *summaries.STEPS,
-    *passages.STEPS,
     *personal.STEPS,
     *topics.STEPS,
     *graph.STEPS,

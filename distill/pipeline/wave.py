@@ -9,7 +9,8 @@ from distill.conversation import Conversation
 from distill.faults import describe_fault
 from distill.models.analyst import Pending
 from distill.models.analysts import choose_embedder
-from distill.models.embedder import TEXTS_AT_ONCE
+from distill.models.embedder import TEXTS_AT_ONCE, Embedder
+from distill.models.head_start import head_start
 from distill.pipeline.backlog import UserWork
 from distill.pipeline.session import Session
 from distill.serve.storage.layout import encodable
@@ -75,16 +76,20 @@ def load_wave(session: Session, warehouse: Warehouse, wave: Sequence[UserWork]) 
 
 def distil_wave(session: Session, states: Sequence[UserState]) -> None:
     """Take each user as far as the analyst and the clock allow."""
-    for step in session.steps:
-        if isinstance(step, UserStep) and any(state.is_ready_for(step) for state in states):
-            session.task(step.name, partial(_distil_step, session, step, states))
-    if finished := [state for state in states if state.finished]:
-        session.task("embed", partial(_embed_for_search, session, finished))
-
-
-def _embed_for_search(session: Session, states: Sequence[UserState]) -> None:
-    """Publishing would do it too, but here it is spread over workers and counted against time."""
     embed = choose_embedder(session.tools.settings.encoder, session.tools.analyst)
+    with head_start(embed) as offer:
+        for step in session.steps:
+            if isinstance(step, UserStep) and any(state.is_ready_for(step) for state in states):
+                session.task(step.name, partial(_distil_step, session, step, states))
+                units = filter(None, (state.made.get(step.name) for state in states))
+                made = [memory for unit in units for memory in unit.memories]
+                offer([encodable(each) for each in made], [each.user for each in made])
+    if finished := [state for state in states if state.finished]:
+        session.task("embed", partial(_embed_for_search, session, embed, finished))
+
+
+def _embed_for_search(session: Session, embed: Embedder, states: Sequence[UserState]) -> None:
+    """Publishing would do it too, but here it is spread over workers and counted against time."""
     memories = [m for state in states for unit in state.made.values() for m in unit.memories]
     for start in range(0, len(memories), TEXTS_AT_ONCE):
         some = memories[start : start + TEXTS_AT_ONCE]
