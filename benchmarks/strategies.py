@@ -28,10 +28,10 @@ from distill.models.local.entailment import entail
 from distill.pipeline.ingest import ingest
 from distill.pipeline.order import STEPS
 from distill.pipeline.run import Request, run, take_workspace
-from distill.steps.strategies.digest import digest
-from distill.steps.strategies.exchanges import exchanges_of
-from distill.steps.strategies.judge import Judgement, JudgeRun
 from distill.steps.strategies.masking import error_words
+from distill.steps.strategies.reading.digest import digest
+from distill.steps.strategies.reading.exchanges import exchanges_of
+from distill.steps.strategies.reading.judge import Judgement, JudgeRun
 from distill.steps.strategies.runs import Run
 from distill.steps.strategies.tool_names import role_of
 from distill.store.conversations import keys_of, load_conversations, user_logs

@@ -11,8 +11,8 @@ from distill.conversation import Conversation, Message
 from distill.models.analysts import choose_embedder
 from distill.models.local.analyst import LocalAnalyst
 from distill.steps.step import History, StepResult, Tools
-from distill.steps.strategies.bank import distil_bank
-from distill.steps.strategies.reading import distil_runs
+from distill.steps.strategies.bank.step import distil_bank
+from distill.steps.strategies.reading.step import distil_runs
 
 USERS = ("ana", "bo", "cy", "di")
 CONFIRM = "confirm"

@@ -1,10 +1,10 @@
 """Strategies from agents' successes and failures."""
 
 from distill.steps.step import SharedStep, Step, UserStep
-from distill.steps.strategies.bank import distil_bank
-from distill.steps.strategies.judge import JudgeRun
-from distill.steps.strategies.reading import distil_runs
-from distill.steps.strategies.review import ReviewRuns
+from distill.steps.strategies.bank.step import distil_bank
+from distill.steps.strategies.reading.judge import JudgeRun
+from distill.steps.strategies.reading.review import ReviewRuns
+from distill.steps.strategies.reading.step import distil_runs
 
 _SIZES = {"max_strategies", "max_per_user"}
 

@@ -4,8 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from distill.steps.strategies.exchanges import Exchange
 from distill.steps.strategies.masking import PLACEHOLDER
+from distill.steps.strategies.reading.exchanges import Exchange
 from distill.steps.strategies.tool_names import role_of, words_of
 
 MAX_READ_CHARACTERS = 100_000

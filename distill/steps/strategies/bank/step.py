@@ -5,16 +5,16 @@ from collections.abc import Iterator, Sequence
 
 from distill.memory import Memory, Source, memory_id
 from distill.steps.step import Corpus, StepResult, Tools
-from distill.steps.strategies.contrasts import find_contrasts
-from distill.steps.strategies.lessons import with_lessons
+from distill.steps.strategies.bank.contrasts import find_contrasts
+from distill.steps.strategies.bank.lessons import with_lessons
+from distill.steps.strategies.bank.phrases import Phrasebook
+from distill.steps.strategies.bank.pitfalls import find_pitfalls, with_warnings
+from distill.steps.strategies.bank.procedures import find_procedures
+from distill.steps.strategies.bank.standing import Standing, standing_of
+from distill.steps.strategies.bank.strategy import Experience, Strategy
 from distill.steps.strategies.likeness import with_tasks
-from distill.steps.strategies.phrases import Phrasebook
-from distill.steps.strategies.pitfalls import find_pitfalls, with_warnings
-from distill.steps.strategies.procedures import find_procedures
 from distill.steps.strategies.runs import Run
 from distill.steps.strategies.shell import without_program
-from distill.steps.strategies.standing import Standing, standing_of
-from distill.steps.strategies.strategy import Experience, Strategy
 
 MIN_RUNS = 2
 MAX_SOURCES = 30

@@ -5,8 +5,8 @@ from collections import Counter, defaultdict
 from functools import lru_cache
 
 from distill.serve.words import STOP_WORDS
+from distill.steps.strategies.bank.strategy import Experience, Strategy
 from distill.steps.strategies.masking import PLACEHOLDER
-from distill.steps.strategies.strategy import Experience, Strategy
 
 MAX_PHRASES = 3
 MAX_OBJECT_WORDS = 3

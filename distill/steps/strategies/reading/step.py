@@ -5,12 +5,17 @@ from collections import defaultdict
 from distill.conversation import Conversation
 from distill.privacy import personal_names
 from distill.steps.step import History, StepResult, Tools
-from distill.steps.strategies.digest import digest, memories_given, task_of
-from distill.steps.strategies.exchanges import exchanges_of
-from distill.steps.strategies.judge import JudgeRun
 from distill.steps.strategies.likeness import with_tasks
-from distill.steps.strategies.outcomes import recorded_verdict
-from distill.steps.strategies.review import Attempt, ReviewRuns, checked_lessons, worth_reviewing
+from distill.steps.strategies.reading.digest import digest, memories_given, task_of
+from distill.steps.strategies.reading.exchanges import exchanges_of
+from distill.steps.strategies.reading.judge import JudgeRun
+from distill.steps.strategies.reading.outcomes import recorded_verdict
+from distill.steps.strategies.reading.review import (
+    Attempt,
+    ReviewRuns,
+    checked_lessons,
+    worth_reviewing,
+)
 
 
 def distil_runs(history: History, tools: Tools) -> StepResult:

@@ -5,9 +5,9 @@ from datetime import datetime, timedelta
 from itertools import groupby
 from typing import NamedTuple
 
-from distill.steps.strategies.odds import chance_of_so_few
+from distill.steps.strategies.bank.odds import chance_of_so_few
+from distill.steps.strategies.bank.strategy import Experience, Strategy
 from distill.steps.strategies.runs import Run
-from distill.steps.strategies.strategy import Experience, Strategy
 
 BY_CHANCE = 0.005
 COLLAPSE = 0.25

@@ -5,11 +5,11 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from distill.models.embedder import Embedder
+from distill.steps.strategies.bank.strategy import Experience, Sighting, Strategy
 from distill.steps.strategies.likeness import group_alike
 from distill.steps.strategies.masking import error_words
 from distill.steps.strategies.runs import Lesson, Run
 from distill.steps.strategies.shell import without_program
-from distill.steps.strategies.strategy import Experience, Sighting, Strategy
 
 SAME_LESSON = 0.7
 SAME_STRATEGY = 0.85

@@ -11,10 +11,10 @@ from pydantic import BaseModel
 from distill.conversation import Conversation
 from distill.models.job import Job
 from distill.privacy import identifiers
-from distill.steps.strategies import transcript
-from distill.steps.strategies.digest import template_of
-from distill.steps.strategies.exchanges import Exchange
-from distill.steps.strategies.provenance import reference
+from distill.steps.strategies.reading import transcript
+from distill.steps.strategies.reading.digest import template_of
+from distill.steps.strategies.reading.exchanges import Exchange
+from distill.steps.strategies.reading.provenance import reference
 from distill.steps.strategies.runs import Lesson, Polarity, Run
 from distill.steps.strategies.shell import without_program
 from distill.steps.strategies.tool_names import role_of

@@ -6,10 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from distill.steps.strategies.masking import PLACEHOLDER, error_words
-from distill.steps.strategies.recovery import BAD_REFERENCE
-from distill.steps.strategies.runs import Mistake, Run
-from distill.steps.strategies.strategy import (
+from distill.steps.strategies.bank.strategy import (
     Experience,
     Sighting,
     Strategy,
@@ -17,6 +14,9 @@ from distill.steps.strategies.strategy import (
     listed,
     sentence,
 )
+from distill.steps.strategies.masking import PLACEHOLDER, error_words
+from distill.steps.strategies.reading.recovery import BAD_REFERENCE
+from distill.steps.strategies.runs import Mistake, Run
 from distill.steps.strategies.tool_names import in_words, role_of
 
 MOST = 0.6

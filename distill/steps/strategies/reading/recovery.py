@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from distill.steps.strategies.exchanges import Exchange, leaves_of
-from distill.steps.strategies.provenance import reference
+from distill.steps.strategies.reading.exchanges import Exchange, leaves_of
+from distill.steps.strategies.reading.provenance import reference
 from distill.steps.strategies.shell import without_program
 from distill.steps.strategies.tool_names import objects_of, role_of
 

@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 
 from distill.conversation import Conversation
 from distill.models.job import Job
-from distill.steps.strategies import transcript
+from distill.steps.strategies.reading import transcript
 from distill.steps.strategies.runs import Outcome
 
 SURE = 70

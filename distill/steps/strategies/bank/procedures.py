@@ -8,10 +8,10 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
-from distill.steps.strategies.contrasts import decisive_arguments
-from distill.steps.strategies.odds import chance_of_so_few
+from distill.steps.strategies.bank.contrasts import decisive_arguments
+from distill.steps.strategies.bank.odds import chance_of_so_few
+from distill.steps.strategies.bank.strategy import Experience, Sighting, Strategy, common, listed
 from distill.steps.strategies.runs import Run
-from distill.steps.strategies.strategy import Experience, Sighting, Strategy, common, listed
 from distill.steps.strategies.tool_names import in_words, role_of
 
 MOST = 0.6

@@ -7,8 +7,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from distill.steps.strategies.bank.strategy import Experience, Sighting, Strategy, common, listed
 from distill.steps.strategies.runs import Run
-from distill.steps.strategies.strategy import Experience, Sighting, Strategy, common, listed
 from distill.steps.strategies.tool_names import in_words, role_of
 
 MIN_RATIO = 3

@@ -1,0 +1,1 @@
+"""The step that makes strategies of everybody's runs."""

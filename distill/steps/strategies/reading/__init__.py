@@ -1,0 +1,1 @@
+"""The step that reads each user's conversations as agent runs."""
