@@ -10,13 +10,12 @@ A condition is plain JSON, in one of these forms:
 """
 
 import operator
-import re
-import unicodedata
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from distill.language.wording import label, listed
 from distill.quantities import spell_number
+from distill.text import without_accents
 
 Condition = dict[str, Any]
 Clause = dict[str, Any]
@@ -29,13 +28,12 @@ _BOUNDS = {
     "above": (operator.gt, "more than {}"),
     "below": (operator.lt, "less than {}"),
 }
-_ACCENT = re.compile("[\u0300-\u036f]")
 
 
 def plain(value: object) -> str:
     """The form in which values are compared: whatever their case, accents, spaces and full stop."""
     text = str(int(value) if isinstance(value, float) and value.is_integer() else value)
-    text = _ACCENT.sub("", unicodedata.normalize("NFKD", text))
+    text = without_accents(text)
     return " ".join(text.casefold().replace("_", " ").split()).removesuffix(".")
 
 

@@ -2,6 +2,8 @@
 
 import hashlib
 import os
+import shutil
+from collections.abc import Mapping
 from pathlib import Path
 
 
@@ -28,6 +30,11 @@ def sync(path: Path) -> None:
         os.fsync(descriptor)
     finally:
         os.close(descriptor)
+
+
+def copy_into(folder: Path, files: Mapping[str, Path]) -> None:
+    for name, file in files.items():
+        shutil.copyfile(file, folder / name)
 
 
 def checksum(path: Path) -> str:

@@ -1,6 +1,7 @@
 """Plain operations on text that every layer needs."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
@@ -9,6 +10,7 @@ _SENTENCE_END = re.compile(r"""[.!?…]+["'”’)\]]*(?=\s)|[。！？]+["”�
 _ABBREVIATION = re.compile(
     r"(?:\b(?:Mr|Mrs|Ms|Mx|Dr|Prof|St|Mt|Jr|Sr|Apt|vs|approx|e\.g|i\.e|U\.S|[A-HJ-Z])|^\d{1,2})\.$"
 )
+_ACCENT = re.compile("[\u0300-\u036f]")
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
@@ -32,6 +34,11 @@ def sentences(text: str) -> list[str]:
 def printable(text: str) -> str:
     """The text with the characters that would steer a terminal replaced."""
     return _CONTROL.sub("\ufffd", text)
+
+
+def without_accents(text: str) -> str:
+    """The text in compatibility decomposition (NFKD), less its accents."""
+    return _ACCENT.sub("", unicodedata.normalize("NFKD", text))
 
 
 def strings_in(value: object) -> Iterator[str]:

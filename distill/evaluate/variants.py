@@ -1,6 +1,5 @@
 """Copies of a snapshot with a part taken out or added. Nothing is distilled again."""
 
-import shutil
 from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import cached_property, partial
@@ -10,6 +9,7 @@ from typing import Any
 import faiss
 import numpy as np
 
+from distill.files import copy_into
 from distill.manifest import ENCODER, SHARED, Manifest, Part, part_path
 from distill.memory import Memory
 from distill.models.embedder import Embedder
@@ -82,12 +82,9 @@ class Variants:
         return parts
 
     def _encoder(self, search: dict[str, Any]) -> dict[str, Part]:
-        def copy(folder: Path) -> None:
-            for name, file in files.items():
-                shutil.copyfile(file, folder / name)
-
         if search["rerank"] not in self._encoder_parts:
             files = model_files(self._embed, search)
+            copy = partial(copy_into, files=files)
             made = {ENCODER: self._shelf.add_part(copy, "", {})} if files else {}
             self._encoder_parts[search["rerank"]] = made
         return self._encoder_parts[search["rerank"]]

@@ -1,6 +1,5 @@
 """Building a snapshot from the warehouse, reusing every part that has not changed."""
 
-import shutil
 from collections.abc import Callable
 from dataclasses import asdict, replace
 from datetime import UTC, datetime
@@ -8,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from distill.config import Settings
+from distill.files import copy_into
 from distill.hashing import fingerprint
 from distill.manifest import ENCODER, Manifest, Part
 from distill.models.embedder import Embedder
@@ -73,9 +73,4 @@ def _same_content(one: Manifest, other: Manifest) -> bool:
 
 def _encoder_part(shelf: Shelf, files: dict[str, Path], reusable: dict[str, Part]) -> Part:
     source = fingerprint({name: (f.parent.name, f.stat().st_size) for name, f in files.items()})
-
-    def copy(folder: Path) -> None:
-        for name, file in files.items():
-            shutil.copyfile(file, folder / name)
-
-    return reusable.get(source) or shelf.add_part(copy, source, {})
+    return reusable.get(source) or shelf.add_part(partial(copy_into, files=files), source, {})

@@ -7,10 +7,11 @@ from functools import lru_cache
 
 import Stemmer
 
+from distill.text import without_accents
+
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _LETTER = rf"(?:[^\W_{_UNSPACED}]|[\u0900-\u0963\u0966-\u0dff])"  # Indic vowel signs are not \w
 _WORD = re.compile(rf"([{_UNSPACED}]+)|({_LETTER}+)")
-_ACCENT = re.compile("[\u0300-\u036f]")
 _COMPOUND = re.compile(r"[a-z0-9]+(?:[-_./@+,][a-z0-9]+)*")
 _AMOUNT = re.compile(r"\d{1,3}(?:,\d{3})+(?:\.\d\d)?")
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
@@ -75,7 +76,7 @@ def date_terms(text: str) -> list[str]:
 def _folded(text: str) -> str:
     if text.isascii():
         return text.lower()
-    bare = _ACCENT.sub("", unicodedata.normalize("NFKD", text.casefold()))
+    bare = without_accents(text.casefold())
     return unicodedata.normalize("NFC", bare)
 
 

@@ -10,6 +10,7 @@ from functools import partial
 from distill import Memory, Snapshot, Source
 from distill.config import Settings
 from distill.conversation import Conversation, Message
+from distill.files import copy_into
 from distill.manifest import ENCODER, SHARED, Manifest, user_hash
 from distill.models.embedder import Embedder
 from distill.publish.part import model_files, write_part
@@ -71,16 +72,11 @@ def publish(root, memories, shards=2, write=write_part, encoder=None, **search):
     if shelf.live:
         parts[ENCODER] = shelf.manifest().parts[ENCODER]
     elif files := model_files(embed, options):
-        parts[ENCODER] = shelf.add_part(partial(_copy, files), "", {})
+        parts[ENCODER] = shelf.add_part(partial(copy_into, files=files), "", {})
     version, now = shelf.next_version(), datetime.now(UTC).isoformat()
     shelf.add_manifest(Manifest(version, now, asdict(embed.spec), options, shards, parts))
     shelf.make_live(version)
     return Snapshot.open(root)
-
-
-def _copy(files, folder):
-    for name, file in files.items():
-        shutil.copyfile(file, folder / name)
 
 
 def copied(root, target):
