@@ -110,7 +110,10 @@ def read_manifest(root: Path, version: str | None = None) -> Manifest:
     """The manifest of a version, by default the live one."""
     version = version or live_version(root)
     if version is None:
-        raise SnapshotError(f"No snapshot is published in {root}. Run `distill run` first.")
+        advice = "Run `distill run` first."
+        if live_version(root / "indexes"):
+            advice = f"That is a workspace: open {root / 'indexes'}."
+        raise SnapshotError(f"No snapshot is published in {root}. {advice}")
     path = manifest_path(root, version)
     try:
         return Manifest.from_json(path.read_bytes(), str(path))

@@ -64,6 +64,10 @@ def test_the_generated_reference_is_current(page):
     ("settings", "message"),
     [
         ("[publish]\nshard = 4", "`publish.shard` is not a setting. Did you mean `shards`?"),
+        ("day_first = true", "`day_first` goes under [logs]."),
+        ("[logs]\nsources = ['x']", "`sources` goes at the top"),
+        ("expect = ['x']", "`expect` goes under [[probe]]."),
+        ("sources = 'logs'", "`sources` must be a list"),
         ("[encodr]", "Did you mean `encoder`?"),
         ("[publish]\nshards = 0", "`publish.shards`: Input should be greater than or equal to 1"),
         ("[[probe]]\nexpect = ['x']", "`probe[1].query` is required."),
@@ -83,6 +87,11 @@ def test_a_wrong_setting_is_named(tmp_path, settings, message):
 def test_wrong_usage_gets_one_message(tmp_path, arguments, message):
     done = distill_command(tmp_path, *arguments)
     assert done.returncode == 2 and message in done.stderr and len(done.stderr.splitlines()) == 1
+
+
+def test_a_misspelt_workspace_is_named_and_not_made(tmp_path):
+    done = distill_command(tmp_path / "memroy", "run")
+    assert done.returncode == 2 and "memroy" in done.stderr and not any(tmp_path.iterdir())
 
 
 def test_a_model_that_cannot_be_downloaded_is_named(tmp_path):

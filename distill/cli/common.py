@@ -3,19 +3,33 @@
 import json
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
+from distill.memory import TIERS
 from distill.text import printable
 from distill.workspace import Workspace
+
+if TYPE_CHECKING:
+    from distill import Snapshot
+
+exclude_tiers = click.option(
+    "--exclude",
+    type=click.Choice(TIERS, case_sensitive=False),
+    multiple=True,
+    metavar="TIER",
+    help=f"Leave out a sensitivity tier; may be repeated. Tiers: {', '.join(TIERS)}.",
+)
 
 
 def command(name: str | None = None) -> Callable[[Callable[..., None]], click.Command]:
     """Make a command of a function that takes `workspace` and `as_json`."""
 
     def decorate(function: Callable[..., None]) -> click.Command:
-        made = click.command(name)(function)
+        made = click.command(name, context_settings={"help_option_names": ["-h", "--help"]})(
+            function
+        )
         made.params += [
             click.Option(
                 ["-w", "--workspace"],
@@ -41,6 +55,12 @@ def warn(text: str) -> None:
     click.echo(printable(text), err=True)
 
 
+def warn_if_unknown(snapshot: "Snapshot", user: str | None) -> None:
+    """A misspelt id reads as a user with no memories, who still gets the shared ones."""
+    if user is not None and not snapshot.knows(user):
+        warn(f"The snapshot has no memory of a user {user!r}. Ids are case-sensitive.")
+
+
 def say_json(value: Any) -> None:
     click.echo(json.dumps(value, indent=2))
 
@@ -59,4 +79,6 @@ def say_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     console = Console()
     if not console.is_terminal:
         console.width = 160
-    console.print(table)
+    with console.capture() as drawn:
+        console.print(table)
+    click.echo("\n".join(line.rstrip() for line in drawn.get().splitlines()))

@@ -98,7 +98,7 @@ def export() -> None:
 @command("conversations")
 @click.option("--user", metavar="ID", help="Only this user's.")
 def export_conversations(user: str | None, workspace: Workspace, as_json: bool) -> None:
-    """Print the stored conversations as a native log, which `ingest` reads back unchanged."""
+    """Print the stored conversations as a native log. `ingest` reads it back unchanged."""
     from distill.config.loading import load_settings
     from distill.pipeline.lock import hold
     from distill.store.conversations import all_conversations, keys_of, load_conversations

@@ -12,7 +12,8 @@ from distill.workspace import Workspace
 
 
 @command()
-@click.option("--last", type=click.IntRange(min=1), default=7, help="How many runs to list.")
+@click.option("--last", type=click.IntRange(min=1), default=7, metavar="N", show_default=True,
+              help="How many runs to list.")  # fmt: skip
 @click.option(
     "--max-age",
     type=click.FloatRange(min=0, min_open=True),
@@ -34,7 +35,7 @@ def status(last: int, max_age: float | None, workspace: Workspace, as_json: bool
             f"confirmed {now.confirmed_hours_ago:.1f} hours ago{': STALE' if now.stale else ''}."
         )
     else:
-        say("No snapshot is published yet.")
+        say(f"No snapshot is published in {workspace.indexes} yet.")
     say(
         f"Running: {now.running}"
         if now.running
@@ -78,7 +79,7 @@ def snapshots(workspace: Workspace, as_json: bool) -> None:
     elif listed:
         say_table(list(listed[0]), [list(each.values()) for each in listed])
     else:
-        say("No snapshot is published yet.")
+        say(f"No snapshot is published in {workspace.indexes} yet.")
 
 
 @command()
@@ -111,10 +112,15 @@ def diff(
         say_json({"old": old, "new": after.version, "counts": counts, "changes": listed})
         return
     say(f"From {old} to {after.version}")
+    if not counts:
+        say("Nothing changed." if user is None else f"Nothing of user {user!r} changed.")
+        return
     ways = ("added", "changed", "removed")
     say_table(("kind", *ways), [(kind, *(n[way] for way in ways)) for kind, n in counts.items()])
     for each in listed:
         say(f"{each['change']} {each['id']}: {each['text']}")
+    if not listed:
+        say("All of these are personal: --user ID lists one user's.")
 
 
 @command()

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from distill.cli.common import command, say, say_json
+from distill.cli.common import command, say, say_json, warn_if_unknown
 from distill.errors import UsageError
 from distill.journal import Entry
 from distill.memory import Memory
@@ -39,8 +39,8 @@ def cards(user: str, mode: str | None, workspace: Workspace, as_json: bool) -> N
         for memory in sorted(active, key=lambda each: CORRECTABLE.index(each.kind)):
             disputed = " (disputed)" if memory.data.get("conflicts") else ""
             say(f"{memory.id:<28}{memory.text}{disputed}")
-    else:
-        say(f"Nothing is known of user {user!r}.")
+    elif memories:
+        say(f"No card was distilled from the logs of {user!r}. `distill search` finds their words.")
 
 
 @command()
@@ -122,8 +122,9 @@ def correct(
 def _memories(workspace: Workspace, user: str | None) -> dict[str, Memory]:
     from distill import Snapshot
 
-    found = Snapshot.open(workspace.indexes).memories(user, history=True)
-    return {each.id: each for each in found}
+    snapshot = Snapshot.open(workspace.indexes)
+    warn_if_unknown(snapshot, user)
+    return {each.id: each for each in snapshot.memories(user, history=True)}
 
 
 def _find(

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from distill.cli.common import command, say, say_json
+from distill.cli.common import command, exclude_tiers, say, say_json
 from distill.errors import DistillError, UsageError
 from distill.files import write_atomically
 from distill.hashing import fingerprint
@@ -20,7 +20,7 @@ from distill.workspace import Workspace
     help="Where to write it (default: in data/reports/).",
 )
 @click.option("--snapshot", metavar="VERSION", help="Show this one (default: the live one).")
-@click.option("--exclude", metavar="TIER", multiple=True, help="Leave out a sensitivity tier.")
+@exclude_tiers
 def report(
     workspace: Workspace,
     as_json: bool,

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from distill.cli.common import command, say, say_json
+from distill.cli.common import command, say, say_json, warn_if_unknown
 from distill.decoding import decode
 from distill.errors import DistillError, UsageError
 from distill.journal import Entry
@@ -85,10 +85,12 @@ def _requests(
 @command("memories")
 @click.option("--user", metavar="ID", required=True, help="Whose memories.")
 def export_memories(user: str, workspace: Workspace, as_json: bool) -> None:
-    """Print all that is published of one person, with history and quotes, as JSON Lines."""
+    """Print all that is published of one person, with history and quotes."""
     from distill import Snapshot
 
-    memories = Snapshot.open(workspace.indexes).memories(user, history=True)
+    snapshot = Snapshot.open(workspace.indexes)
+    warn_if_unknown(snapshot, user)
+    memories = snapshot.memories(user, history=True)
     if as_json:
         say_json([memory.to_dict() for memory in memories])
     else:

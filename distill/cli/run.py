@@ -10,6 +10,7 @@ from typing import Any
 import click
 
 from distill.cli.common import command, say, say_json, warn
+from distill.errors import UsageError
 from distill.workspace import Workspace
 
 PAUSED = 3
@@ -121,6 +122,8 @@ def _run(
     from distill.models.analysts import Limits
     from distill.pipeline import run as pipeline
 
+    if not paths and not workspace.root.exists():  # a misspelt -w should leave no folder behind
+        raise UsageError(f"There is no workspace at {workspace.root}. `distill init` makes one.")
     limits = Limits(max_cost, max_calls, None if max_time is None else time.time() + max_time)
     with watching() as observer:
         report = pipeline.run(workspace, pipeline.Request(paths, user, limits, **request), observer)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from distill.cli.common import command, say, say_json, warn
+from distill.cli.common import command, exclude_tiers, say, say_json, warn, warn_if_unknown
 from distill.memory import KINDS
 from distill.workspace import Workspace
 
@@ -25,26 +25,27 @@ def _reading(function: Callable[..., None]) -> Callable[..., None]:
     source = click.option(
         "--from", "source", metavar="DIR|URL", help="Snapshots to read (default: indexes/)."
     )
-    exclude = click.option(
-        "--exclude", metavar="TIER", multiple=True, help="Leave out a sensitivity tier."
-    )
-    return source(exclude(function))
+    return source(exclude_tiers(function))
 
 
 def _open(
-    workspace: Workspace, source: str | None, exclude: tuple[str, ...], follow: bool = False
+    workspace: Workspace,
+    source: str | None,
+    exclude: tuple[str, ...],
+    user: str | None,
+    follow: bool = False,
 ) -> "Snapshot":
     from distill.serve.snapshot import Snapshot
 
     refresh_s = REFRESH_S if follow else None
-    return Snapshot.open(source or workspace.indexes, exclude=exclude, refresh_s=refresh_s)
+    snapshot = Snapshot.open(source or workspace.indexes, exclude=exclude, refresh_s=refresh_s)
+    warn_if_unknown(snapshot, user)
+    return snapshot
 
 
-def _explain_nothing(snapshot: "Snapshot", user: str | None) -> None:
+def _explain_nothing(user: str | None) -> None:
     if user is None:
         warn("Nothing found in shared memory. Give --user ID to read a user's own too.")
-    elif not snapshot.knows(user):
-        warn(f"The snapshot has no memory of a user {user!r}. Ids are case-sensitive.")
     else:
         warn("Nothing found.")
 
@@ -74,7 +75,7 @@ def search(
     """Find the memories that best fit QUERY."""
     from distill.serve.tools import describe
 
-    snapshot = _open(workspace, source, exclude)
+    snapshot = _open(workspace, source, exclude, user)
     hits = snapshot.search(query, user, kinds or None, **options)
     if as_json:
         say_json([hit.to_dict() for hit in hits])
@@ -82,7 +83,7 @@ def search(
     for hit in hits:
         say(f"{hit.score:5.2f}  {hit.id}\n       {describe(hit)}")
     if not hits:
-        _explain_nothing(snapshot, user)
+        _explain_nothing(user)
 
 
 @command()
@@ -102,14 +103,14 @@ def context(
     as_json: bool,
 ) -> None:
     """Print what an agent would be told for QUERY; without one, the resident part."""
-    snapshot = _open(workspace, source, exclude)
+    snapshot = _open(workspace, source, exclude, user)
     found = snapshot.context(query, user, budget, now)
     if as_json:
         say_json(found.to_dict())
     elif found.text:
         say(found.text)
     else:
-        _explain_nothing(snapshot, user)
+        _explain_nothing(user)
 
 
 @command()
@@ -128,12 +129,12 @@ def ask(
     workspace: Workspace,
     as_json: bool,
 ) -> None:
-    """Answer QUESTION with citations if [chat] names a model; otherwise print the evidence."""
+    """Answer QUESTION with citations. With no model under [chat], print the evidence."""
     from distill.config.loading import load_settings
     from distill.serve.answering import answer
     from distill.serve.tools import describe
 
-    chat, snapshot = load_settings(workspace).chat, _open(workspace, source, exclude)
+    chat, snapshot = load_settings(workspace).chat, _open(workspace, source, exclude, user)
     found, reply = snapshot.context(question, user, budget, now), None
     if chat is not None:
         from distill.models.chat.plain import complete
@@ -149,7 +150,7 @@ def ask(
             }
         )
     elif not found.memories:
-        _explain_nothing(snapshot, user)
+        _explain_nothing(user)
     elif reply:
         say("\n".join([reply.text, "", *(f"[{n}] {describe(m)}" for n, m in citations.items())]))
     else:
@@ -170,9 +171,9 @@ def mcp(
     """Offer one user's memory as MCP tools on standard input and output."""
     from distill.serve.mcp import serve_stdio
 
-    snapshot = _open(workspace, source, exclude, follow=True)
-    if user is None or not snapshot.knows(user):
-        warn("Only shared memory is on offer: --user names nobody that the snapshot knows.")
+    snapshot = _open(workspace, source, exclude, user, follow=True)
+    if user is None:
+        warn("Only shared memory is on offer. Give --user ID to offer a user's own too.")
     serve_stdio(snapshot, user)
 
 

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from distill.cli.common import command, say, say_json
+from distill.cli.common import command, say, say_json, warn_if_unknown
 from distill.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -31,6 +31,7 @@ def strategies(
     from distill import Snapshot
 
     snapshot = Snapshot.open(workspace.indexes)
+    warn_if_unknown(snapshot, user)
     owners = dict.fromkeys([None, user])
     held = [m for owner in owners for m in snapshot.memories(owner, ["strategy"], history)]
     chosen = [

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from distill.cli.cases import assignments, cases, find_study, stored_studies
-from distill.cli.common import command, say, say_json, say_table, warn
+from distill.cli.common import command, say, say_json, say_table, warn, warn_if_unknown
 from distill.errors import UsageError
 from distill.journal import Entry
 from distill.workspace import Workspace
@@ -95,7 +95,9 @@ def decide(
     """Apply a study's rule to a new case, and give the reason."""
     from distill import Snapshot
 
-    decision = Snapshot.open(workspace.indexes).decide(study, assignments(case), user)
+    snapshot = Snapshot.open(workspace.indexes)
+    warn_if_unknown(snapshot, user)
+    decision = snapshot.decide(study, assignments(case), user)
     if as_json:
         say_json({"outcome": decision.outcome, "reason": decision.reason})
     else:

@@ -1,7 +1,7 @@
 """One run: erase what was asked, ingest, distil, publish."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
@@ -113,7 +113,9 @@ def run(workspace: Workspace, request: Request, observer: Observer | None = None
         if publisher.shelf.live or warehouse.rows("SELECT 1 FROM memories LIMIT 1"):
             session.task("publish", partial(publisher.publish, stage=request.stage))
         elif not report.paused:
-            raise _nothing_to_distil(report, left.all_users)
+            raise _nothing_to_distil(
+                report, left.all_users, request.sources or publisher.settings.sources
+            )
         return report
 
 
@@ -177,13 +179,15 @@ def _users_in_scope(warehouse: Warehouse, request: Request) -> set[str] | None:
     }
 
 
-def _nothing_to_distil(report: RunReport, users: int) -> DistillError:
+def _nothing_to_distil(report: RunReport, users: int, sources: Sequence[str]) -> DistillError:
     notes = " ".join(note for step in report.steps.values() for note in step.notes[:2])
     if users:
         return DistillError(f"The stored logs gave no memory, so nothing is published. {notes}")
+    advice = "Give the paths of logs, or list them as `sources` in distill.toml."
+    if sources:
+        advice = "`distill inspect` shows what the logs hold."
     return UsageError(
-        "There is nothing to distil: no conversation is stored. Give the paths of logs, or list "
-        f"them as `sources` in distill.toml. {notes}".strip()
+        f"There is nothing to distil: no conversation is stored. {advice} {notes}".strip()
     )
 
 

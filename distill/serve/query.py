@@ -7,7 +7,7 @@ from datetime import UTC, date, datetime, time
 import numpy as np
 
 from distill.errors import UsageError
-from distill.memory import KINDS
+from distill.memory import KINDS, TIERS
 from distill.serve.storage.collection import Collection, Mask
 from distill.serve.storage.layout import Flag
 from distill.times import in_utc
@@ -71,17 +71,22 @@ def checked_count(name: str, count: int) -> int:
 
 
 def checked_kinds(kinds: Iterable[str] | None) -> tuple[str, ...] | None:
-    if kinds is None:
-        return None
-    wanted = names(kinds)
-    if unknown := [kind for kind in wanted if kind not in KINDS]:
-        raise UsageError(f"There is no kind {unknown[0]!r:.40}. Kinds: {', '.join(KINDS)}.")
-    return wanted
+    return None if kinds is None else _checked_names("kind", kinds, KINDS)
 
 
-def names(given: Iterable[str]) -> tuple[str, ...]:
+def checked_tiers(tiers: Iterable[str]) -> tuple[str, ...]:
+    """A misspelt tier would otherwise let through what it was meant to hold back."""
+    return _checked_names("tier", tiers, TIERS)
+
+
+def _checked_names(what: str, given: Iterable[str], known: tuple[str, ...]) -> tuple[str, ...]:
     """A lone string is one name, not a list of letters."""
-    return (given,) if isinstance(given, str) else tuple(given)
+    wanted = (given,) if isinstance(given, str) else tuple(given)
+    if unknown := [name for name in wanted if name not in known]:
+        raise UsageError(
+            f"There is no {what} {unknown[0]!r:.40}. {what.capitalize()}s: {', '.join(known)}."
+        )
+    return wanted
 
 
 def seconds(name: str, moment: Moment | None, day_at: time = time.min) -> float | None:

@@ -20,9 +20,9 @@ from distill.serve.query import (
     checked_count,
     checked_kinds,
     checked_query,
+    checked_tiers,
     checked_user,
     day_of,
-    names,
     seconds,
 )
 from distill.serve.search.ranking import for_agents, rank, search
@@ -53,7 +53,7 @@ class Snapshot:
         With `refresh_s`, it looks that often for a newer live snapshot and takes it up. Memories
         in the sensitivity tiers of `exclude` are left out of every answer.
         """
-        return cls(Follower(path, version, refresh_s), names(exclude), {})
+        return cls(Follower(path, version, refresh_s), checked_tiers(exclude), {})
 
     def tuned(self, **settings: Any) -> "Snapshot":
         """The same reader with some of the published [search] settings replaced. It is free."""

@@ -1,10 +1,13 @@
 """What a search finds, and what it must never find."""
 
+import tomllib
 from datetime import date
+from importlib.resources import files
 
 import pytest
 
 from distill.errors import UsageError
+from distill.memory import TIERS
 from distill.model_names import MULTILINGUAL_MODEL
 from distill.serve.periods import periods_in
 from tests.serve.library import ANA, LOOKALIKES, card, publish, talk
@@ -140,6 +143,16 @@ def test_an_excluded_tier_is_in_no_answer(root, snapshot):
 
     assert "card-nuts" in everything(snapshot)
     assert "walnuts" not in everything(snapshot.open(root, exclude=["health"]))
+
+
+def test_a_misspelt_tier_is_refused(root, snapshot):
+    with pytest.raises(UsageError, match="no tier 'helth'"):
+        snapshot.open(root, exclude=["helth"])
+
+
+def test_each_tier_with_terms_can_be_excluded():
+    listed = tomllib.loads(files("distill.steps").joinpath("tiers.toml").read_text("utf-8"))
+    assert listed.keys() - {"harmless"} == set(TIERS)
 
 
 @pytest.mark.parametrize(("query", "k"), [("", 5), (" \n", 5), ("boiler", 0)])
