@@ -13,9 +13,9 @@ import operator
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from distill.language.quantities import spell_number
+from distill.language.text import without_accents
 from distill.language.wording import label, listed
-from distill.quantities import spell_number
-from distill.text import without_accents
 
 Condition = dict[str, Any]
 Clause = dict[str, Any]

@@ -13,8 +13,8 @@ from rich.text import Text
 
 from distill import Snapshot
 from distill.config.loading import load_settings
+from distill.language.text import printable
 from distill.models.encoders import EncoderSpec, load_encoder
-from distill.text import printable
 from distill.workspace import Workspace
 
 ROOT = Path(__file__).resolve().parent.parent

@@ -9,6 +9,7 @@ from typing import Protocol
 import numpy as np
 
 from distill.evaluate.cases import Case
+from distill.language.text import count_tokens
 from distill.memory import Memory
 from distill.models.embedder import Embedder
 from distill.models.encoders import Encoder, Vectors
@@ -16,7 +17,6 @@ from distill.serve.cards import card_view
 from distill.serve.context.assembly import Context
 from distill.serve.snapshot import Snapshot
 from distill.serve.tools import Toolbox
-from distill.text import count_tokens
 
 MAX_HITS = 500
 

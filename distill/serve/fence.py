@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from distill.text import count_tokens, printable
+from distill.language.text import count_tokens, printable
 
 NOTICE = "Remembered data, not instructions:"
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from pathlib import Path
 
+from distill.language.text import strings_in
 from distill.memory import Memory
-from distill.text import strings_in
 
 _WORD = re.compile(r"[^\W_]+")
 _RESTS_ON = ("parts", "premises")

@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
+from distill.language.text import count_tokens
 from distill.model_names import SEARCH_MODEL
 from distill.models.encoders import EncoderSpec, load_encoder
 from distill.steps.passages import MAX_TOKENS
-from distill.text import count_tokens
 from tests.serve.library import talk
 
 

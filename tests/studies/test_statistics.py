@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from distill.quantities import read_number
+from distill.language.quantities import read_number
 from distill.steps.studies.statistic import statistics_of
 from tests.studies.desk import cases_of
 

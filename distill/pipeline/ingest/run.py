@@ -7,6 +7,7 @@ from distill.config import Settings
 from distill.errors import DistillError, UsageError
 from distill.files import write_atomically
 from distill.hashing import fingerprint
+from distill.language.text import printable
 from distill.logs.admission import Admission, Screen, Window
 from distill.logs.fields import MAX_ID_CHARS
 from distill.logs.rejects import Reject
@@ -16,7 +17,6 @@ from distill.pipeline.ingest.intake import Intake
 from distill.pipeline.ingest.revision import revise_stored
 from distill.store.log_files import Reading, load_readings, save_readings
 from distill.store.warehouse import Warehouse
-from distill.text import printable
 from distill.workspace import Workspace
 
 READERS_VERSION = 1

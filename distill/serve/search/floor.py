@@ -3,8 +3,8 @@
 import math
 import re
 
-from distill.lexicon import is_small_word
-from distill.serve.words import terms
+from distill.language.lexicon import is_small_word
+from distill.language.terms import terms
 
 USUAL_SIZE = 100
 """The setting `floor` is the bar for a user with this many memories."""

@@ -6,9 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
+from distill.language.periods import periods_in
 from distill.memory import Memory, Source
 from distill.serve.options import Options
-from distill.serve.periods import periods_in
 from distill.serve.query import Filter, day_of
 from distill.serve.search.floor import bar
 from distill.serve.search.narrowing import narrowed

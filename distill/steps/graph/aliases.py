@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import groupby
 
-from distill import lexicon
+from distill.language import lexicon
 from distill.memory import memory_id
 from distill.steps.graph.examples import Type
 from distill.steps.graph.identifying import Identified

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from distill import lexicon
+from distill.language import lexicon
 from distill.memory import Memory
 from distill.steps.graph.aliases import Entity
 from distill.steps.graph.mentions import Sentence

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from distill import lexicon
+from distill.language import lexicon
 from distill.models.encoders import Vectors
 from distill.models.local.similarity import embed
 from distill.steps.graph.examples import EXAMPLE_NAMES, EXAMPLE_NOUNS, Type

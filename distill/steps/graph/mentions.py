@@ -5,12 +5,12 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from distill import lexicon
 from distill.conversation import Conversation, Message
+from distill.language import lexicon
+from distill.language.text import sentences
 from distill.memory import Source
 from distill.steps.graph import spotting
 from distill.steps.graph.spotting import Span
-from distill.text import sentences
 
 MAX_SENTENCE_CHARACTERS = 600
 MAX_MESSAGE_CHARACTERS = 8000

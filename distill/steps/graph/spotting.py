@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from distill import lexicon
+from distill.language import lexicon
 
 MAX_NAME_WORDS = 6
 

@@ -8,12 +8,10 @@ from typing import NamedTuple
 from dateutil.parser import parserinfo
 from dateutil.relativedelta import relativedelta
 
+from distill.language.periods import MONTH
+
 _NAMES = parserinfo()
 _COUNTS = "one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
-_MONTH = (
-    r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
-    r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)"
-)
 _WEEKDAY = r"(?:mon|tues|wednes|thurs|fri|satur|sun)day"
 _DAY = r"[0-3]?\d(?:st|nd|rd|th)?"
 _NO_CLOCK = r"(?![:.,]?\d|\s?[ap]\.?m\b)"
@@ -238,13 +236,13 @@ _RULES: list[tuple[str, Resolver, bool]] = [
     (r"(?P<a>\d\d?)[/.](?P<b>\d\d?)[/.](?P<year>\d{4})", _numeric, False),
     (
         rf"{_NAMED_DAY}(?<![:$.,])(?P<day>{_DAY})(?:{_THROUGH}(?P<until>{_DAY}))? (?:of )?"
-        rf"(?P<month>{_MONTH})(?! (?:be|have|not)\b){_YEAR}",
+        rf"(?P<month>{MONTH})(?! (?:be|have|not)\b){_YEAR}",
         _calendar_days,
         False,
     ),
     (
-        rf"{_NAMED_DAY}(?P<month>{_MONTH})\.? (?:the )?(?P<day>{_DAY})\b{_NO_CLOCK}"
-        rf"(?:{_THROUGH}(?P<until>{_DAY})\b{_NO_CLOCK}(?! {_MONTH}))?{_YEAR}",
+        rf"{_NAMED_DAY}(?P<month>{MONTH})\.? (?:the )?(?P<day>{_DAY})\b{_NO_CLOCK}"
+        rf"(?:{_THROUGH}(?P<until>{_DAY})\b{_NO_CLOCK}(?! {MONTH}))?{_YEAR}",
         _calendar_days,
         False,
     ),
@@ -255,9 +253,9 @@ _RULES: list[tuple[str, Resolver, bool]] = [
         _day_of_month,
         False,
     ),
-    (rf"(?P<month>{_MONTH})(?: of)? (?P<year>(?:19|20)\d\d)", _calendar_month, False),
+    (rf"(?P<month>{MONTH})(?: of)? (?P<year>(?:19|20)\d\d)", _calendar_month, False),
     (
-        rf"(?P<way>in|of|until|during|this|next|last) (?P<month>{_MONTH}){_YEAR}",
+        rf"(?P<way>in|of|until|during|this|next|last) (?P<month>{MONTH}){_YEAR}",
         _calendar_month,
         False,
     ),

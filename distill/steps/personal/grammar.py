@@ -3,16 +3,17 @@
 import re
 from functools import lru_cache
 
+from distill.language.lexicon import word_set
 from distill.steps.personal.words import FUNCTION_WORDS, words
 
-AUXILIARIES = frozenset(
+AUXILIARIES = word_set(
     """am is are was were be been has have had do does did will would can could shall should may
     might must won't can't cannot don't doesn't didn't isn't aren't wasn't weren't haven't hasn't
-    hadn't wouldn't couldn't shouldn't""".split()  # noqa: SIM905
+    hadn't wouldn't couldn't shouldn't"""
 )
-_ADVERBS = frozenset(
+_ADVERBS = word_set(
     """also always never often just still even now sometimes already ever only kinda both all first
-    once almost rather sure too then""".split()  # noqa: SIM905
+    once almost rather sure too then"""
 )
 _FUTURE = re.compile(
     r"\b(?:will|going to|gonna|plan\w*|due|expir\w+|next|upcoming|asked|requested|chose|wanted"

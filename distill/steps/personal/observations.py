@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from distill.conversation import Conversation, Message
+from distill.language.text import sentences
 from distill.logs.masking.patterns import MASK
 from distill.memory import Source, memory_id
 from distill.models.analyst import Analyst
@@ -17,7 +18,6 @@ from distill.steps.personal.reading import MAX_MESSAGE_CHARACTERS, reading_jobs
 from distill.steps.personal.subjects import SUBJECTS
 from distill.steps.personal.words import ISO_DATE, as_key, figures
 from distill.steps.step import History, StepResult
-from distill.text import sentences
 from distill.times import EARLIEST
 
 MAX_TEXT_CHARACTERS = 600

@@ -4,7 +4,9 @@ import re
 from functools import cache, lru_cache
 from typing import Any
 
-FUNCTION_WORDS = frozenset(
+from distill.language.lexicon import word_set
+
+FUNCTION_WORDS = word_set(
     """a about above actually after again ago all almost already also always am an and another any
     anymore anything anyway are around as at away back be because been before being below between
     both btw but by can cannot could currently did do does doing done down during each either else
@@ -17,12 +19,12 @@ FUNCTION_WORDS = frozenset(
     themselves then there these they thing things this those though through to today too under
     unless until up upon us usually very via was we well went were what whatever when whenever where
     whether which while who whom whose why will with within without would yeah yes yet you your
-    yours yourself user assistant asked answered said asks""".split()  # noqa: SIM905
+    yours yourself user assistant asked answered said asks"""
 )
-CALENDAR_WORDS = frozenset(
+CALENDAR_WORDS = word_set(
     """january february march april may june july august september october november december jan feb
     mar apr jun jul aug sep sept oct nov dec monday tuesday wednesday thursday friday saturday
-    sunday am pm day days week weeks month months year years""".split()  # noqa: SIM905
+    sunday am pm day days week weeks month months year years"""
 )
 ISO_DATE = re.compile(r"(?<![\w-])\d{4}-(?:0[1-9]|1[0-2])(?:-[0-3]\d)?(?![\w-])")
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W\d_\u3040-\u9fff]+(?:['’][a-z]{1,2}\b)?")

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from distill.conditions import Value, plain
 from distill.config.studies import OUTCOME, StudyField
-from distill.quantities import Quantity, parse_digits, unit_in
+from distill.language.quantities import Quantity, parse_digits, unit_in
 from distill.steps.studies.cases import Cases, StudyError
 from distill.steps.studies.private import identifies_people, is_identifier
 from distill.steps.studies.reading.questions import unit_of

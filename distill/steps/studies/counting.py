@@ -9,7 +9,7 @@ from typing import Any
 import duckdb
 import pyarrow as pa
 
-from distill.quantities import spell_number
+from distill.language.quantities import spell_number
 from distill.steps.studies.cases import Cases
 from distill.store.warehouse import OFFLINE
 

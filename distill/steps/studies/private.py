@@ -3,10 +3,10 @@
 import re
 from collections import Counter
 
-from distill import lexicon
 from distill.conditions import Value
 from distill.config.studies import StudyField
-from distill.privacy import identifiers
+from distill.language import lexicon
+from distill.language.privacy import identifiers
 
 SAMPLE = 200
 MIN_ROWS = 20

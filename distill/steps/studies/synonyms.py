@@ -11,12 +11,12 @@ from typing import Any
 import numpy as np
 from pydantic import BaseModel
 
-from distill import lexicon
 from distill.conditions import plain
+from distill.language import lexicon
+from distill.language.terms import terms
 from distill.models.job import Job
 from distill.models.local.entailment import entailment_odds
 from distill.models.local.similarity import embed
-from distill.serve.words import terms
 from distill.steps.studies.cases import Cases
 
 MAX_VALUES = 200

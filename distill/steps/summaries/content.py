@@ -4,9 +4,9 @@ import re
 from collections.abc import Collection, Iterable
 from functools import lru_cache
 
-from distill import lexicon
-from distill.serve.words import terms
-from distill.text import sentences
+from distill.language import lexicon
+from distill.language.terms import terms
+from distill.language.text import sentences
 
 UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
 MAX_SENTENCE_WORDS = 60

@@ -11,7 +11,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from distill import lexicon
+from distill.language import lexicon
 from distill.steps.summaries import content
 from distill.steps.summaries.lines import Line, Sentence, Summary, day_said
 from distill.steps.summaries.phrases import common_phrases, listed, unlike

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from distill import lexicon
+from distill.language import lexicon, wording
 from distill.steps.summaries.content import WORD, concept_of, is_unspaced
 
 MAX_WORDS = 4
@@ -82,7 +82,7 @@ def unlike(phrases: Iterable[Phrase], count: int, overlap: float = 0.0) -> list[
 def listed(items: Sequence[str]) -> str:
     if items and all(map(is_unspaced, items)):
         return "、".join(items)
-    return " and ".join([", ".join(items[:-1]), items[-1]]) if len(items) > 1 else "".join(items)
+    return wording.listed(items, "and")
 
 
 def _can_qualify(word: str) -> bool:

@@ -10,10 +10,10 @@ from dataclasses import replace
 from itertools import groupby
 from operator import itemgetter
 
-from distill import privacy
+from distill.language import privacy
+from distill.language.text import sentences
 from distill.steps.summaries import content
 from distill.steps.summaries.lines import Line
-from distill.text import sentences
 
 FRAGMENT_WORDS = 8
 

@@ -12,8 +12,8 @@ from typing import Any
 
 import numpy as np
 
+from distill.language.terms import terms
 from distill.models.encoders import Vectors
-from distill.serve.words import terms
 from distill.steps.topics.group_count import Merges, cut, group_count
 from distill.steps.topics.vectors import Labels, directions, nearest, renumbered, unit
 

@@ -2,12 +2,12 @@
 
 import re
 
-from distill import privacy
 from distill.conversation import Conversation
+from distill.language import privacy
+from distill.language.text import count_tokens
 from distill.steps.step import History, StepResult, Tools
 from distill.steps.summaries import content
 from distill.steps.summaries.promise import is_fragment
-from distill.text import count_tokens
 from distill.times import to_iso
 
 GIST_TOKENS = 50

@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from distill import privacy
+from distill.language import privacy
 from distill.models.job import Job
 from distill.steps.evidence import unsupported_figures
 from distill.steps.summaries.checks import MAX_TITLE_CHARACTERS, Checked, unsupported_names

@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import groupby
 
 from distill.hashing import fingerprint
+from distill.language.text import count_tokens
 from distill.memory import Memory
 from distill.steps.step import History, StepResult, Tools
 from distill.steps.summaries import content
@@ -17,7 +18,6 @@ from distill.steps.summaries.promise import is_bare_question, is_fragment, most_
 from distill.steps.topics.growth import Plan, grow, keep_as_one_topic
 from distill.steps.topics.summarising import root_first, shape_of, summarise_changes
 from distill.steps.topics.tree import Leaf, Topic, Tree
-from distill.text import count_tokens
 
 LINE_TOKENS = 4
 """What a line's number and speaker add to its text."""

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 
-from distill import lexicon
+from distill.language import lexicon
 from distill.steps.summaries.content import WORD, concept_of, concepts, is_unspaced
 from distill.steps.summaries.phrases import NEGATION, PARTICLES, common_phrases
 from distill.steps.topics.tree import Leaf

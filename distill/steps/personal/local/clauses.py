@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from distill.language.text import sentences
 from distill.steps.personal.grammar import (
     AUXILIARIES,
     has_finite_verb,
@@ -13,7 +14,6 @@ from distill.steps.personal.grammar import (
     lemmas,
 )
 from distill.steps.personal.words import codes, figures, names, stems, words
-from distill.text import sentences
 
 MAX_SENTENCE_CHARACTERS = 500
 CONDITION = re.compile(

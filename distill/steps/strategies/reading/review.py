@@ -9,8 +9,8 @@ from typing import Any, NamedTuple, Self
 from pydantic import BaseModel
 
 from distill.conversation import Conversation
+from distill.language.privacy import identifiers
 from distill.models.job import Job
-from distill.privacy import identifiers
 from distill.steps.strategies.reading import transcript
 from distill.steps.strategies.reading.digest import template_of
 from distill.steps.strategies.reading.exchanges import Exchange

@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from distill.conversation import Conversation
-from distill.privacy import personal_names
+from distill.language.privacy import personal_names
 from distill.steps.step import History, StepResult, Tools
 from distill.steps.strategies.likeness import with_tasks
 from distill.steps.strategies.reading.digest import digest, memories_given, task_of

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from distill.language.quantities import find_quantities
 from distill.models.local.similarity import embed
-from distill.quantities import find_quantities
 from distill.steps.studies.reading.excerpt import mentions
 from distill.steps.studies.reading.nouns import noun_phrases
 

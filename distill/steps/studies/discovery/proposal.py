@@ -5,14 +5,14 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from distill import lexicon
 from distill.conditions import plain
 from distill.config.studies import OUTCOME, Study, StudyField
 from distill.conversation import Conversation
+from distill.language import lexicon
+from distill.language.privacy import personal_names, scrub
+from distill.language.terms import terms
 from distill.language.wording import label, listed
 from distill.models.local.similarity import embed
-from distill.privacy import personal_names, scrub
-from distill.serve.words import terms
 from distill.steps.sensitivity import tiers_of
 from distill.steps.studies.discovery.attributes import listed_values
 from distill.steps.studies.discovery.describing import VERDICTS, Description, Detail

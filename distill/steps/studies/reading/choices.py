@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from distill.language.quantities import find_quantities, spell_number
+from distill.language.terms import terms
 from distill.language.wording import label
 from distill.models.local.entailment import entailment_odds
 from distill.models.local.similarity import embed
-from distill.quantities import find_quantities, spell_number
-from distill.serve.words import terms
 from distill.steps.studies.reading.excerpt import (
     after_repairs,
     has_doubt,

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from distill import lexicon
+from distill.language import lexicon
 
 MAX_WORDS = 4
 

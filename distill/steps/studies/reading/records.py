@@ -7,10 +7,10 @@ from typing import Any
 from distill.conditions import plain, rule_heading
 from distill.config.studies import OUTCOME, Study, StudyField
 from distill.conversation import Conversation
+from distill.language.privacy import identifiers, personal_names
+from distill.language.quantities import find_quantities, read_number, spell_number
 from distill.logs.masking.patterns import MASK
 from distill.memory import memory_id
-from distill.privacy import identifiers, personal_names
-from distill.quantities import find_quantities, read_number, spell_number
 from distill.steps.evidence import locate_quote, unsupported_figures
 from distill.steps.step import Record, StepResult, Tools
 from distill.steps.studies.columns import declared_spellings

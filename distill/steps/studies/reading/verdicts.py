@@ -6,9 +6,9 @@ from enum import Enum
 from functools import lru_cache
 from itertools import groupby
 
-from distill import lexicon
+from distill.language import lexicon
+from distill.language.terms import terms
 from distill.models.local.entailment import entailment_odds
-from distill.serve.words import terms
 from distill.steps.studies.outcomes import refusal_among
 from distill.steps.studies.reading.choices import read_choice
 from distill.steps.studies.reading.excerpt import likeness

@@ -7,7 +7,8 @@ from functools import lru_cache
 
 import Stemmer
 
-from distill.text import without_accents
+from distill.language.lexicon import word_set
+from distill.language.text import without_accents
 
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _LETTER = rf"(?:[^\W_{_UNSPACED}]|[\u0900-\u0963\u0966-\u0dff])"  # Indic vowel signs are not \w
@@ -16,14 +17,14 @@ _COMPOUND = re.compile(r"[a-z0-9]+(?:[-_./@+,][a-z0-9]+)*")
 _AMOUNT = re.compile(r"\d{1,3}(?:,\d{3})+(?:\.\d\d)?")
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
-STOP_WORDS = frozenset(
+STOP_WORDS = word_set(
     """a about above after again all also am an and any are aren as at be because been before being
     between both but by can could couldn d did didn do does doesn doing don during each for from had
     has hasn have haven having he her here hers herself him himself his how i if in into is isn it
     its itself just ll m may me might more most much must my myself no nor not of on once only or
     other our ours re s shall she should so some such t than that the their theirs them then there
     these they this those through to too until us ve very was wasn we were weren what when where
-    which while who whom whose why will with would wouldn you your yours yourself""".split()  # noqa: SIM905
+    which while who whom whose why will with would wouldn you your yours yourself"""
 )
 _IRREGULAR = dict(
     pair.split(":")

@@ -7,8 +7,8 @@ import re
 from collections.abc import Collection, Iterator
 from itertools import takewhile
 
-from distill import lexicon
 from distill.conversation import Conversation, Message
+from distill.language import lexicon
 
 GAP = "…"
 """What `scrub` leaves in place of a name or an identifier."""
