@@ -18,9 +18,7 @@ from typing import Any
 from benchmarks.logs import conversations
 
 SECRET_EVERY = 20
-BARE_READ = (
-    "import duckdb, sys; duckdb.sql(f'CREATE TABLE log AS FROM {sys.argv[1]!r}')"
-)
+BARE_READ = "import duckdb, sys; duckdb.sql(f'CREATE TABLE log AS FROM {sys.argv[1]!r}')"
 
 
 def with_secrets(messages: int) -> Iterator[dict[str, Any]]:

@@ -13,7 +13,7 @@ class TopicSettings(Section):
     clustering: Literal["graph", "raptor"] = "graph"
     """How texts are grouped. "raptor" is the paper's UMAP and Gaussian mixtures, and far slower."""
     summary_words: int = Field(default=70, ge=20, le=1000)
-    """The longest summary of a topic. That of a root or a conversation may be half as long again."""
+    """The longest summary of a topic. A root's or a conversation's may be half as long again."""
     window_tokens: int = Field(default=1500, ge=300)
     """The most text in one of a user's lowest topics. The summariser reads all of it at once."""
     max_children: int = Field(default=10, ge=4)
