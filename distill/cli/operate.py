@@ -41,7 +41,7 @@ def status(last: int, max_age: float | None, workspace: Workspace, as_json: bool
         if now.running
         else f"Users with pending work: {now.pending_users}"
     )
-    say(f"Waiting: {now.inbox_files} inbox files, {now.pending_batches} batches")
+    say(f"Waiting files in the inbox: {now.inbox_files}. Batches out: {now.pending_batches}.")
     rows = [
         (
             *(run["started_at"][:19], run["command"], run["outcome"], run["seconds"]),
