@@ -19,7 +19,7 @@ CONTEXT_TURNS = 2
 class ReadCards(Job[Reading]):
     name = "read_cards"
     reply_type = Reading
-    local_version = 7
+    local_version = 8
 
     turns: tuple[Turn, ...]
 
