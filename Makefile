@@ -8,6 +8,7 @@ demo: $(INSTALLED)
 	$(BIN)/python -m scripts.demo
 
 test: lint
+	command -v chromium >/dev/null || $(BIN)/playwright install chromium  # for the report's tests
 	$(BIN)/pytest
 
 lint: $(INSTALLED)

@@ -12,8 +12,12 @@ import tarfile
 import tempfile
 from pathlib import Path
 
+import fsspec
+
 from distill import Snapshot
 from distill.manifest import ENCODER, part_path, read_manifest
+from distill.pipeline.run import Request, run
+from distill.workspace import Workspace
 
 TALKS = [
     ("ilse", "2025-01-10", "gold", "I live in Tartu. I am allergic to walnuts."),
@@ -39,7 +43,9 @@ def fill(folder: Path) -> None:
             body = {"metadata": {"plan": plan}, "messages": [{"role": "user", "content": text}]}
             print(json.dumps(head | body), file=log)
     (folder / "distill.toml").write_text(SETTINGS, encoding="utf-8")
-    distill("run", "log.jsonl")
+    # Read from memory, so that the warehouse records no path of this machine.
+    fsspec.filesystem("memory").pipe("/log.jsonl", (folder / "log.jsonl").read_bytes())
+    run(Workspace(folder), Request(("memory://log.jsonl",)))
     card = Snapshot.open(folder / "indexes").memories("nadir", ["card"])[0]
     distill("correct", card.id, "--text", "The user drives a blue van.")
     distill("forget", "--user", ERASED)
@@ -66,7 +72,11 @@ def freeze(folder: Path, archive: Path) -> None:
     archive.parent.mkdir(parents=True, exist_ok=True)
     with tarfile.open(archive, "w:xz") as tar:
         for file in sorted(folder.rglob("*")):
-            if file.is_file() and file.parent != encoder:
+            if (
+                file.is_file()
+                and file.parent != encoder
+                and file.name not in ("lock", "holder.json")
+            ):
                 tar.add(file, file.relative_to(folder))
 
 

@@ -1,12 +1,12 @@
 """Taking out of the warehouse's tables what tombstones cover, and all that was made from it."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from dataclasses import dataclass, field
-from typing import Any
 
 from distill.conversation import Conversation
 from distill.journal import Entry
+from distill.language.text import strings_in
 from distill.logs.admission import blank_pieces
 from distill.logs.pieces import pack, unpack
 from distill.store import conversations as stored
@@ -115,7 +115,7 @@ def _entries_about(warehouse: Warehouse, covered: Covered, tombstones: Tombstone
                 erased[unit.unit].add(memory.id)
 
     def is_about_erased(entry: Entry) -> bool:
-        named = set(_strings(entry.target))
+        named = set(strings_in(entry.target))
         return any(
             tombstones.refuses(user, "", entry.at, None)
             or not named.isdisjoint(erased[user])
@@ -124,11 +124,3 @@ def _entries_about(warehouse: Warehouse, covered: Covered, tombstones: Tombstone
         )
 
     return list(filter(is_about_erased, journal))
-
-
-def _strings(value: Any) -> Iterator[str]:
-    if isinstance(value, dict | list):
-        for each in value.values() if isinstance(value, dict) else value:
-            yield from _strings(each)
-    elif isinstance(value, str):
-        yield value

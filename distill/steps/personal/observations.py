@@ -14,7 +14,7 @@ from distill.steps.evidence import locate_quote, unsupported_figures
 from distill.steps.personal.claims import SELF, UNKNOWN, Claim
 from distill.steps.personal.dates import Dated, resolve_dates, resolve_phrase
 from distill.steps.personal.grammar import is_past
-from distill.steps.personal.reading import MAX_MESSAGE_CHARACTERS, reading_jobs
+from distill.steps.personal.reading import read_characters, reading_jobs
 from distill.steps.personal.subjects import SUBJECTS
 from distill.steps.personal.words import ISO_DATE, as_key, figures
 from distill.steps.step import History, StepResult
@@ -90,8 +90,8 @@ def _report_unread(history: History, illegible: set[str], result: StepResult) ->
             "Some conversations are in a language that the local analyst cannot read, and gave no "
             "cards. Passages and search cover them. Set [chat] in distill.toml to distil them."
         )
-    messages = (message for each in history.conversations for message in each.dialogue)
-    if long := sum(len(message.content) > MAX_MESSAGE_CHARACTERS for message in messages):
+    messages = (m for each in history.conversations for m in each.messages if m.role != "system")
+    if long := sum(len(m.content) > read_characters(m.role) for m in messages):
         result.dropped["middle_of_long_message"] += long
 
 

@@ -1,6 +1,6 @@
 """The job of reading one conversation for what it tells about people."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -9,10 +9,13 @@ from distill.models.job import Job
 from distill.steps.personal.claims import Reading, Turn
 from distill.steps.personal.local.reader import read_turns
 
-MAX_MESSAGE_CHARACTERS = 6_000
+WINDOW_CHARACTERS = 6_000
+MAX_MESSAGE_CHARACTERS = 60_000
 MAX_JOB_CHARACTERS = 16_000
 CONTEXT_TURNS = 2
 """Each part of a long conversation repeats this many turns, for the question before an answer."""
+GAP = " …\n… "
+BREAKS = ("\n", ". ", "。", " ")
 
 
 @dataclass(frozen=True)
@@ -48,9 +51,10 @@ class ReadCards(Job[Reading]):
 def reading_jobs(conversation: Conversation) -> list[ReadCards]:
     """One job, or several for a long conversation. None if no user speaks in it."""
     turns = [
-        Turn(number, m.role, m.name if m.role != "assistant" else None, _shortened(m.content))
+        Turn(number, m.role, m.name if m.role != "assistant" else None, window)
         for number, m in enumerate(conversation.messages, 1)
         if m.role != "system" and m.content.strip()
+        for window in _windows(_shortened(m.content, read_characters(m.role)))
     ]
     if not any(turn.role == "user" for turn in turns):
         return []
@@ -58,7 +62,7 @@ def reading_jobs(conversation: Conversation) -> list[ReadCards]:
     size = 0
     for turn in turns:
         if size + len(turn.text) > MAX_JOB_CHARACTERS:
-            parts.append(parts[-1][-CONTEXT_TURNS:])
+            parts.append([t for t in parts[-1][-CONTEXT_TURNS:] if t.number != turn.number])
             size = 0
         parts[-1].append(turn)
         size += len(turn.text)
@@ -69,9 +73,25 @@ def _speaker(turn: Turn) -> str:
     return f"{turn.role} {turn.name}" if turn.name else turn.role
 
 
-def _shortened(text: str) -> str:
+def read_characters(role: str) -> int:
+    """How much of one message is read. A tool's long result is data, and says little of a user."""
+    return WINDOW_CHARACTERS if role == "tool" else MAX_MESSAGE_CHARACTERS
+
+
+def _shortened(text: str, limit: int) -> str:
     """People speak of themselves before and after what they paste, so the middle goes."""
-    half = MAX_MESSAGE_CHARACTERS // 2
-    if len(text) <= MAX_MESSAGE_CHARACTERS:
+    if len(text) <= limit:
         return text
-    return text[:half].rpartition(" ")[0] + " …\n… " + text[-half:].partition(" ")[2]
+    half = limit // 2 - len(GAP)
+    return text[:half].rpartition(" ")[0] + GAP + text[-half:].partition(" ")[2]
+
+
+def _windows(text: str) -> Iterator[str]:
+    """Consecutive parts of a message, cut after a line or sentence where there is one."""
+    while len(text) > WINDOW_CHARACTERS:
+        ends = (text.rfind(mark, WINDOW_CHARACTERS // 2, WINDOW_CHARACTERS) for mark in BREAKS)
+        end = next((at + 1 for at in ends if at > 0), WINDOW_CHARACTERS)
+        yield text[:end]
+        text = text[end:].lstrip()
+    if text:
+        yield text
