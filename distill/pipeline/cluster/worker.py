@@ -7,9 +7,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-import pyarrow as pa
-import pyarrow.parquet as pq
-
 from distill.config import Settings
 from distill.memory import Memory
 from distill.models.analyst import Analyst
@@ -103,14 +100,16 @@ def read_units(parquet: bytes) -> list[Unit]:
 
 
 def read_rows(parquet: bytes) -> list[tuple[Any, ...]]:
-    return list(zip(*pq.read_table(pa.BufferReader(parquet)).to_pydict().values(), strict=True))
+    import polars as pl
+
+    return pl.read_parquet(parquet).rows()
 
 
 def _to_parquet(columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> bytes:
-    file = io.BytesIO()
-    pq.write_table(
-        pa.table({name: [row[n] for row in rows] for n, name in enumerate(columns)}), file
-    )
+    import polars as pl
+
+    frame = pl.DataFrame(rows, schema=list(columns), orient="row", infer_schema_length=None)
+    frame.write_parquet(file := io.BytesIO())
     return file.getvalue()
 
 
