@@ -30,7 +30,9 @@ def distil_seconds(workspace: Path, log: Path, workers: int) -> float:
 
     place = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "memory_limit": None}
     with LocalCluster(n_workers=workers, threads_per_worker=1, env=ONE_THREAD, **place) as cluster:
-        settings = Settings.model_validate({"run": {"scheduler": cluster.scheduler_address}})
+        shared = ["shared_topics", "discovery"]  # they run after the stopwatch has stopped
+        table = {"scheduler": cluster.scheduler_address, "skip": shared}
+        settings = Settings.model_validate({"run": table})
         warm_up = Request((str(SAMPLES / "people.jsonl"),), settings=settings)
         run(Workspace(workspace / "warm-up"), warm_up)
         stopwatch = _Stopwatch()

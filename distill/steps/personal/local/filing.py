@@ -46,13 +46,14 @@ def subject_for(text: str) -> str:
         return "contact.email"
     if _STREET.match(text):
         return "home.residence"
-    odds = classifier("subjects")([text])[0]
+    plain = _with_plain_codes(text)
+    odds = classifier("subjects")([plain])[0]
     for subject in sorted(odds, key=lambda each: -odds[each])[:3]:
         if odds[subject] < MIN_ODDS or not _has_its_form(subject, text):
             continue
         is_journey = subject == "plans.travel" and _PLACE.search(text) and mentions_date(text)
         test = None if is_journey else TESTS.get(subject)
-        if not test or odds[subject] >= SURE or odds_that(test, text) >= CONFIRMED:
+        if not test or odds[subject] >= SURE or odds_that(test, plain) >= CONFIRMED:
             return subject
     return "money.account" if codes(text) else FALLBACK
 
@@ -66,6 +67,13 @@ def is_of_the_profile(text: str) -> bool:
     """Whether it plainly says who somebody is: their family, health, home or work."""
     odds = classifier("subjects")([text])[0]
     return any(SUBJECTS[each].profile and odds[each] >= CONFIRMED for each in odds)
+
+
+def _with_plain_codes(text: str) -> str:
+    """Which identifier it is has no bearing on the subject, so a desk's template is judged once."""
+    for code in codes(text):
+        text = text.replace(code, re.sub(r"\d", "7", re.sub(r"[A-Z]", "K", code)))
+    return text
 
 
 def _has_its_form(subject: str, text: str) -> bool:
