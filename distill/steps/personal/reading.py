@@ -22,7 +22,7 @@ BREAKS = ("\n", ". ", "。", " ")
 class ReadCards(Job[Reading]):
     name = "read_cards"
     reply_type = Reading
-    local_version = 8
+    local_version = 9
 
     turns: tuple[Turn, ...]
 

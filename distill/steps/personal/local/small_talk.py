@@ -9,14 +9,15 @@ from distill.steps.personal.local.confirming import odds_that
 from distill.steps.personal.local.filing import is_of_the_profile
 from distill.steps.personal.words import is_content, names, stems, words
 
-MIN_ODDS = 0.7
+MIN_ODDS = 0.75
 MIN_ODDS_WITH_A_NAME = 0.55
-MIN_ODDS_OF_NOTE = 0.5
+MIN_ODDS_OF_NOTE = 0.65
+MIN_ODDS_OF_DETAIL = 0.5
 CONCRETE = "The speaker names a specific activity, thing or place."
 _POINTS_ELSEWHERE = re.compile(r"\b(?:it|that|they|one|he|she|things?|stuff)\b", re.I)
 _NEEDS_THE_TALK = re.compile(
     r"\b(?:this(?! (?:week|month|year|morning|summer|past))|these|those|them|there|here|him|her"
-    r"|something|each other|stuff)\b"
+    r"|some(?:thing|where|one|body)|each other|stuff|similar|the same)\b"
     r"|^(?:though|although|if|because|(?:at|in|on|during) the \w+,)(?!\w)"
     r"|^(?:i|we) (?:do|did|have|am) ?[-,]",
     re.I,
@@ -52,4 +53,4 @@ def is_news(text: str, odds: Odds) -> bool:
         return odds["fact"] >= MIN_ODDS_WITH_A_NAME
     if odds["fact"] < MIN_ODDS or (_INTENDS.search(text) and not mentions_date(text)):
         return False
-    return is_of_the_profile(text) or odds_that(CONCRETE, text) >= MIN_ODDS_OF_NOTE
+    return is_of_the_profile(text) or odds_that(CONCRETE, text) >= MIN_ODDS_OF_DETAIL
