@@ -2,7 +2,7 @@
 
 python -m benchmarks --messages 10000            generated logs
 python -m benchmarks --log FILE                  a native log of your own
-python -m benchmarks --shape desk --night 0.1    a support desk
+python -m benchmarks --shape desk                a support desk
 """
 
 import argparse
@@ -17,7 +17,6 @@ from typing import Any
 from benchmarks import logs
 from benchmarks.whole_job import baselines, measure, workers
 from distill.models.onnx.model import thread_count
-from distill.publish.shelf import Shelf
 
 QUERIES = 200
 PARTS = ("nights", "search", "embedding", "mem0", "workers")
@@ -31,7 +30,9 @@ def main() -> None:
     parser.add_argument("--shape", choices=logs.SHAPES, default="assistant")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--log", type=Path, help="a native log to use instead of generated ones")
-    parser.add_argument("--night", type=float, default=0.01, help="new conversations, as a share")
+    parser.add_argument(
+        "--nights", type=float, nargs="+", default=[0.01], help="each one's share of new logs"
+    )
     parser.add_argument("--skip", nargs="*", choices=PARTS, default=[], help="parts to leave out")
     parser.add_argument("--keep", type=Path, help="a new folder in which the workspace stays")
     options = parser.parse_args()
@@ -79,24 +80,25 @@ def _nights(
     from distill import Snapshot
 
     print(f"A night with nothing new: {measure.run(workspace, log.parent).seconds:.1f} s")
-    users = sorted({talk["user_id"] for talk in talks})
-    random.Random(options.seed).shuffle(users)
-    news = [
-        logs.SHAPES[options.shape](len(talks) + n, options.seed)
-        | {"user_id": users[n % len(users)], "created_at": "2026-01-01T00:00:00Z"}
-        for n in range(max(1, round(options.night * len(talks))))
-    ]
-    _write(log.with_name("night.jsonl"), news)
-    reader, before = Snapshot.open(workspace / "indexes"), _megabytes(workspace / "indexes")
-    reader.search("hello", user=users[0])
-    night = measure.run(workspace, log.parent)
-    written = _megabytes(workspace / "indexes") - before
-    reload_ms = measure.reload_ms(reader, users[0])
-    print(f"\nA night with {len(news)} new conversations:\n{night.table()}")
-    print(
-        f"That is {night.seconds / full_s:.1%} of the full build. It published {written:.1f} MB, "
-        f"and a reader took up {Shelf(workspace / 'indexes').live} in {reload_ms:.0f} ms.\n"
-    )
+    users, stored = sorted({talk["user_id"] for talk in talks}), len(talks)
+    for day, share in enumerate(options.nights, 1):
+        random.Random(options.seed + day).shuffle(users)
+        news = [
+            logs.SHAPES[options.shape](stored + n, options.seed)
+            | {"user_id": users[n % len(users)], "created_at": f"2026-01-{day:02}T00:00:00Z"}
+            for n in range(max(1, round(share * len(talks))))
+        ]
+        stored += len(news)
+        _write(log.with_name(f"night-{day}.jsonl"), news)
+        reader, before = Snapshot.open(workspace / "indexes"), _megabytes(workspace / "indexes")
+        reader.search("hello", user=users[0])
+        night = measure.run(workspace, log.parent)
+        written = _megabytes(workspace / "indexes") - before
+        print(f"\nA night with {len(news)} new conversations:\n{night.table()}")
+        print(
+            f"That is {night.seconds / full_s:.1%} of the full build. It published {written:.1f} "
+            f"MB, and a reader took it up in {measure.reload_ms(reader, users[0]):.0f} ms.\n"
+        )
 
 
 def _queries(talks: list[Any], seed: int) -> list[dict[str, str]]:

@@ -144,6 +144,6 @@ class DiscoverySettings(Section):
     max_studies: int = Field(default=4, ge=1)
     """How many of the largest groups of similar conversations are looked into."""
     max_cases: int = Field(default=120, ge=3)
-    """A discovered study reads at most this many of its latest cases. Adopt it to read all."""
+    """A discovered study reads a sample of at most this many cases. Adopt it to read all."""
     min_similarity: float = Field(default=0.55, ge=0, le=1)
     """How alike the openings of conversations must be to form a group."""

@@ -39,6 +39,8 @@ class Cases:
     aliases: dict[str, dict[str, str]] = field(default_factory=dict)
     """By field, the value that each other spelling stands for."""
     discovered: bool = False
+    sampled: bool = False
+    """Whether only some of the conversations that may be cases were read."""
     owner: str | None = None
     """The user, where the cases are theirs alone and may not be shared."""
 

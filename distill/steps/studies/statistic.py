@@ -66,6 +66,7 @@ def _text(cases: Cases, data: Mapping[str, Any]) -> str:
         _change(data, cases.study.period),
         "A model read each value from the conversation." if data["read_by_model"] else "",
         "This study was discovered, not declared." if cases.discovered else "",
+        "These cases are a sample: there are more." if cases.sampled else "",
     ]
     return " ".join(filter(None, parts))
 

@@ -27,6 +27,7 @@ class Inquiry:
 
     study: Study
     discovered: bool = False
+    sampled: bool = False
     cases: Cases | None = None
     synonyms: Synonyms = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
@@ -67,7 +68,8 @@ def gather(inquiry: Inquiry, records: Sequence[Record], tools: Tools) -> list[In
             return [replace(inquiry, notes=["a guest's cases are too few to share"])]
         cases = replace(cases, owner=users[0])
         inquiry.notes.append(f"fewer than {min_users} users have cases, so each keeps their own")
-    return [replace(inquiry, cases=replace(cases, discovered=inquiry.discovered))]
+    cases = replace(cases, discovered=inquiry.discovered, sampled=inquiry.sampled)
+    return [replace(inquiry, cases=cases)]
 
 
 def conclude(inquiries: Sequence[Inquiry], journal: Sequence[Entry], tools: Tools) -> StepResult:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from distill.config.studies import Study
+from distill.hashing import fingerprint
 from distill.steps.step import Corpus, SharedStep, StepResult, Tools
 from distill.steps.studies.discovery.describing import DescribeCase
 from distill.steps.studies.discovery.groups import Group, Opening, find_groups
@@ -30,17 +31,25 @@ def distil(corpus: Corpus, tools: Tools) -> StepResult:
     candidates = [
         (study, conversation)
         for study, group in proposals
-        for conversation in corpus.conversations([each.key for each in group.members[-limit:]])
+        for conversation in corpus.conversations(_chosen(group, limit))
     ]
     read = read_cases(candidates, corrections_in(corpus.journal), tools)
     inquiries = []
-    for study, _ in proposals:
+    for study, group in proposals:
         records = [each for each in read.records if each["study"] == study.name]
-        inquiries += gather(Inquiry(study, discovered=True), records, tools)
+        inquiry = Inquiry(study, discovered=True, sampled=len(group.members) > limit)
+        inquiries += gather(inquiry, records, tools)
     result = conclude(inquiries, corpus.journal, tools)
     result.records += read.records
     result.dropped += read.dropped
     return result
+
+
+def _chosen(group: Group, limit: int) -> list[tuple[str, str]]:
+    """A sample by hash is fair to every period, and a night changes only its own share of it."""
+    keys = [each.key for each in group.members]
+    drawn = set(sorted(keys, key=fingerprint)[:limit])
+    return [key for key in keys if key in drawn]
 
 
 def _groups(corpus: Corpus, tools: Tools) -> list[Group]:
