@@ -51,7 +51,6 @@ def test_groups_fit_the_limit_even_if_nothing_comes_apart(identical):
 
 
 def test_raptors_own_method_is_seeded_and_takes_copies():
-    """The one test that runs UMAP, which is compiled on its first use on a machine."""
     vectors, labels = blobs(3, 10)
     doubled = np.concatenate([vectors, vectors])
     found = clusterer("raptor")(doubled, [], 1, 3)
