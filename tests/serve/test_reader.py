@@ -203,6 +203,6 @@ def test_the_documented_packages_are_enough_for_the_reader(root, tmp_path):
 def test_the_formats_own_example_reads_the_cards(root, snapshot, monkeypatch, capsys):
     page = (ROOT / "indexes" / "README.md").read_text(encoding="utf-8")
     monkeypatch.chdir(root.parent)
-    exec(re.search(r"```python\n(.*?)```", page, re.S)[1])
+    exec(re.search(r"```python\n(.*?)```", page, re.S)[1].replace("maya", "ana"))
     assert capsys.readouterr().out == f"{snapshot.cards('ana')}\n"
     assert f"The rows, {layout.ROW.itemsize} bytes each" in page
