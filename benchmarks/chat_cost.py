@@ -17,10 +17,10 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks import logs
-from distill.language.text import count_tokens
 from distill.pipeline.order import STEPS
 from distill.pipeline.plan import CHARACTERS_PER_TOKEN, make_plan
 from distill.pipeline.run import Request, run
+from distill.text.tokens import count_tokens
 from distill.workspace import Workspace
 from tests.mock_openai import MockOpenAI, Response
 from tests.support import write_log

@@ -13,7 +13,6 @@ import numpy as np
 
 from benchmarks import logs
 from distill.config import Settings
-from distill.manifest import ENCODER, SHARED, Manifest, Part, part_path, read_manifest, user_hash
 from distill.memory import Memory, Source, memory_id
 from distill.models.embedder import Embedder
 from distill.models.encoders import Vectors
@@ -21,7 +20,16 @@ from distill.publish.audit import read_memories
 from distill.publish.centres import centres
 from distill.publish.part import model_files, write_files
 from distill.publish.shelf import Shelf
-from distill.serve.storage.layout import VECTORS
+from distill.snapshot.layout import VECTORS
+from distill.snapshot.manifest import (
+    ENCODER,
+    SHARED,
+    Manifest,
+    Part,
+    part_path,
+    read_manifest,
+    user_hash,
+)
 
 TEXTS = 2000
 NOISE = 0.01

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from distill.config.logs import MaskSettings
 from distill.conversation import Conversation, Message
-from distill.logs.masking import mask_conversation
-from distill.logs.masking.patterns import MASK
+from distill.ingest.masking import mask_conversation
+from distill.text.masks import MASK
 
 SECRET = re.compile("«[^»]*»")
 

@@ -23,11 +23,11 @@ import numpy as np
 
 from benchmarks import logs
 from distill.config import Settings
-from distill.manifest import SHARED, Manifest, user_hash
 from distill.memory import Memory, Source
 from distill.models.encoders import EncoderSpec
 from distill.publish.part import write_files
 from distill.publish.shelf import Shelf
+from distill.snapshot.manifest import SHARED, Manifest, user_hash
 
 DIMENSIONS = 384
 TOPIC_SIZE, BRANCHES = 40, 8

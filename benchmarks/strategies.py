@@ -22,10 +22,10 @@ from sklearn.metrics import roc_auc_score
 from distill import Snapshot
 from distill.config import Settings
 from distill.conversation import Conversation
+from distill.ingest.run import ingest
 from distill.memory import Memory
 from distill.models.analyst import Analyst, Pending
 from distill.models.local.entailment import entail
-from distill.pipeline.ingest import ingest
 from distill.pipeline.order import STEPS
 from distill.pipeline.run import Request, run, take_workspace
 from distill.steps.strategies.masking import error_words

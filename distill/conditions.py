@@ -13,9 +13,7 @@ import operator
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from distill.language.quantities import spell_number
-from distill.language.text import without_accents
-from distill.language.wording import label, listed
+from distill.wording import label, listed, spell_number, without_accents
 
 Condition = dict[str, Any]
 Clause = dict[str, Any]

@@ -13,8 +13,9 @@ from rich.text import Text
 
 from distill import Snapshot
 from distill.config.loading import load_settings
-from distill.language.text import printable
-from distill.models.encoders import EncoderSpec, load_encoder
+from distill.models.encoders import EncoderSpec
+from distill.models.encoders.loading import load_encoder
+from distill.wording import printable
 from distill.workspace import Workspace
 
 ROOT = Path(__file__).resolve().parent.parent

@@ -15,8 +15,8 @@ from pathlib import Path
 import fsspec
 
 from distill import Snapshot
-from distill.manifest import ENCODER, part_path, read_manifest
 from distill.pipeline.run import Request, run
+from distill.snapshot.manifest import ENCODER, part_path, read_manifest
 from distill.workspace import Workspace
 
 TALKS = [

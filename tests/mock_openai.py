@@ -29,9 +29,9 @@ from email import message_from_bytes
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from unittest.mock import patch
 
-from distill.language.text import count_tokens
 from distill.models.chat.prompts import BUILT_IN
 from distill.models.chat.requests import Task
+from distill.text.tokens import count_tokens
 
 DIMENSIONS = 64
 

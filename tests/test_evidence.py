@@ -1,7 +1,8 @@
 import pytest
 
-from distill.language.text import printable, sentences
 from distill.steps.evidence import locate_quote, unsupported_figures
+from distill.text.sentences import sentences
+from distill.wording import printable
 
 
 def test_a_quote_is_restored_to_the_messages_own_characters():

@@ -14,7 +14,7 @@ from rouge_score.rouge_scorer import RougeScorer
 from distill import Snapshot
 from distill.pipeline.run import Request, run
 from distill.serve.relations import roots
-from distill.steps.summaries.content import tidy_sentences
+from distill.text.english.concepts import tidy_sentences
 from distill.workspace import Workspace
 from tests.support import only_steps
 

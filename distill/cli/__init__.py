@@ -20,7 +20,7 @@ from distill.cli import (
     topics,
 )
 from distill.errors import DistillError
-from distill.language.text import printable
+from distill.wording import printable
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})

@@ -166,7 +166,7 @@ def _listed(found: "Cases") -> list[Record]:
 
 
 def _row(case: Mapping[str, Any]) -> list[object]:
-    from distill.language.quantities import spell_number
+    from distill.wording import spell_number
 
     values = [
         "unknown" if each is None else each if isinstance(each, str) else spell_number(each)

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from distill.language.text import printable
 from distill.memory import TIERS
+from distill.wording import printable
 from distill.workspace import Workspace
 
 if TYPE_CHECKING:

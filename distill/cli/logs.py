@@ -26,7 +26,7 @@ def ingest(paths: tuple[str, ...], user: str | None, workspace: Workspace, as_js
 
     from distill.cli.progress import watching
     from distill.config.loading import load_settings
-    from distill.pipeline.ingest import ingest
+    from distill.ingest.run import ingest
     from distill.pipeline.lock import hold
     from distill.store.tombstones import Tombstones
     from distill.store.warehouse import Warehouse
@@ -61,7 +61,7 @@ def ingest(paths: tuple[str, ...], user: str | None, workspace: Workspace, as_js
 def inspect(paths: tuple[str, ...], user: str | None, workspace: Workspace, as_json: bool) -> None:
     """Show what logs hold and what would be rejected, without storing anything."""
     from distill.config.loading import load_settings
-    from distill.pipeline.ingest.inspection import inspect_logs
+    from distill.ingest.inspection import inspect_logs
 
     settings = load_settings(workspace)
     _require_sources(paths or settings.sources)

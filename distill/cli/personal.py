@@ -25,7 +25,7 @@ MAX_CORRECTION_CHARACTERS = 600
 )
 def cards(user: str, mode: str | None, workspace: Workspace, as_json: bool) -> None:
     """Show what is known of a user."""
-    from distill.serve.cards import card_view
+    from distill.snapshot.card_views import card_view
 
     memories = list(_memories(workspace, user).values())
     view = card_view(memories, mode or "advanced")
@@ -144,8 +144,8 @@ def _find(
 def _owner(workspace: Workspace, memory_id: str) -> str | None:
     import json
 
-    from distill.manifest import part_path, read_manifest
-    from distill.serve.storage.layout import MEMORIES
+    from distill.snapshot.layout import MEMORIES
+    from distill.snapshot.manifest import part_path, read_manifest
 
     needle = json.dumps(memory_id).encode()
     for part in read_manifest(workspace.indexes).parts.values():

@@ -9,7 +9,7 @@ import click
 
 from distill.cli.common import command, say, say_json
 from distill.errors import UsageError
-from distill.language.wording import counted
+from distill.wording import counted
 from distill.workspace import Workspace
 
 if TYPE_CHECKING:

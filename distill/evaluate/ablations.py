@@ -6,8 +6,8 @@ from functools import partial
 from distill.errors import UsageError
 from distill.evaluate.systems import CardsOnly, Distilled, System
 from distill.evaluate.variants import Variants
-from distill.serve.cards import MODES
 from distill.serve.snapshot import Snapshot
+from distill.snapshot.card_views import MODES
 
 PARTS = {
     "no-tree": {"topic"},

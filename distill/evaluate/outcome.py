@@ -7,8 +7,8 @@ from typing import Any
 from distill.evaluate.cases import Case
 from distill.evaluate.details import missing
 from distill.evaluate.systems import System
-from distill.language.text import count_tokens
 from distill.memory import Memory, Source
+from distill.text.tokens import count_tokens
 
 TOP_MESSAGES = 10
 MEASURES = ("recall", "quoted", "needed", "score", "tool_use", "passed")

@@ -21,7 +21,6 @@ from distill.evaluate.results import Results
 from distill.evaluate.systems import Distilled, System, TopK
 from distill.evaluate.tuning import Weights, tune
 from distill.evaluate.variants import Variants
-from distill.manifest import Manifest
 from distill.models.analyst import Analyst
 from distill.models.analysts import Limits
 from distill.models.embedder import Embedder
@@ -32,6 +31,7 @@ from distill.publish.shelf import Shelf
 from distill.serve.options import Options
 from distill.serve.snapshot import Snapshot
 from distill.serve.storage.release import Release
+from distill.snapshot.manifest import Manifest
 from distill.store.warehouse import Warehouse
 from distill.workspace import Workspace
 

@@ -9,14 +9,14 @@ from typing import Protocol
 import numpy as np
 
 from distill.evaluate.cases import Case
-from distill.language.text import count_tokens
 from distill.memory import Memory
 from distill.models.embedder import Embedder
 from distill.models.encoders import Encoder, Vectors
-from distill.serve.cards import card_view
 from distill.serve.context.assembly import Context
 from distill.serve.snapshot import Snapshot
 from distill.serve.tools import Toolbox
+from distill.snapshot.card_views import card_view
+from distill.text.tokens import count_tokens
 
 MAX_HITS = 500
 

@@ -10,7 +10,6 @@ import faiss
 import numpy as np
 
 from distill.files import copy_into
-from distill.manifest import ENCODER, SHARED, Manifest, Part, part_path
 from distill.memory import Memory
 from distill.models.embedder import Embedder
 from distill.models.encoders import Vectors
@@ -19,7 +18,8 @@ from distill.publish.centres import centres
 from distill.publish.part import model_files, write_files
 from distill.publish.shelf import Shelf
 from distill.serve.snapshot import Snapshot
-from distill.serve.storage import layout
+from distill.snapshot import layout
+from distill.snapshot.manifest import ENCODER, SHARED, Manifest, Part, part_path
 
 PREFIX_FIELDS = ("prefix", "question", "about")
 

@@ -7,7 +7,8 @@ import numpy as np
 from distill.config.encoder import EncoderSettings
 from distill.hashing import fingerprint
 from distill.model_names import SIMILARITY_MODEL
-from distill.models.encoders import EncoderSpec, Vectors, load_encoder
+from distill.models.encoders import EncoderSpec, Vectors
+from distill.models.encoders.loading import load_encoder
 from distill.models.ledger import Ledger
 from distill.models.local.similarity import embed
 

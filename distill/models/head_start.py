@@ -6,7 +6,8 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 
 from distill.models.embedder import Embedder
-from distill.models.encoders import Vectors, load_encoder
+from distill.models.encoders import Vectors
+from distill.models.encoders.loading import load_encoder
 from distill.models.onnx.gpu import gpu_device
 from distill.models.onnx.model import thread_count
 

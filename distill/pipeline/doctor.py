@@ -10,6 +10,7 @@ from distill.config import Settings
 from distill.config.chat import ChatSettings
 from distill.config.loading import load_settings
 from distill.errors import DistillError
+from distill.ingest.run import files_of
 from distill.models.chat.batch_api import BatchApi
 from distill.models.chat.batches import BatchFolder, count_open_batches
 from distill.models.chat.checks import check_settings
@@ -19,13 +20,13 @@ from distill.models.chat.probe import Sum, probe
 from distill.models.chat.prompts import job_names, load_prompt
 from distill.models.chat.replies import Flaw
 from distill.models.chat.requests import Composer, chat_endpoint, labels
-from distill.models.encoders import EncoderSpec, load_encoder
+from distill.models.encoders import EncoderSpec
+from distill.models.encoders.loading import load_encoder
 from distill.models.local.answering import find_answers
 from distill.models.local.entailment import entail, entailment_odds
 from distill.models.local.similarity import embed
 from distill.models.remote.budget import Budget
 from distill.models.remote.prices import Tokens, format_cost
-from distill.pipeline.ingest.run import files_of
 from distill.pipeline.order import enabled_steps
 from distill.workspace import Workspace
 

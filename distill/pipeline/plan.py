@@ -10,6 +10,7 @@ from typing import Any, TypeVar, cast
 
 from distill.config import Settings
 from distill.config.loading import load_settings
+from distill.ingest.run import ingest
 from distill.models.analysts import Limits, choose_embedder
 from distill.models.chat.batches import count_open_batches
 from distill.models.chat.planning import PlanningAnalyst, Spending
@@ -19,7 +20,6 @@ from distill.models.remote.embedder import PaidEmbedder
 from distill.models.remote.prices import Tokens
 from distill.pipeline import backlog
 from distill.pipeline.backlog import UserWork
-from distill.pipeline.ingest import ingest
 from distill.pipeline.lock import hold
 from distill.pipeline.run import open_session
 from distill.pipeline.session import Session, Unobserved

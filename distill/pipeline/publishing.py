@@ -4,15 +4,16 @@ from functools import partial
 
 from distill.errors import UsageError
 from distill.hashing import fingerprint
-from distill.manifest import Manifest
 from distill.models.analyst import Pending
 from distill.models.analysts import choose_embedder
 from distill.pipeline.backlog import pending_users
+from distill.pipeline.probes import audit_probes
 from distill.pipeline.session import Session
 from distill.publish import audit
 from distill.publish.build import build_snapshot
 from distill.publish.release import AuditFailed, apply_retention, previous_release, release
 from distill.publish.shelf import Shelf
+from distill.snapshot.manifest import Manifest
 from distill.store.conversations import user_logs
 from distill.store.ledger import StoredLedger
 from distill.store.results import stamps
@@ -81,7 +82,7 @@ class Publisher:
 
     def verify(self, manifest: Manifest) -> list[str]:
         findings = self._findings(manifest)
-        return findings or audit.audit_probes(self.shelf, manifest, self.settings.probe)
+        return findings or audit_probes(self.shelf, manifest, self.settings.probe)
 
     def _findings(self, manifest: Manifest, trusted: Manifest | None = None) -> list[str]:
         """What is wrong with a snapshot in itself.
@@ -99,7 +100,7 @@ class Publisher:
             raise AuditFailed(manifest.version, findings, "The live snapshot stands.")
 
     def _check_expectations(self, manifest: Manifest) -> None:
-        findings = audit.audit_probes(self.shelf, manifest, self.settings.probe)
+        findings = audit_probes(self.shelf, manifest, self.settings.probe)
         live = self.shelf.readable_manifest(self.shelf.live)
         switched_off = set(self.warehouse.state(LIVE_STEPS) or ()) - set(self._step_names())
         if live and not switched_off:

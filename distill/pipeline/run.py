@@ -11,13 +11,14 @@ from distill.config import Settings
 from distill.config.loading import load_settings
 from distill.errors import DistillError, UsageError
 from distill.faults import name_fault
+from distill.ingest.admission import Window
+from distill.ingest.run import ingest
 from distill.models.analysts import Limits, choose_analyst, choose_embedder, start_models
 from distill.pipeline.distil import Scope, check_failures, distil_pending
 from distill.pipeline.erasure.erase import apply_tombstones, finish_erasure
 from distill.pipeline.erasure.receipt import Receipt
 from distill.pipeline.erasure.requests import bury
 from distill.pipeline.inbox import ERASE, read_inbox
-from distill.pipeline.ingest import Window, ingest
 from distill.pipeline.lock import hold
 from distill.pipeline.order import enabled_steps, with_related_steps
 from distill.pipeline.publishing import Publisher

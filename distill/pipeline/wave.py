@@ -13,7 +13,7 @@ from distill.models.embedder import TEXTS_AT_ONCE, Embedder
 from distill.models.head_start import head_start
 from distill.pipeline.backlog import UserWork
 from distill.pipeline.session import Session
-from distill.serve.storage.layout import encodable
+from distill.snapshot.layout import encodable
 from distill.steps.evidence import quotes_hold
 from distill.steps.sensitivity import with_tiers
 from distill.steps.step import History, StepResult, UserStep

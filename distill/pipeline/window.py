@@ -3,7 +3,7 @@
 from datetime import date, datetime, timedelta
 
 from distill.errors import UsageError
-from distill.pipeline.ingest import Window
+from distill.ingest.admission import Window
 from distill.times import in_utc
 
 

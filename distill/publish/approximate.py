@@ -9,7 +9,7 @@ import math
 import faiss
 
 from distill.models.encoders import Vectors
-from distill.serve.storage.vectors import one_thread
+from distill.snapshot.faiss_threads import one_thread
 
 MIN_ROWS = 5000
 """Fewer are all scored in about the time that it takes to encode a query."""

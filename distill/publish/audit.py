@@ -2,18 +2,16 @@
 
 import json
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 import faiss
 
 from distill.config import Settings
-from distill.config.operations import Probe
-from distill.manifest import ENCODER, SHARED, Manifest, Part, part_path
 from distill.memory import Memory
 from distill.publish.leaks import find_leaks
 from distill.publish.shelf import Shelf
-from distill.serve.snapshot import Snapshot
+from distill.snapshot.manifest import ENCODER, SHARED, Manifest, Part, part_path
 from distill.store.warehouse import Warehouse
 
 SMALL_COUNT = 20
@@ -66,22 +64,6 @@ def audit_counts(manifest: Manifest, live: Manifest, max_drop: float) -> list[st
         for kind, before in sorted(live.counts.items())
         if before >= SMALL_COUNT and now[kind] < (1 - max_drop) * before
     ]
-
-
-def audit_probes(shelf: Shelf, manifest: Manifest, probes: Sequence[Probe]) -> list[str]:
-    if not probes:
-        return []
-    findings, snapshot = [], Snapshot.open(shelf.root, version=manifest.version)
-    for number, probe in enumerate(probes, 1):
-        hits = snapshot.search(probe.query, user=probe.user, k=probe.k)
-        text = "\n".join(hit.text for hit in hits).casefold()
-        if missing := [n for n, each in enumerate(probe.expect, 1) if each.casefold() not in text]:
-            findings.append(
-                f"probes: the answer to probe {number} lacks `expect` item {missing[0]}"
-            )
-        if present := [n for n, each in enumerate(probe.forbid, 1) if each.casefold() in text]:
-            findings.append(f"probes: the answer to probe {number} has `forbid` item {present[0]}")
-    return findings
 
 
 def _check_index(root: Path, part: Part, memories: list[Memory]) -> Iterator[str]:

@@ -7,9 +7,9 @@ from datetime import datetime
 
 import numpy as np
 
-from distill.language.terms import date_terms, identifier_terms, terms
 from distill.memory import KINDS, Memory
-from distill.serve.storage.layout import ROW, Block, Flag, Numbers, short_hash
+from distill.snapshot.layout import ROW, Block, Flag, Numbers, short_hash
+from distill.snapshot.terms import date_terms, identifier_terms, terms
 
 MAX_TIERS = 32
 _TIME_WORD = re.compile(

@@ -9,10 +9,10 @@ from pathlib import Path
 from distill.config import Settings
 from distill.files import copy_into
 from distill.hashing import fingerprint
-from distill.manifest import ENCODER, Manifest, Part
 from distill.models.embedder import Embedder
 from distill.publish import part as part_files
 from distill.publish.shelf import Shelf
+from distill.snapshot.manifest import ENCODER, Manifest, Part
 from distill.store.ledger import StoredLedger
 from distill.store.slots import load_slots, survey_slots
 from distill.store.warehouse import Warehouse

@@ -9,7 +9,8 @@ from functools import cache
 import numpy as np
 
 from distill.models.embedder import Embedder
-from distill.models.encoders import EncoderSpec, Vectors, load_encoder, prefix_for
+from distill.models.encoders import EncoderSpec, Vectors, prefix_for
+from distill.models.encoders.loading import load_encoder
 
 _QUESTIONS = """What did she say about it?
 When did that happen?

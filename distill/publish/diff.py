@@ -4,10 +4,10 @@ import json
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from distill.manifest import ENCODER, Manifest, part_path
 from distill.memory import Memory
 from distill.publish.shelf import Shelf
-from distill.serve.storage.layout import MEMORIES
+from distill.snapshot.layout import MEMORIES
+from distill.snapshot.manifest import ENCODER, Manifest, part_path
 
 
 class Change(NamedTuple):

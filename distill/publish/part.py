@@ -17,8 +17,8 @@ from distill.models.onnx.model import GRAPH, LABELS, TOKENIZER
 from distill.publish import approximate
 from distill.publish.block import build_block
 from distill.publish.centres import centres
-from distill.serve.cards import card_view
-from distill.serve.storage import layout
+from distill.snapshot import layout
+from distill.snapshot.card_views import card_view
 
 VERSION = 4
 """Raise it when `write_part` writes different files, so that old parts are not reused."""

@@ -6,11 +6,11 @@ from collections.abc import Callable, Collection
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from distill import manifest as layout
 from distill.errors import SnapshotError
 from distill.files import checksum, sync, write_atomically
 from distill.hashing import fingerprint
-from distill.manifest import Manifest, Part
+from distill.snapshot import manifest as layout
+from distill.snapshot.manifest import Manifest, Part
 
 DRAFT = ".draft"
 RELEASES = "releases.json"

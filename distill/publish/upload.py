@@ -3,9 +3,9 @@
 from pathlib import PurePosixPath
 from typing import Any
 
-from distill import manifest as layout
 from distill.publish.shelf import Shelf
-from distill.serve.storage.remote import connect
+from distill.snapshot import manifest as layout
+from distill.snapshot.urls import connect
 
 
 def upload(shelf: Shelf, version: str, url: str) -> None:

@@ -4,11 +4,11 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 from distill.errors import SnapshotError
-from distill.manifest import Manifest
 from distill.publish import diff
 from distill.publish.shelf import Shelf
 from distill.report.holdings import Holdings
 from distill.serve.storage.release import Release
+from distill.snapshot.manifest import Manifest
 
 LISTED_KINDS = ("rule", "statistic", "strategy", "card", "preference", "event", "insight")
 """Passages, summaries and topics change with every conversation, so they are only counted."""

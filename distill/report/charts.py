@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from distill.language.quantities import read_number
 from distill.memory import Memory
+from distill.text.amounts import read_number
 
 MAX_BARS = 12
 

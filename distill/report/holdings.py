@@ -8,8 +8,8 @@ from distill.memory import Memory
 from distill.models.encoders import Vectors
 from distill.serve.query import Filter
 from distill.serve.storage.collection import Collection
-from distill.serve.storage.layout import short_hash
 from distill.serve.storage.release import Release
+from distill.snapshot.layout import short_hash
 
 
 @dataclass(frozen=True)

@@ -13,9 +13,6 @@ from markupsafe import Markup
 
 from distill.conditions import describe
 from distill.errors import UsageError
-from distill.language.quantities import spell_number
-from distill.language.text import printable
-from distill.language.wording import counted, label
 from distill.memory import KINDS
 from distill.pipeline.report import describe_cost
 from distill.publish.diff import Change
@@ -28,6 +25,7 @@ from distill.report.person import Listing, person_of
 from distill.report.runs import runs_of
 from distill.report.topics import Topics, topics_of
 from distill.serve.storage.release import Release
+from distill.wording import counted, label, printable, spell_number
 from distill.workspace import Workspace
 
 TEMPLATES = Path(__file__).with_name("templates")

@@ -14,9 +14,9 @@ from distill.conditions import (
     rule_heading,
     simple_conditions,
 )
-from distill.language.quantities import read_number, spell_number
-from distill.language.wording import counted, label, listed
 from distill.memory import Memory
+from distill.text.amounts import read_number
+from distill.wording import counted, label, listed, spell_number
 
 _SAME_TRUTH = {"true": "yes", "yes": "true", "false": "no", "no": "false"}
 MAX_ECHO = 60

@@ -9,7 +9,7 @@ import numpy as np
 from distill.errors import UsageError
 from distill.memory import KINDS, TIERS
 from distill.serve.storage.collection import Collection, Mask
-from distill.serve.storage.layout import Flag
+from distill.snapshot.layout import Flag
 from distill.times import in_utc
 
 MAX_QUERY_CHARACTERS = 20_000

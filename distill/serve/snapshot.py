@@ -8,7 +8,6 @@ from typing import Any
 from distill.errors import UsageError
 from distill.memory import Memory
 from distill.serve import relations
-from distill.serve.cards import card_view
 from distill.serve.context.assembly import Context, build_context
 from distill.serve.context.resident import latest_conversations
 from distill.serve.decisions import Decision, apply_rule
@@ -29,6 +28,7 @@ from distill.serve.search.ranking import for_agents, rank, search
 from distill.serve.storage.follower import Answer, Follower
 from distill.serve.storage.release import Release
 from distill.serve.tools import Toolbox
+from distill.snapshot.card_views import card_view
 
 
 class Snapshot:

@@ -1,17 +1,15 @@
 """Memory as tools for a chat model. The host binds the user, and no argument can name one."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from copy import deepcopy
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 from distill.errors import UsageError
 from distill.memory import KINDS, Memory
+from distill.serve.decisions import Decision
 from distill.serve.fence import as_data, cost, fenced, with_notice
 from distill.serve.query import Moment
-
-if TYPE_CHECKING:
-    from distill.serve.snapshot import Snapshot
 
 MAX_RESULTS = 50
 MAX_RESULT_TOKENS = 3000
@@ -91,8 +89,21 @@ SCHEMAS = (
 _PARAMETERS = {each["function"]["name"]: each["function"]["parameters"] for each in SCHEMAS}
 
 
+class Reader(Protocol):
+    """What the tools call of a Snapshot, which in turn hands them out."""
+
+    @property
+    def search(self) -> Callable[..., list[Memory]]: ...
+    @property
+    def recent(self) -> Callable[..., list[Memory]]: ...
+    @property
+    def expand(self) -> Callable[..., list[Memory]]: ...
+    @property
+    def decide(self) -> Callable[..., Decision]: ...
+
+
 class Toolbox:
-    def __init__(self, snapshot: "Snapshot", user: str | None, now: Moment | None) -> None:
+    def __init__(self, snapshot: Reader, user: str | None, now: Moment | None) -> None:
         self._snapshot, self._user, self._now = snapshot, user, now
 
     @property

@@ -5,11 +5,12 @@ from collections import Counter
 from collections.abc import Iterator
 
 from distill.conversation import Conversation, Message
-from distill.language.lexicon import SMALL_TALK
-from distill.language.terms import STOP_WORDS
-from distill.language.text import count_tokens, sentences
 from distill.memory import Memory, Source, memory_id
+from distill.snapshot.terms import STOP_WORDS
 from distill.steps.step import History, StepResult, Tools, UserStep
+from distill.text.english.lexicon import SMALL_TALK
+from distill.text.sentences import sentences
+from distill.text.tokens import count_tokens
 
 MAX_TOKENS = 160
 MAX_CHARACTERS = 1000

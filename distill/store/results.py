@@ -8,8 +8,8 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from distill.hashing import fingerprint
-from distill.manifest import user_hash
 from distill.memory import Memory
+from distill.snapshot.manifest import user_hash
 from distill.store.warehouse import Warehouse
 
 EVERYBODY = ""

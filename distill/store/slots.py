@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from distill.manifest import SHARED
 from distill.memory import Memory
+from distill.snapshot.manifest import SHARED
 from distill.store.warehouse import Warehouse
 
 MEMORIES_AT_ONCE = 20_000

@@ -9,12 +9,12 @@ import pytest
 
 import distill.evaluate
 from benchmarks import chat_cost, logs
-from distill.language.text import count_tokens
 from distill.models.chat.prompts import job_names, load_prompt
 from distill.models.chat.requests import find_reply_type, labels
 from distill.models.chat.schema import packed_schema, reply_schema, sketch
 from distill.models.job import Job
 from distill.pipeline.order import STEPS
+from distill.text.tokens import count_tokens
 from distill.workspace import Workspace
 from tests.support import chat, write_log
 

@@ -3,7 +3,7 @@ from itertools import count
 import pytest
 
 from distill.config import Settings
-from distill.pipeline.ingest import ingest
+from distill.ingest.run import ingest
 from distill.store.conversations import all_conversations
 from distill.store.warehouse import Warehouse
 from distill.workspace import Workspace

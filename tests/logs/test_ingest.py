@@ -4,7 +4,7 @@ import json
 import pytest
 
 from distill.errors import DistillError, UsageError
-from distill.logs import reading
+from distill.ingest import reading
 from distill.store.conversations import source_files
 from distill.times import to_iso
 from tests.logs import samples

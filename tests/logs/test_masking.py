@@ -6,7 +6,8 @@ import pytest
 from benchmarks.masking import is_right, labelled_lines, masked
 from distill.config.logs import MaskSettings
 from distill.memory import Memory, Source
-from distill.steps.sensitivity import tiers_of, with_tiers
+from distill.steps.sensitivity import with_tiers
+from distill.text.english.tiers import tiers_of
 from tests.support import chat
 
 LINES = labelled_lines(Path(__file__).with_name("secrets.txt"))

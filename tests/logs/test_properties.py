@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from distill.errors import DistillError
-from distill.logs.table import read_table
+from distill.records.table import read_table
 from tests.logs import samples
 from tests.logs.samples import FAMILIES
 from tests.logs.test_families import lines, zipped

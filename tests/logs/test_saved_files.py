@@ -7,7 +7,7 @@ import pytest
 
 from distill.config.loading import load_settings
 from distill.errors import UsageError
-from distill.logs.table import read_table
+from distill.records.table import read_table
 from distill.workspace import Workspace
 from tests.logs import samples
 from tests.logs.samples import EXPECTED, as_csv

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from distill.steps.personal.dates import resolve_dates, resolve_phrase
-from distill.steps.personal.grammar import is_past
+from distill.text.dates import resolve_dates, resolve_phrase
+from distill.text.english.grammar import is_past
 
 WEDNESDAY = date(2025, 3, 12)
 

@@ -4,11 +4,11 @@ from dataclasses import replace
 import pytest
 
 from distill import DistillError, Snapshot
-from distill.manifest import part_path
 from distill.memory import Memory, Source
 from distill.pipeline import order
 from distill.pipeline.run import Request, run, take_workspace
 from distill.publish.shelf import Shelf
+from distill.snapshot.manifest import part_path
 from distill.steps import passages
 from distill.steps.step import SharedStep, StepResult
 from distill.store.results import Unit, load_units, save_units

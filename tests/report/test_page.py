@@ -10,7 +10,6 @@ from fastapi.testclient import TestClient
 
 from benchmarks.report import generated, publish, topic_tree
 from distill import Snapshot
-from distill.manifest import read_manifest
 from distill.memory import Memory, Source
 from distill.report import placement, topics
 from distill.report.charts import MAX_BARS, chart_of
@@ -19,6 +18,7 @@ from distill.report.page import Report
 from distill.serve.http import create_app
 from distill.serve.storage.follower import Follower
 from distill.serve.storage.release import Release
+from distill.snapshot.manifest import read_manifest
 from distill.workspace import Workspace
 from tests.report.logs import ANA
 from tests.support import distill_command

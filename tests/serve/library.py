@@ -11,10 +11,10 @@ from distill import Memory, Snapshot, Source
 from distill.config import Settings
 from distill.conversation import Conversation, Message
 from distill.files import copy_into
-from distill.manifest import ENCODER, SHARED, Manifest, user_hash
 from distill.models.embedder import Embedder
 from distill.publish.part import model_files, write_part
 from distill.publish.shelf import Shelf
+from distill.snapshot.manifest import ENCODER, SHARED, Manifest, user_hash
 from distill.steps import passages
 from distill.steps.step import History, StepResult
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from distill.language.text import count_tokens
+from distill.text.tokens import count_tokens
 from tests.serve.library import ANA, publish, talk
 
 OFF_TOPIC = (Path(__file__).parents[2] / "benchmarks" / "off_topic.txt").read_text().splitlines()

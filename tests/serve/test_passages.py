@@ -3,10 +3,11 @@
 import numpy as np
 import pytest
 
-from distill.language.text import count_tokens
 from distill.model_names import SEARCH_MODEL
-from distill.models.encoders import EncoderSpec, load_encoder
+from distill.models.encoders import EncoderSpec
+from distill.models.encoders.loading import load_encoder
 from distill.steps.passages import MAX_TOKENS
+from distill.text.tokens import count_tokens
 from tests.serve.library import talk
 
 

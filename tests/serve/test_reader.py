@@ -15,13 +15,13 @@ import pytest
 
 import distill
 from distill import Snapshot, SnapshotError
-from distill.manifest import manifest_path, part_path, read_manifest
 from distill.model_names import SIMILARITY_MODEL
 from distill.publish.approximate import MIN_ROWS
 from distill.publish.centres import centres
 from distill.publish.part import write_files
 from distill.publish.shelf import Shelf
-from distill.serve.storage import layout
+from distill.snapshot import layout
+from distill.snapshot.manifest import manifest_path, part_path, read_manifest
 from tests.serve.library import ANA, COMMON, card, copied, memory, publish
 from tests.support import wait_until
 

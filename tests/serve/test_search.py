@@ -7,9 +7,9 @@ from importlib.resources import files
 import pytest
 
 from distill.errors import UsageError
-from distill.language.periods import periods_in
 from distill.memory import TIERS
 from distill.model_names import MULTILINGUAL_MODEL
+from distill.text.periods import periods_in
 from tests.serve.library import ANA, LOOKALIKES, card, publish, talk
 
 

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from distill import Snapshot
-from distill.manifest import ENCODER, FORMAT, part_path, read_manifest
 from distill.models.onnx.cache import converted
+from distill.snapshot.manifest import ENCODER, FORMAT, part_path, read_manifest
 from scripts.freeze_workspace import ERASED, USERS
 from tests.support import distill_command
 

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import pytest
 
-from distill.language.quantities import read_number
 from distill.steps.studies.statistic import statistics_of
+from distill.text.amounts import read_number
 from tests.studies.desk import cases_of
 
 

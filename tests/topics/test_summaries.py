@@ -1,11 +1,11 @@
 import pytest
 
 from distill.steps.summaries.checks import unsupported_names
-from distill.steps.summaries.content import count_words, tidy
 from distill.steps.summaries.conversations import SummariseConversation
 from distill.steps.summaries.extraction import extract
 from distill.steps.summaries.lines import Line
-from distill.steps.summaries.promise import most_promising
+from distill.text.english.concepts import count_words, tidy
+from distill.text.english.salience import most_promising
 from tests.mock_openai import MockOpenAI, error
 from tests.support import chat, distil, only_steps
 

@@ -7,13 +7,13 @@ from typing import Any
 from distill.errors import DistillError
 from distill.files import write_atomically
 from distill.hashing import fingerprint
-from distill.language.wording import counted
 from distill.models.chat.batch_api import BatchApi
 from distill.models.chat.batches import Batch, BatchFolder, Upload, read_lines, request_line
 from distill.models.chat.intake import Intake
 from distill.models.chat.replies import Completion
 from distill.models.chat.requests import Request, Ticket
 from distill.models.remote.troubles import FATAL, PASSING, Trouble
+from distill.wording import counted
 
 MAX_REQUESTS = 50_000
 MAX_BYTES = 180_000_000

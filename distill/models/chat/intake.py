@@ -8,7 +8,6 @@ from pydantic import BaseModel
 
 from distill.config.chat import ChatSettings
 from distill.errors import UsageError
-from distill.language.text import count_tokens
 from distill.models.chat.dialects import THINKS, Dialects, rejected_feature
 from distill.models.chat.replies import Completion, Flaw
 from distill.models.chat.requests import Ticket, find_reply_type, labels
@@ -17,6 +16,7 @@ from distill.models.remote.budget import Budget
 from distill.models.remote.endpoint import Endpoint
 from distill.models.remote.prices import BATCH_DISCOUNT, Price, Tokens, find_price
 from distill.models.remote.troubles import Kind, Trouble
+from distill.text.tokens import count_tokens
 
 MAX_ATTEMPTS = 3
 

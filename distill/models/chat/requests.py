@@ -11,12 +11,12 @@ from pydantic import BaseModel
 from distill.config import Settings
 from distill.config.chat import ChatSettings
 from distill.hashing import fingerprint
-from distill.language.text import count_tokens
 from distill.models.chat.dialects import THINKS, Dialects
 from distill.models.chat.schema import packed_schema, reply_schema, sketch
 from distill.models.job import Job
 from distill.models.remote.endpoint import Endpoint
 from distill.models.remote.prices import Tokens
+from distill.text.tokens import count_tokens
 
 PACK_TOKENS = 8000
 """Models read long inputs less carefully, and past this the prompt's share is small anyway."""

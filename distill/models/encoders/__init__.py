@@ -1,11 +1,12 @@
 """Encoders turn text into unit vectors. A snapshot records its encoder as an `EncoderSpec`."""
 
 from dataclasses import dataclass
-from functools import cache
 from typing import Literal, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
+
+from distill.model_names import TUNED_MAX_TOKENS
 
 Vectors = NDArray[np.float32]
 Purpose = Literal["document", "query"]
@@ -32,8 +33,6 @@ class EncoderSpec:
 
         `rest` takes the settings that have no bearing on the vectors, such as the price.
         """
-        from distill.models.encoders.onnx import TUNED_MAX_TOKENS
-
         if backend == "auto":
             backend = "onnx" if model in TUNED_MAX_TOKENS else "sentence-transformers"
         return cls(model, backend, base_url, api_key_env)
@@ -44,18 +43,3 @@ def prefix_for(model: str, purpose: Purpose) -> str:
     if "e5-" not in model.lower():
         return ""
     return "query: " if purpose == "query" else "passage: "
-
-
-@cache
-def load_encoder(spec: EncoderSpec) -> Encoder:
-    if spec.backend == "onnx":
-        from distill.models.encoders.onnx import OnnxEncoder
-
-        return OnnxEncoder(spec.model)
-    if spec.backend == "openai":
-        from distill.models.encoders.openai import OpenAIEncoder
-
-        return OpenAIEncoder(spec)
-    from distill.models.encoders.torch import SentenceTransformerEncoder
-
-    return SentenceTransformerEncoder(spec.model)

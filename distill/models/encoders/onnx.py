@@ -4,13 +4,10 @@ from pathlib import Path
 
 import numpy as np
 
-from distill.model_names import MULTILINGUAL_MODEL, SEARCH_MODEL, SIMILARITY_MODEL
+from distill.model_names import TUNED_MAX_TOKENS
 from distill.models.encoders import Purpose, Vectors, prefix_for
 from distill.models.onnx.cache import load_model
 from distill.models.onnx.model import OnnxModel
-
-TUNED_MAX_TOKENS = {SEARCH_MODEL: 512, SIMILARITY_MODEL: 256, MULTILINGUAL_MODEL: 128}
-"""The models checked against sentence-transformers, and how much of a text each reads."""
 
 
 class OnnxEncoder:

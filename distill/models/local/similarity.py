@@ -8,7 +8,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from distill.model_names import SIMILARITY_MODEL
-from distill.models.encoders import EncoderSpec, Vectors, load_encoder
+from distill.models.encoders import EncoderSpec, Vectors
+from distill.models.encoders.loading import load_encoder
 
 DIMENSIONS = 384
 MAX_REMEMBERED = 50_000

@@ -7,13 +7,13 @@ from typing import Any
 from distill.config.chat import PriceSettings
 from distill.config.encoder import EncoderSettings
 from distill.errors import UsageError
-from distill.language.text import count_tokens
 from distill.models.analyst import Analyst, Pending
 from distill.models.embedder import Embedder
 from distill.models.encoders import EncoderSpec, Vectors
 from distill.models.encoders.openai import OpenAIEncoder, request_groups
 from distill.models.remote.prices import Tokens, find_price
 from distill.models.remote.troubles import MAYBE_BILLED, Trouble
+from distill.text.tokens import count_tokens
 
 
 class MeteredEncoder(OpenAIEncoder):

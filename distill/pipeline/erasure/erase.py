@@ -7,7 +7,6 @@ from dataclasses import replace
 
 from distill.errors import DistillError
 from distill.journal import Entry
-from distill.manifest import Manifest
 from distill.models.analyst import Pending
 from distill.models.chat.batches import erase_users
 from distill.pipeline.distil import Scope, distil_pending
@@ -18,7 +17,8 @@ from distill.pipeline.publishing import ROLLED_BACK, Publisher
 from distill.publish import upload
 from distill.publish.audit import read_memories
 from distill.publish.release import make_live_here
-from distill.serve.storage.remote import without_password
+from distill.snapshot.manifest import Manifest
+from distill.snapshot.urls import without_password
 from distill.store.conversations import source_files
 from distill.store.migrate import backups
 from distill.store.runs import strip_messages

@@ -5,10 +5,9 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from distill.conversation import Conversation
+from distill.ingest.admission import blank_pieces
+from distill.ingest.stitching.pieces import pack, unpack
 from distill.journal import Entry
-from distill.language.text import strings_in
-from distill.logs.admission import blank_pieces
-from distill.logs.pieces import pack, unpack
 from distill.store import conversations as stored
 from distill.store.journal import delete_entries, load_entries
 from distill.store.log_files import forget_archives_with_rejects
@@ -17,6 +16,7 @@ from distill.store.results import EVERYBODY, delete_units, load_units, stamps
 from distill.store.tombstones import Tombstones
 from distill.store.warehouse import Warehouse
 from distill.times import in_utc
+from distill.wording import strings_in
 
 
 @dataclass

@@ -5,10 +5,10 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from distill.language.lexicon import INTERJECTIONS, SMALL_TALK
-from distill.language.terms import terms
-from distill.language.text import sentences
 from distill.serve.fence import as_data, cost
+from distill.snapshot.terms import terms
+from distill.text.english.lexicon import INTERJECTIONS, SMALL_TALK
+from distill.text.sentences import sentences
 
 TEXTS_KEPT = 16_384
 """The turns of a conversation draw on much the same memories, which are then read only once."""

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from distill.language.terms import terms
 from distill.memory import Memory
 from distill.serve.context.excerpts import Wording, excerpts, worded
 from distill.serve.context.outdated import Outdated
 from distill.serve.fence import cost
 from distill.serve.search.ranking import PERSONAL, Ranking
+from distill.snapshot.terms import terms
 
 OUTDATED = "(since changed)"
 MATCH_WEIGHT = 0.5

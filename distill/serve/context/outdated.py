@@ -6,7 +6,7 @@ import numpy as np
 
 from distill.memory import Memory
 from distill.serve.storage.collection import Collection
-from distill.serve.storage.layout import Flag
+from distill.snapshot.layout import Flag
 
 MAX_SUPERSEDED = 200
 

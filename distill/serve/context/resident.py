@@ -6,13 +6,13 @@ from itertools import chain, zip_longest
 
 import numpy as np
 
-from distill.language.text import sentences
 from distill.memory import Memory
 from distill.serve.fence import as_data, cost
 from distill.serve.options import Options
 from distill.serve.query import day_of
 from distill.serve.storage.collection import Collection, Mask
-from distill.serve.storage.layout import Flag
+from distill.snapshot.layout import Flag
+from distill.text.sentences import sentences
 
 MAX_BOUNDARY_SHARE = 0.7
 MAX_CANDIDATES = 200

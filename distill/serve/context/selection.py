@@ -5,11 +5,11 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
-from distill.language.terms import terms
 from distill.serve.context.excerpts import details
 from distill.serve.context.offers import Offer, Offers
 from distill.serve.context.page import Page
 from distill.serve.search.ranking import PERSONAL
+from distill.snapshot.terms import terms
 
 SHARPNESS = 6.0
 """How quickly a mention of a detail counts for less as its score falls behind the best."""

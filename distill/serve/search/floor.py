@@ -3,8 +3,8 @@
 import math
 import re
 
-from distill.language.lexicon import is_small_word
-from distill.language.terms import terms
+from distill.snapshot.terms import terms
+from distill.text.english.lexicon import is_small_word
 
 USUAL_SIZE = 100
 """The setting `floor` is the bar for a user with this many memories."""

@@ -6,7 +6,6 @@ from functools import cached_property
 
 import numpy as np
 
-from distill.language.periods import periods_in
 from distill.memory import Memory, Source
 from distill.serve.options import Options
 from distill.serve.query import Filter, day_of
@@ -14,9 +13,10 @@ from distill.serve.search.floor import bar
 from distill.serve.search.narrowing import narrowed
 from distill.serve.search.relevance import Query, Relevance, relevance
 from distill.serve.storage.collection import Collection, Mask
-from distill.serve.storage.layout import Flag
 from distill.serve.storage.release import Release
 from distill.serve.storage.vectors import Scores
+from distill.snapshot.layout import Flag
+from distill.text.periods import periods_in
 
 PERSONAL = ("card", "event", "preference", "insight")
 CONCLUSIONS = ("statistic", "rule")

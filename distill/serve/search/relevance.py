@@ -7,14 +7,14 @@ from functools import cached_property
 
 import numpy as np
 
-from distill.language.periods import Period
-from distill.language.terms import identifier_terms, terms
 from distill.models.encoders import Vectors
 from distill.serve.options import Options
 from distill.serve.query import start_of
 from distill.serve.storage.collection import Collection, Mask
-from distill.serve.storage.layout import Flag, Numbers
 from distill.serve.storage.vectors import Scores
+from distill.snapshot.layout import Flag, Numbers
+from distill.snapshot.terms import identifier_terms, terms
+from distill.text.periods import Period
 
 SATURATION, LENGTH_PENALTY = 1.2, 0.4
 """BM25's k1 and b."""

@@ -7,8 +7,8 @@ import numpy as np
 
 from distill.memory import Memory
 from distill.models.onnx.model import OnnxModel
-from distill.serve.storage.layout import RERANKER_PREFIX, encodable
 from distill.serve.storage.vectors import Scores
+from distill.snapshot.layout import RERANKER_PREFIX, encodable
 
 MAX_TOKENS = 256
 

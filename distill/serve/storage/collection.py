@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 
 from distill.errors import SnapshotError
 from distill.memory import KINDS, Memory
-from distill.serve.storage import layout
-from distill.serve.storage.layout import Block, Flag, short_hash
 from distill.serve.storage.turns import Turns
 from distill.serve.storage.vectors import Rows, Scores, VectorRange
+from distill.snapshot import layout
+from distill.snapshot.layout import Block, Flag, short_hash
 
 Mask = NDArray[np.bool_]
 

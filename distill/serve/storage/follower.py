@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import TypeVar
 
 from distill.errors import DistillError, SnapshotError
-from distill.manifest import live_version, read_manifest
 from distill.serve.storage.release import Release
+from distill.snapshot.manifest import live_version, read_manifest
 
 Answer = TypeVar("Answer")
 

@@ -11,11 +11,11 @@ import faiss
 import numpy as np
 
 from distill.errors import SnapshotError
-from distill.manifest import Part
-from distill.serve.storage import layout
 from distill.serve.storage.collection import Collection
-from distill.serve.storage.layout import Block, Extent
 from distill.serve.storage.vectors import VectorRange
+from distill.snapshot import layout
+from distill.snapshot.layout import Block, Extent
+from distill.snapshot.manifest import Part
 
 COLLECTIONS_KEPT = 64
 

@@ -11,12 +11,13 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from distill.errors import SnapshotError, UsageError
-from distill.manifest import ENCODER, SHARED, Manifest, manifest_path, part_path
-from distill.models.encoders import BACKENDS, Encoder, EncoderSpec, load_encoder
+from distill.models.encoders import BACKENDS, Encoder, EncoderSpec
+from distill.models.encoders.loading import load_encoder
 from distill.serve.options import Options
 from distill.serve.search.reranker import Reranker
 from distill.serve.storage.collection import Collection
 from distill.serve.storage.open_part import OpenPart, damaged
+from distill.snapshot.manifest import ENCODER, SHARED, Manifest, manifest_path, part_path
 
 Model = TypeVar("Model")
 

@@ -2,43 +2,18 @@
 
 import hashlib
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from distill import manifest as layout
-from distill.errors import DistillError, SnapshotError
+from distill.errors import SnapshotError
 from distill.files import checksum, write_atomically
-from distill.manifest import Manifest, Part
 from distill.models.onnx.cache import cache_folder
+from distill.snapshot import manifest as layout
+from distill.snapshot.manifest import Manifest, Part
+from distill.snapshot.urls import connect, without_password
 
 ATTEMPTS = 3
 """An erasure can delete a snapshot while it is being fetched. The next one is live by then."""
-
-
-@contextmanager
-def connect(url: str) -> Iterator[tuple[Any, str]]:
-    """The file system behind a URL and the path in it. Its many errors become one of ours."""
-    try:
-        import fsspec
-
-        yield fsspec.core.url_to_fs(url, use_listings_cache=False)
-    except DistillError:
-        raise
-    except ImportError as error:
-        raise SnapshotError(f"{without_password(url)} needs a package: {error}.") from None
-    except Exception as error:
-        raise SnapshotError(
-            f"{without_password(url)} could not be reached ({type(error).__name__}). Check the "
-            "URL, the network and the credentials in the environment."
-        ) from None
-
-
-def without_password(url: str) -> str:
-    scheme, _, rest = url.partition("://")
-    host, slash, path = rest.partition("/")
-    return f"{scheme}://{host.rpartition('@')[2]}{slash}{path.partition('?')[0]}"
 
 
 def mirror(url: str) -> Path:

@@ -1,7 +1,5 @@
 """One owner's range of a part's FAISS index."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from distill.errors import SnapshotError
+from distill.snapshot.faiss_threads import one_thread
 
 Rows = NDArray[np.int64]
 Scores = NDArray[np.float32]
@@ -74,14 +73,3 @@ class VectorRange:
         direction: Scores = query - self.means[0]
         direction /= max(float(np.linalg.norm(direction)), 1e-6)
         return direction
-
-
-@contextmanager
-def one_thread() -> Iterator[None]:
-    """Keep FAISS from starting a team of threads for each of the caller's. Others are unmoved."""
-    before = faiss.omp_get_max_threads()
-    faiss.omp_set_num_threads(1)
-    try:
-        yield
-    finally:
-        faiss.omp_set_num_threads(before)

@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import groupby
 
-from distill.language import lexicon
 from distill.memory import memory_id
 from distill.steps.graph.examples import Type
 from distill.steps.graph.identifying import Identified
 from distill.steps.graph.mentions import Mention, Sentence
+from distill.text.english import lexicon
 
 _ONE_OF_MANY = lexicon.word_set("buddy classmate client colleague coworker friend mate pal student")
 _ONE_AT_A_TIME = lexicon.word_set("boyfriend girlfriend husband partner spouse wife")

@@ -11,9 +11,9 @@ from distill.steps.graph.entities import entities_by_sentence, lines_of
 from distill.steps.graph.mentions import Sentence
 from distill.steps.step import StepResult, Tools
 from distill.steps.summaries.checks import summarise
-from distill.steps.summaries.content import count_words
 from distill.steps.summaries.job import Summarise
-from distill.steps.summaries.phrases import listed
+from distill.text.english.concepts import count_words
+from distill.text.english.phrases import listed
 
 SEED = 0
 NAMED_MEMBERS = 3

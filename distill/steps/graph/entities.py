@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from distill.language import lexicon
 from distill.memory import Memory
 from distill.steps.graph.aliases import Entity
 from distill.steps.graph.mentions import Sentence
-from distill.steps.summaries.content import tidy
 from distill.steps.summaries.extraction import extract
 from distill.steps.summaries.lines import Line
+from distill.text.english import lexicon
+from distill.text.english.concepts import tidy
 
 MAX_SENTENCES_READ = 60
 MAX_RELATED = 25

@@ -11,11 +11,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from distill.language import lexicon
 from distill.models.encoders import Vectors
 from distill.models.local.similarity import embed
 from distill.steps.graph.examples import EXAMPLE_NAMES, EXAMPLE_NOUNS, Type
-from distill.steps.graph.spotting import is_person
+from distill.text.english import lexicon
+from distill.text.names import is_person
 
 RIDGE = 0.7
 SURE_ENOUGH = 0.42

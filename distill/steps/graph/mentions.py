@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from typing import Literal
 
 from distill.conversation import Conversation, Message
-from distill.language import lexicon
-from distill.language.text import sentences
 from distill.memory import Source
-from distill.steps.graph import spotting
-from distill.steps.graph.spotting import Span
+from distill.text import names
+from distill.text.english import lexicon
+from distill.text.names import Span
+from distill.text.sentences import sentences
 
 MAX_SENTENCE_CHARACTERS = 600
 MAX_MESSAGE_CHARACTERS = 8000
@@ -83,7 +83,7 @@ class Mention:
 def find_mentions(conversations: Sequence[Conversation]) -> list[Mention]:
     """In the order in which they were made."""
     said = list(_sentences(conversations))
-    known = {word for each in said for word in spotting.capitalised_inside(each.text)}
+    known = {word for each in said for word in names.capitalised_inside(each.text)}
     known |= {word for each in said for word in (each.message.name or "").split()}
     found: list[Mention] = []
     before: list[Mention] = []
@@ -108,21 +108,21 @@ def _sentences(conversations: Sequence[Conversation]) -> Iterator[Sentence]:
 
 def _mentions_in(sentence: Sentence, known: Collection[str]) -> list[Mention]:
     text, speaker = sentence.text, _speaker(sentence.message)
-    names = [
+    named = [
         Mention(sentence, span, "name", text[span.start : span.end])
-        for span in spotting.names(text, known)
+        for span in names.names(text, known)
     ]
     described = list(_descriptions(sentence))
     for mention in described:
-        mention.named = next((name for name in names if _is_apposed(mention, name)), None)
-    for name in names:
+        mention.named = next((name for name in named if _is_apposed(mention, name)), None)
+    for name in named:
         start = max(0, name.span.start - 40)
         noun = _INTRODUCED.search(text, start, name.span.start)
         is_taken = any(each.named is name for each in described)
         if noun and sentence.is_users and not is_taken and _is_noun(noun[1]):
             span, owner = Span(*noun.span(1)), speaker or THE_USER
             described.append(Mention(sentence, span, "description", noun[1], owner, named=name))
-    found = names + described
+    found = named + described
     if pronoun := _PRONOUN.match(text):
         found.append(Mention(sentence, Span(*pronoun.span()), "pronoun", ""))
     if speaker and (first := _FIRST_PERSON.search(text)):
@@ -137,7 +137,7 @@ def _speaker(message: Message) -> str:
 
 def _descriptions(sentence: Sentence) -> Iterator[Mention]:
     """The user's "my" and the assistant's "your". A user's "your" may mean anybody."""
-    for each in spotting.descriptions(sentence.text):
+    for each in names.descriptions(sentence.text):
         if sentence.is_users != (each.possessive == "your"):
             owner = _speaker(sentence.message) or _only_user(sentence.conversation)
             yield Mention(sentence, each.span, "description", each.noun, owner, each.is_new)

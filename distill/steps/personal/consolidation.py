@@ -7,7 +7,7 @@ from datetime import datetime
 from distill.steps.personal.links import Relation
 from distill.steps.personal.observations import Observation
 from distill.steps.personal.reconciling import Relations
-from distill.steps.personal.words import codes, figures, names
+from distill.text.english.words import codes, figures, names
 
 CONTRARY_CHOICES_TO_SUPERSEDE = 3
 

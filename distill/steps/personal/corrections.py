@@ -7,9 +7,9 @@ from typing import Any
 from distill.journal import Entry
 from distill.memory import Memory
 from distill.steps.personal.consolidation import Belief
-from distill.steps.personal.dates import resolve_dates
 from distill.steps.personal.observations import MAX_TEXT_CHARACTERS, Observation
 from distill.steps.step import StepResult
+from distill.text.dates import resolve_dates
 from distill.times import to_iso
 
 ACTIONS = ("correct", "retract")

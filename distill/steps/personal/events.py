@@ -12,8 +12,8 @@ from distill.steps.personal.episodes import Episode, Episodes
 from distill.steps.personal.gathering import GatherEvents, gathering_jobs
 from distill.steps.personal.importance import latest_message_at
 from distill.steps.personal.subjects import SUBJECTS, subject_of
-from distill.steps.personal.words import codes
 from distill.steps.step import History, StepResult, Tools
+from distill.text.english.words import codes
 
 PARTS_IN_TEXT = 5
 FEW_CARDS = 4

@@ -8,7 +8,7 @@ from distill.memory import memory_id
 from distill.steps.personal.claims import SELF
 from distill.steps.personal.consolidation import Belief
 from distill.steps.personal.observations import THE_USER, Observation
-from distill.steps.personal.words import is_content, stem, stems, words
+from distill.text.english.words import is_content, stem, stems, words
 
 MAX_PHRASE_WORDS = 4
 

@@ -10,8 +10,8 @@ from distill.memory import Memory
 from distill.steps.personal.claims import SELF, Claim
 from distill.steps.personal.consolidation import Belief
 from distill.steps.personal.subjects import SUBJECTS
-from distill.steps.personal.words import codes
 from distill.steps.step import History, StepResult
+from distill.text.english.words import codes
 
 TRIVIAL = 0.4
 MIN_RESIDENT_STRENGTH = 0.3

@@ -3,7 +3,7 @@
 from collections import defaultdict, deque
 from collections.abc import Iterable
 
-from distill.steps.personal.words import figures, stems
+from distill.text.english.words import figures, stems
 
 LATEST_PER_TERM = 12
 

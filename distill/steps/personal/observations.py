@@ -6,18 +6,18 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from distill.conversation import Conversation, Message
-from distill.language.text import sentences
-from distill.logs.masking.patterns import MASK
 from distill.memory import Source, memory_id
 from distill.models.analyst import Analyst
 from distill.steps.evidence import locate_quote, unsupported_figures
 from distill.steps.personal.claims import SELF, UNKNOWN, Claim
-from distill.steps.personal.dates import Dated, resolve_dates, resolve_phrase
-from distill.steps.personal.grammar import is_past
 from distill.steps.personal.reading import read_characters, reading_jobs
 from distill.steps.personal.subjects import SUBJECTS
-from distill.steps.personal.words import ISO_DATE, as_key, figures
 from distill.steps.step import History, StepResult
+from distill.text.dates import Dated, resolve_dates, resolve_phrase
+from distill.text.english.grammar import is_past
+from distill.text.english.words import ISO_DATE, as_key, figures
+from distill.text.masks import MASK
+from distill.text.sentences import sentences
 from distill.times import EARLIEST
 
 MAX_TEXT_CHARACTERS = 600

@@ -13,8 +13,8 @@ from distill.steps.personal.local.judging import judge
 from distill.steps.personal.neighbours import Neighbours, terms_of
 from distill.steps.personal.observations import Observation
 from distill.steps.personal.subjects import SUBJECTS
-from distill.steps.personal.words import codes, figures, names, stems
 from distill.steps.step import StepResult, Tools
+from distill.text.english.words import codes, figures, names, stems
 
 CANDIDATES = 3
 CANDIDATES_OF_A_CHANGE = 8

@@ -20,8 +20,8 @@ from distill.steps.personal.neighbours import Neighbours, terms_of
 from distill.steps.personal.reflecting import CheckInsight, Reflect
 from distill.steps.personal.risks import dated_risks
 from distill.steps.personal.subjects import subject_of
-from distill.steps.personal.words import ISO_DATE
 from distill.steps.step import History, StepResult, Tools
+from distill.text.english.words import ISO_DATE
 from distill.times import EARLIEST
 
 MIN_MEMORIES = 6

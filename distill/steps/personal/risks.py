@@ -9,7 +9,7 @@ from typing import NamedTuple
 from distill.memory import Memory
 from distill.steps.personal.claims import SELF
 from distill.steps.personal.subjects import subject_of
-from distill.steps.personal.words import stems
+from distill.text.english.words import stems
 
 MARGIN_OF_A_PASSPORT = timedelta(days=183)
 """Many countries refuse a passport with less than six months left."""

@@ -7,10 +7,10 @@ from dataclasses import replace
 
 from distill.conditions import Value, plain
 from distill.config.studies import OUTCOME, StudyField
-from distill.language.quantities import Quantity, parse_digits, unit_in
 from distill.steps.studies.cases import Cases, StudyError
 from distill.steps.studies.private import identifies_people, is_identifier
 from distill.steps.studies.reading.questions import unit_of
+from distill.text.amounts import Quantity, parse_digits, unit_in
 
 BLANKS = frozenset(["", "n/a", "#n/a", "null", "nan"])
 NO_NUMBER = BLANKS | {"na", "none", "unknown", "missing", "?", "-", "–", "—", "."}

@@ -9,9 +9,9 @@ from typing import Any
 import duckdb
 import pyarrow as pa
 
-from distill.language.quantities import spell_number
 from distill.steps.studies.cases import Cases
 from distill.store.warehouse import OFFLINE
+from distill.wording import spell_number
 
 OTHER = "other"
 UNKNOWN = "unknown"

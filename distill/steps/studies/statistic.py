@@ -4,12 +4,11 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from distill.config.studies import OUTCOME, StudyField
-from distill.language.quantities import spell_number
-from distill.language.wording import counted, label
 from distill.memory import Memory, memory_id
 from distill.steps.studies.cases import Cases
 from distill.steps.studies.counting import Counting
 from distill.steps.studies.reading.questions import unit_of
+from distill.wording import counted, label, spell_number
 
 MAX_LISTED = 20
 """How many values or groups the text names. `data` has them all."""

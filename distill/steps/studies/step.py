@@ -6,7 +6,6 @@ from dataclasses import dataclass, field, replace
 
 from distill.config.studies import Study
 from distill.journal import Entry
-from distill.language.wording import counted
 from distill.memory import Memory
 from distill.steps.step import Corpus, Record, SharedStep, StepResult, Tools
 from distill.steps.studies.cases import Cases, StudyError
@@ -16,6 +15,7 @@ from distill.steps.studies.rules.standing import ACTIONS
 from distill.steps.studies.statistic import statistics_of
 from distill.steps.studies.synonyms import MatchValues, Synonyms, merge_synonyms, synonym_jobs
 from distill.steps.studies.tables import table_cases, table_digest
+from distill.wording import counted
 
 MAX_AGAINST = 10_000
 """So many of the cases that contradict a rule are kept for `distill cases --against`."""

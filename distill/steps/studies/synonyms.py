@@ -12,12 +12,12 @@ import numpy as np
 from pydantic import BaseModel
 
 from distill.conditions import plain
-from distill.language import lexicon
-from distill.language.terms import terms
 from distill.models.job import Job
 from distill.models.local.entailment import entailment_odds
 from distill.models.local.similarity import embed
+from distill.snapshot.terms import terms
 from distill.steps.studies.cases import Cases
+from distill.text.english import lexicon
 
 MAX_VALUES = 200
 """The commonest values of a field are compared, and the rest stay as they are."""

@@ -10,7 +10,7 @@ from distill.conditions import Value, plain
 from distill.config.studies import Study, StudyField
 from distill.errors import UsageError
 from distill.files import checksum
-from distill.logs.table import read_table
+from distill.records.table import read_table
 from distill.steps.studies.cases import Cases, Origin, StudyError
 from distill.steps.studies.columns import clean
 from distill.times import in_utc

@@ -6,13 +6,14 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from distill.config.topics import TopicSettings
-from distill.language import lexicon
-from distill.language.text import count_tokens, sentences
 from distill.models.analyst import Analyst
 from distill.steps.evidence import unsupported_figures
 from distill.steps.step import History
 from distill.steps.summaries.job import Summarise
 from distill.steps.summaries.lines import Line, Sentence, Summary
+from distill.text.english import lexicon
+from distill.text.sentences import sentences
+from distill.text.tokens import count_tokens
 
 MAX_TITLE_CHARACTERS = 120
 SAME_NAME_LETTERS = 6

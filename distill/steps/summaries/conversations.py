@@ -8,9 +8,9 @@ from distill.conversation import Conversation
 from distill.memory import Memory, Source, memory_id
 from distill.steps.step import History, StepResult, Tools
 from distill.steps.summaries.checks import summarise
-from distill.steps.summaries.content import count_words, joined, tidy_sentences
 from distill.steps.summaries.job import Summarise
 from distill.steps.summaries.lines import Line, Summary
+from distill.text.english.concepts import count_words, joined, tidy_sentences
 
 LINE_WORDS = 200
 MIN_SUMMARY_WORDS = 50

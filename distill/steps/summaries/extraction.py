@@ -11,11 +11,10 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from distill.language import lexicon
-from distill.steps.summaries import content
 from distill.steps.summaries.lines import Line, Sentence, Summary, day_said
-from distill.steps.summaries.phrases import common_phrases, listed, unlike
-from distill.steps.summaries.promise import is_fragment, is_request, promise_of
+from distill.text.english import concepts, lexicon
+from distill.text.english.phrases import common_phrases, listed, unlike
+from distill.text.english.salience import is_fragment, is_request, promise_of
 
 TITLE_PHRASES = 3
 MAX_CANDIDATES = 2000
@@ -50,7 +49,7 @@ class Candidate:
 
 def extract(lines: Sequence[Line], max_words: int, titled: bool = True) -> Summary:
     """A summary of at most `max_words`, or of one sentence if none is that short."""
-    ignored = content.names_of({line.speaker for line in lines})
+    ignored = concepts.names_of({line.speaker for line in lines})
     chosen = _choose(_candidates(lines, ignored), max_words)
     return Summary(
         title=_title(lines, chosen, ignored) if titled else "",
@@ -63,20 +62,20 @@ def _candidates(lines: Sequence[Line], ignored: Collection[str]) -> list[Candida
     has_purpose = False
     for line in lines:
         has_purpose = has_purpose or line.number > OPENING_LINES or bool(line.heading)
-        parts = content.tidy_sentences(line.text) if line.speaker else [line.text]
+        parts = concepts.tidy_sentences(line.text) if line.speaker else [line.text]
         for number, whole in enumerate(parts):
-            part = content.without_opener(whole) if line.speaker else whole
+            part = concepts.without_opener(whole) if line.speaker else whole
             said = part if line.speaker else _spoken(part)
             asked = line.asked if number == 0 and (is_fragment(said) or _YES.match(said)) else ""
             text = _reported(line, part, asked) if line.speaker else part
-            concepts = content.concepts(f"{said} {asked}", ignored)
-            says_something = content.has_substance(said, ignored)
+            held = concepts.concepts(f"{said} {asked}", ignored)
+            says_something = concepts.has_substance(said, ignored)
             promise = promise_of(said, _is_assistants(line), ignored) if says_something else 0.02
             is_purpose = not has_purpose and not _is_assistants(line) and is_request(said)
             if is_purpose:
                 has_purpose, promise = True, promise * PURPOSE_FACTOR
-            words = content.count_words(text) - 2 * bool(day_said(text))
-            found.append(Candidate(len(found), line, text, words, concepts, promise, is_purpose))
+            words = concepts.count_words(text) - 2 * bool(day_said(text))
+            found.append(Candidate(len(found), line, text, words, held, promise, is_purpose))
     return found
 
 
@@ -108,7 +107,7 @@ def _worths(candidates: Sequence[Candidate]) -> dict[str, float]:
     spread = Counter(concept for concept, _ in places)
     # The title of a summary names what many lines below it were about.
     for title in {each.line.heading for each in candidates if not each.line.speaker}:
-        spread.update(dict.fromkeys(content.concepts(title), TITLE_LINES))
+        spread.update(dict.fromkeys(concepts.concepts(title), TITLE_LINES))
     weights: dict[str, float] = {}
     for each in candidates:
         for concept, word in each.concepts.items():
@@ -150,7 +149,7 @@ def _title(lines: Sequence[Line], chosen: Sequence[Candidate], ignored: Collecti
     voiced: list[tuple[object, str]] = []
     for line in lines:
         if line.speaker:
-            parts = content.tidy_sentences(line.text)
+            parts = concepts.tidy_sentences(line.text)
             voiced += [(line.number, part) for part in parts if not part.startswith("[")]
         else:
             voiced += [(line.number, _spoken(line.text)), (-line.number, line.heading)]

@@ -12,15 +12,14 @@ from typing import Any
 
 import numpy as np
 
-from distill.language.terms import terms
 from distill.models.encoders import Vectors
+from distill.snapshot.terms import terms
 from distill.steps.topics.group_count import Merges, cut, group_count
-from distill.steps.topics.vectors import Labels, directions, nearest, renumbered, unit
+from distill.steps.topics.vectors import SEED, Labels, directions, nearest, renumbered, unit
 
 Clusterer = Callable[[Vectors, Sequence[str], int, int], Labels]
 """Takes unit vectors, their texts (or none), and the fewest and the most groups that are wanted."""
 
-SEED = 0
 MAX_EXACT = 4000
 """Ward's method holds every distance. Above this size it groups a sample, and the rest join."""
 WIDE_NEIGHBOURS = 20

@@ -3,11 +3,11 @@
 import re
 
 from distill.conversation import Conversation
-from distill.language import privacy
-from distill.language.text import count_tokens
 from distill.steps.step import History, StepResult, Tools
-from distill.steps.summaries import content
-from distill.steps.summaries.promise import is_fragment
+from distill.text import privacy
+from distill.text.english import concepts
+from distill.text.english.salience import is_fragment
+from distill.text.tokens import count_tokens
 from distill.times import to_iso
 
 GIST_TOKENS = 50
@@ -34,9 +34,9 @@ def gist(conversation: Conversation) -> str:
     spoken = [message for message in conversation.dialogue if message.role == "user"]
     said = "\n".join(message.content[:READ_CHARACTERS] for message in spoken)[:READ_CHARACTERS]
     said = privacy.scrub(said, privacy.personal_names(conversation))
-    parts = content.tidy_sentences(said)
+    parts = concepts.tidy_sentences(said)
     if len(spoken) > 1:
-        parts = [part for part in parts if content.has_substance(part) and part[0] != "["] or parts
+        parts = [part for part in parts if concepts.has_substance(part) and part[0] != "["] or parts
         # What follows the opening is often a name, an address or a date that was asked for.
         parts[1:] = [part for part in parts[1:] if not _is_particular(part)]
     kept, size = [], 0
@@ -44,7 +44,7 @@ def gist(conversation: Conversation) -> str:
         if size < GIST_TOKENS:
             kept.append(part)
             size += count_tokens(part)
-    return content.joined(kept)
+    return concepts.joined(kept)
 
 
 def _is_particular(sentence: str) -> bool:

@@ -7,12 +7,12 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from distill.language import privacy
 from distill.models.job import Job
 from distill.steps.evidence import unsupported_figures
 from distill.steps.summaries.checks import MAX_TITLE_CHARACTERS, Checked, unsupported_names
 from distill.steps.summaries.lines import Sentence, Summary
-from distill.steps.summaries.phrases import Phrase, listed, unlike
+from distill.text import privacy
+from distill.text.english.phrases import Phrase, listed, unlike
 
 LISTED_PHRASES = 6
 TITLE_PHRASES = 2

@@ -7,17 +7,17 @@ from functools import cached_property
 from itertools import groupby
 
 from distill.hashing import fingerprint
-from distill.language.text import count_tokens
 from distill.memory import Memory
 from distill.steps.step import History, StepResult, Tools
-from distill.steps.summaries import content
 from distill.steps.summaries.checks import Checked, is_tiny, summarise
 from distill.steps.summaries.job import Summarise
 from distill.steps.summaries.lines import Line
-from distill.steps.summaries.promise import is_bare_question, is_fragment, most_promising
 from distill.steps.topics.growth import Plan, grow, keep_as_one_topic
 from distill.steps.topics.summarising import root_first, shape_of, summarise_changes
 from distill.steps.topics.tree import Leaf, Topic, Tree
+from distill.text.english import concepts
+from distill.text.english.salience import is_bare_question, is_fragment, most_promising
+from distill.text.tokens import count_tokens
 
 LINE_TOKENS = 4
 """What a line's number and speaker add to its text."""
@@ -81,13 +81,13 @@ def _turns(passages: Sequence[Memory]) -> list[Turn]:
     turns: list[Turn] = []
     for _, group in groupby(passages, key=lambda passage: passage.sources[0].conversation_id):
         conversation = list(group)
-        ignored = content.names_of({passage.data["speaker"] for passage in conversation})
+        ignored = concepts.names_of({passage.data["speaker"] for passage in conversation})
         found: list[Turn] = []
         waiting: list[Memory] = []
         for passage in conversation:
             waiting.append(passage)
             if said := _substance(passage, ignored):
-                found.append(Turn(passage, _line(passage, content.joined(said)), waiting))
+                found.append(Turn(passage, _line(passage, concepts.joined(said)), waiting))
                 waiting = []
             elif found:
                 found[-1].passages.append(waiting.pop())
@@ -98,13 +98,13 @@ def _turns(passages: Sequence[Memory]) -> list[Turn]:
 
 def _substance(passage: Memory, ignored: Collection[str]) -> list[str]:
     """A question to the listener is left to its answer, which takes it along if it has to."""
-    said = content.substance(passage.text, ignored)
+    said = concepts.substance(passage.text, ignored)
     is_prompting = passage.data["role"] == "assistant" or passage.data["speaker"] != "user"
     return [each for each in said if not (is_prompting and is_bare_question(each))]
 
 
 def _line(passage: Memory, text: str) -> Line:
-    asked = content.tidy(passage.data.get("question", "")) if is_fragment(text) else ""
+    asked = concepts.tidy(passage.data.get("question", "")) if is_fragment(text) else ""
     day = passage.valid_from.date().isoformat() if passage.valid_from else ""
     return Line(0, text, passage.data["speaker"], day, asked)
 
@@ -133,7 +133,7 @@ class _Writer:
                 lines = _lines_of([by_id[each] for each in keys])
             max_words = words * 3 // 2 if topic in self.tree.levels[-1] else words
             jobs.append(SummariseTopic(self.user, tuple(lines), max_words))
-            free.append(self.free or sum(content.count_words(e.text) for e in lines) <= words)
+            free.append(self.free or sum(concepts.count_words(e.text) for e in lines) <= words)
             parts.append(keys)
         written = summarise(jobs, self.tools.analyst, self.result.dropped, free)
         for topic, keys, checked in zip(topics, parts, written, strict=True):

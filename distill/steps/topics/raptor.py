@@ -9,8 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from distill.models.encoders import Vectors
-from distill.steps.topics.clustering import SEED
-from distill.steps.topics.vectors import Labels, renumbered
+from distill.steps.topics.vectors import SEED, Labels, renumbered
 
 DIMENSIONS = 10
 LOCAL_NEIGHBOURS = 10

@@ -41,3 +41,6 @@ def packed(vector: Vectors) -> str:
 
 def unpacked(text: str) -> Vectors:
     return np.frombuffer(base64.b64decode(text), dtype="<f2").astype(np.float32)
+
+
+SEED = 0

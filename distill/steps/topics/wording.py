@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 
-from distill.language import lexicon
-from distill.steps.summaries.content import WORD, concept_of, concepts, is_unspaced
-from distill.steps.summaries.phrases import NEGATION, PARTICLES, common_phrases
 from distill.steps.topics.tree import Leaf
+from distill.text.english import lexicon
+from distill.text.english.concepts import WORD, concept_of, concepts, is_unspaced
+from distill.text.english.phrases import NEGATION, PARTICLES, common_phrases
 
 BACKGROUND_LEAVES = 2000
 MAX_LEAVES_READ = 300

@@ -8,7 +8,7 @@ from distill.steps.personal.local.clauses import Clause, own_sentences
 from distill.steps.personal.local.filing import subject_for
 from distill.steps.personal.local.frames import change_in
 from distill.steps.personal.local.voice import THE_USER, retold
-from distill.steps.personal.words import codes, figures, stems
+from distill.text.english.words import codes, figures, stems
 
 TURNS_BACK = 4
 _FORGET = re.compile(

@@ -3,9 +3,9 @@
 import re
 from itertools import dropwhile, takewhile
 
-from distill.steps.personal.grammar import AUXILIARIES, has_finite_verb, is_noun
 from distill.steps.personal.local.clauses import own_sentences, trimmed
-from distill.steps.personal.words import is_content, words
+from distill.text.english.grammar import AUXILIARIES, has_finite_verb, is_noun
+from distill.text.english.words import is_content, words
 
 MAX_LABEL_WORDS = 7
 _LEAD_IN = re.compile(

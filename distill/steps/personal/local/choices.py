@@ -2,8 +2,8 @@
 
 import re
 
-from distill.steps.personal.grammar import is_base_verb
 from distill.steps.personal.local.people import kind_of
+from distill.text.english.grammar import is_base_verb
 
 _EXCEPTION = re.compile(
     r"\b(?:this (?:once|time)|one[- ](?:time|off)|for a change|gift|present|for (?:him|her"

@@ -3,8 +3,7 @@
 import re
 from typing import NamedTuple
 
-from distill.language.text import sentences
-from distill.steps.personal.grammar import (
+from distill.text.english.grammar import (
     AUXILIARIES,
     has_finite_verb,
     has_verb,
@@ -13,7 +12,8 @@ from distill.steps.personal.grammar import (
     is_past_verb,
     lemmas,
 )
-from distill.steps.personal.words import codes, figures, names, stems, words
+from distill.text.english.words import codes, figures, names, stems, words
+from distill.text.sentences import sentences
 
 MAX_SENTENCE_CHARACTERS = 500
 CONDITION = re.compile(

@@ -2,11 +2,11 @@
 
 import re
 
-from distill.steps.personal.dates import mentions_date
 from distill.steps.personal.local.classifier import classifier
 from distill.steps.personal.local.confirming import odds_that
 from distill.steps.personal.subjects import SUBJECTS
-from distill.steps.personal.words import codes, figures, names
+from distill.text.dates import mentions_date
+from distill.text.english.words import codes, figures, names
 
 SURE = 0.7
 MIN_ODDS = 0.1

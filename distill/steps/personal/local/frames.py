@@ -3,7 +3,7 @@
 import re
 
 from distill.steps.personal.claims import Change
-from distill.steps.personal.words import codes, is_content, stems, words
+from distill.text.english.words import codes, is_content, stems, words
 
 _ATTRIBUTE = re.compile(
     r"\b(?:my|our|your|the|his|her) ((?:[\w'-]+ ){0,5}?[\w'-]+)(?: is| are| was|:) (?:now "

@@ -9,10 +9,10 @@ from typing import cast
 
 from distill.models.local.similarity import embed
 from distill.steps.personal.episodes import Episode, EpisodeKind, Episodes, Part
-from distill.steps.personal.grammar import is_noun
 from distill.steps.personal.local.people import kind_of
 from distill.steps.personal.subjects import SUBJECTS
-from distill.steps.personal.words import CALENDAR_WORDS, ISO_DATE, codes, is_content, stem, words
+from distill.text.english.grammar import is_noun
+from distill.text.english.words import CALENDAR_WORDS, ISO_DATE, codes, is_content, stem, words
 
 DAYS_APART = 4
 DAYS_APART_AT_ONE_PLACE = 30

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 
 from distill.models.local.similarity import embed
-from distill.steps.personal.grammar import is_noun
 from distill.steps.personal.inferences import Inference, Inferences, Premise
 from distill.steps.personal.local.frames import taste_and_scope
-from distill.steps.personal.words import is_content, names, stem, stems, words
+from distill.text.english.grammar import is_noun
+from distill.text.english.words import is_content, names, stem, stems, words
 
 MAX_LINKS = 3
 RELATED = 0.3

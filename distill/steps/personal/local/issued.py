@@ -7,8 +7,6 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from distill.steps.personal.claims import Claim, Turn
-from distill.steps.personal.dates import mentions_date
-from distill.steps.personal.grammar import has_finite_verb, is_imperative
 from distill.steps.personal.local.answers import last_question, topic_of
 from distill.steps.personal.local.classifier import Odds, classifier
 from distill.steps.personal.local.clauses import own_sentences, trimmed
@@ -17,7 +15,9 @@ from distill.steps.personal.local.firms import is_greeting
 from distill.steps.personal.local.frames import announces_update, change_in, key_and_value
 from distill.steps.personal.local.people import ONESELF, Cast
 from distill.steps.personal.local.voice import THE_USER, as_sentence, retold
-from distill.steps.personal.words import codes, figures, names, stems
+from distill.text.dates import mentions_date
+from distill.text.english.grammar import has_finite_verb, is_imperative
+from distill.text.english.words import codes, figures, names, stems
 
 MIN_ODDS = 0.6
 MIN_ODDS_AT_A_FIRM = 0.4

@@ -18,7 +18,7 @@ from distill.steps.personal.local.measures import MONEY, Measure
 from distill.steps.personal.local.people import kind_of
 from distill.steps.personal.local.remeasuring import MOVED, names_the_old_figure, outdated_figures
 from distill.steps.personal.subjects import SUBJECTS
-from distill.steps.personal.words import codes, figures, is_negated, names, stems
+from distill.text.english.words import codes, figures, is_negated, names, stems
 
 SURE = 0.8
 ALIKE = 0.6

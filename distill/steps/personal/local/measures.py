@@ -3,8 +3,8 @@
 import re
 from typing import NamedTuple
 
-from distill.steps.personal.grammar import is_noun
-from distill.steps.personal.words import ISO_DATE, codes, is_content, stem, words
+from distill.text.english.grammar import is_noun
+from distill.text.english.words import ISO_DATE, codes, is_content, stem, words
 
 MONEY = "$€£"
 _SEGMENT = re.compile(r"[,;] | (?:and|but|so|with|plus) ")

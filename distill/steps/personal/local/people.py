@@ -6,9 +6,9 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from distill.steps.personal.claims import SELF, UNKNOWN
-from distill.steps.personal.grammar import has_verb, is_noun, is_plural, lemmas
 from distill.steps.personal.local.classifier import classifier, likeliest
-from distill.steps.personal.words import is_content
+from distill.text.english.grammar import has_verb, is_noun, is_plural, lemmas
+from distill.text.english.words import is_content
 
 MIN_ODDS_OF_A_BEING = 0.5
 _NAME = r"(?:Dr\.? |Mrs?\.? |Ms\.? )?[A-Z][a-zà-ÿ]+(?: [A-Z][a-zà-ÿ]+){0,2}"

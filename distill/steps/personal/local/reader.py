@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from distill.steps.personal.claims import Claim, Reading, Turn
-from distill.steps.personal.grammar import is_imperative, lemmas
 from distill.steps.personal.local.amendments import amendment, retraction
 from distill.steps.personal.local.answers import last_question
 from distill.steps.personal.local.classifier import Odds, classifier, likeliest
@@ -16,7 +15,8 @@ from distill.steps.personal.local.issued import Desk, read_issued, read_tool_res
 from distill.steps.personal.local.people import Cast
 from distill.steps.personal.local.said import Scene, read_among_friends, read_clause
 from distill.steps.personal.local.small_talk import may_tell
-from distill.steps.personal.words import FUNCTION_WORDS, stems, words
+from distill.text.english.grammar import is_imperative, lemmas
+from distill.text.english.words import FUNCTION_WORDS, stems, words
 
 MIN_ENGLISH_SHARE = 0.45
 MIN_WORDS_TO_TELL_LANGUAGE = 6

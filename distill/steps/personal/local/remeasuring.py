@@ -10,7 +10,7 @@ from distill.steps.personal.links import Statement
 from distill.steps.personal.local.frames import announces_update
 from distill.steps.personal.local.measures import MONEY, Measure, label_of, measures
 from distill.steps.personal.subjects import SUBJECTS
-from distill.steps.personal.words import names, stems
+from distill.text.english.words import names, stems
 
 ALIKE = 0.6
 VERY_ALIKE = 0.8

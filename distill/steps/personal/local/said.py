@@ -5,8 +5,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from distill.steps.personal.claims import SELF, UNKNOWN, Claim, Kind, Turn
-from distill.steps.personal.dates import mentions_date
-from distill.steps.personal.grammar import has_finite_verb, is_imperative, lemmas
 from distill.steps.personal.local.answers import bare_answer, label_asked_for
 from distill.steps.personal.local.choices import own_options
 from distill.steps.personal.local.classifier import Odds, classifier, likeliest
@@ -18,7 +16,9 @@ from distill.steps.personal.local.small_talk import is_news, stands_alone
 from distill.steps.personal.local.tastes import STANDING, instruction_in, taste_in
 from distill.steps.personal.local.voice import THE_USER, as_sentence, retold
 from distill.steps.personal.subjects import SUBJECTS
-from distill.steps.personal.words import codes, figures, names, stems
+from distill.text.dates import mentions_date
+from distill.text.english.grammar import has_finite_verb, is_imperative, lemmas
+from distill.text.english.words import codes, figures, names, stems
 
 SURE = 0.8
 MIN_ODDS = 0.5

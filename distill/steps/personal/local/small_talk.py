@@ -2,12 +2,12 @@
 
 import re
 
-from distill.steps.personal.dates import mentions_date
-from distill.steps.personal.grammar import has_finite_verb, is_noun
 from distill.steps.personal.local.classifier import Odds, classifier
 from distill.steps.personal.local.confirming import odds_that
 from distill.steps.personal.local.filing import is_of_the_profile
-from distill.steps.personal.words import is_content, names, stems, words
+from distill.text.dates import mentions_date
+from distill.text.english.grammar import has_finite_verb, is_noun
+from distill.text.english.words import is_content, names, stems, words
 
 MIN_ODDS = 0.75
 MIN_ODDS_WITH_A_NAME = 0.55

@@ -3,11 +3,11 @@
 import re
 from typing import Literal
 
-from distill.steps.personal.grammar import has_finite_verb, is_imperative
 from distill.steps.personal.local.classifier import Odds
 from distill.steps.personal.local.confirming import odds_that
 from distill.steps.personal.local.frames import fronted_scope, taste_and_scope
-from distill.steps.personal.words import is_negated, stems
+from distill.text.english.grammar import has_finite_verb, is_imperative
+from distill.text.english.words import is_negated, stems
 
 Polarity = Literal["like", "dislike"]
 SURE = 0.8

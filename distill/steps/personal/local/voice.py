@@ -2,7 +2,7 @@
 
 import re
 
-from distill.steps.personal.grammar import AUXILIARIES, inflect, is_adverb, is_base_verb, lemmas
+from distill.text.english.grammar import AUXILIARIES, inflect, is_adverb, is_base_verb, lemmas
 
 THE_USER = "the user"
 _TOKEN = re.compile(r"[^\W_](?:[\w'@/-]|\.(?=\w))*|.", re.DOTALL)

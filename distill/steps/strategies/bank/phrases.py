@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from functools import lru_cache
 
-from distill.language.terms import STOP_WORDS
+from distill.snapshot.terms import STOP_WORDS
 from distill.steps.strategies.bank.strategy import Experience, Strategy
 from distill.steps.strategies.masking import PLACEHOLDER
 

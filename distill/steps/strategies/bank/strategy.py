@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal, NamedTuple, TypeVar
 
-from distill.language import wording
+from distill import wording
 from distill.steps.strategies.runs import Polarity, Run
 
 Item = TypeVar("Item", bound=Hashable)

@@ -9,7 +9,6 @@ from typing import Any, NamedTuple, Self
 from pydantic import BaseModel
 
 from distill.conversation import Conversation
-from distill.language.privacy import identifiers
 from distill.models.job import Job
 from distill.steps.strategies.reading import transcript
 from distill.steps.strategies.reading.digest import template_of
@@ -18,6 +17,7 @@ from distill.steps.strategies.reading.provenance import reference
 from distill.steps.strategies.runs import Lesson, Polarity, Run
 from distill.steps.strategies.shell import without_program
 from distill.steps.strategies.tool_names import role_of
+from distill.text.privacy import identifiers
 
 MAX_ATTEMPTS = 3
 MAX_LESSONS = 3

@@ -3,7 +3,6 @@
 from collections import defaultdict
 
 from distill.conversation import Conversation
-from distill.language.privacy import personal_names
 from distill.steps.step import History, StepResult, Tools
 from distill.steps.strategies.likeness import with_tasks
 from distill.steps.strategies.reading.digest import digest, memories_given, task_of
@@ -16,6 +15,7 @@ from distill.steps.strategies.reading.review import (
     checked_lessons,
     worth_reviewing,
 )
+from distill.text.privacy import personal_names
 
 
 def distil_runs(history: History, tools: Tools) -> StepResult:

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from distill.language.quantities import find_quantities
 from distill.models.local.similarity import embed
 from distill.steps.studies.reading.excerpt import mentions
 from distill.steps.studies.reading.nouns import noun_phrases
+from distill.text.amounts import find_quantities
 
 MAX_SENTENCES = 12
 MIN_LIKENESS = 0.6

@@ -8,14 +8,14 @@ from typing import NamedTuple
 from distill.conditions import plain
 from distill.config.studies import OUTCOME, Study, StudyField
 from distill.conversation import Conversation
-from distill.language import lexicon
-from distill.language.privacy import personal_names, scrub
-from distill.language.terms import terms
-from distill.language.wording import label, listed
 from distill.models.local.similarity import embed
-from distill.steps.sensitivity import tiers_of
+from distill.snapshot.terms import terms
 from distill.steps.studies.discovery.attributes import listed_values
 from distill.steps.studies.discovery.describing import VERDICTS, Description, Detail
+from distill.text.english import lexicon
+from distill.text.english.tiers import tiers_of
+from distill.text.privacy import personal_names, scrub
+from distill.wording import label, listed
 
 FOUNDERS = 3
 """Only the first cases name a study, so that its name stays as more arrive."""

@@ -4,11 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from distill.language.quantities import find_quantities, spell_number
-from distill.language.terms import terms
-from distill.language.wording import label
 from distill.models.local.entailment import entailment_odds
 from distill.models.local.similarity import embed
+from distill.snapshot.terms import terms
 from distill.steps.studies.reading.excerpt import (
     after_repairs,
     has_doubt,
@@ -17,6 +15,8 @@ from distill.steps.studies.reading.excerpt import (
     transcript,
 )
 from distill.steps.studies.reading.questions import Answer, Line, Question
+from distill.text.amounts import find_quantities
+from distill.wording import label, spell_number
 
 # Log-odds of the entailment model.
 SURE = 4.0

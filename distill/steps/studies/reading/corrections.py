@@ -7,10 +7,10 @@ from distill.conditions import plain
 from distill.config.studies import Study, StudyField
 from distill.errors import UsageError
 from distill.journal import Entry
-from distill.language.quantities import read_number, spell_number
-from distill.language.wording import listed
 from distill.steps.studies.columns import declared_spellings
 from distill.steps.studies.reading.questions import unit_of
+from distill.text.amounts import read_number
+from distill.wording import listed, spell_number
 
 CORRECT = "correct_case"
 

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from distill.language.text import count_tokens, sentences
 from distill.models.local.similarity import embed
 from distill.steps.studies.reading.questions import Line
+from distill.text.sentences import sentences
+from distill.text.tokens import count_tokens
 
 MAX_TOKENS = 160
 MAX_SENTENCE_CHARACTERS = 400

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from distill.language import lexicon
+from distill.text.english import lexicon
 
 MAX_WORDS = 4
 

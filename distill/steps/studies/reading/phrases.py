@@ -8,15 +8,15 @@ from typing import NamedTuple, cast
 import numpy as np
 
 from distill.conversation import Conversation, Message, Role
-from distill.language import lexicon
-from distill.language.privacy import identifiers, personal_names
-from distill.language.terms import terms
-from distill.language.wording import label
 from distill.models.local.answering import find_answers, rate_spans
 from distill.models.local.entailment import entailment_odds
+from distill.snapshot.terms import terms
 from distill.steps.studies.reading.excerpt import after_repairs, has_doubt, mentions, transcript
 from distill.steps.studies.reading.nouns import noun_phrases
 from distill.steps.studies.reading.questions import Answer, Line, Question
+from distill.text.english import lexicon
+from distill.text.privacy import identifiers, personal_names
+from distill.wording import label
 
 MAX_WEIGHED = 6
 SURE_MARGIN = 2.0

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from pydantic import BaseModel
 
 from distill.config.studies import OUTCOME, StudyField
-from distill.language.quantities import unit_in
+from distill.text.amounts import unit_in
 
 
 class Line(NamedTuple):

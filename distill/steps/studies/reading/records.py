@@ -7,9 +7,6 @@ from typing import Any
 from distill.conditions import plain, rule_heading
 from distill.config.studies import OUTCOME, Study, StudyField
 from distill.conversation import Conversation
-from distill.language.privacy import identifiers, personal_names
-from distill.language.quantities import find_quantities, read_number, spell_number
-from distill.logs.masking.patterns import MASK
 from distill.memory import memory_id
 from distill.steps.evidence import locate_quote, unsupported_figures
 from distill.steps.step import Record, StepResult, Tools
@@ -17,7 +14,11 @@ from distill.steps.studies.columns import declared_spellings
 from distill.steps.studies.reading.corrections import Correction, Corrections
 from distill.steps.studies.reading.job import ReadCase
 from distill.steps.studies.reading.questions import Answer, Line, Question, Reading
+from distill.text.amounts import find_quantities, read_number
+from distill.text.masks import MASK
+from distill.text.privacy import identifiers, personal_names
 from distill.times import to_iso
+from distill.wording import spell_number
 
 MAX_TOOL_CHARACTERS = 600
 MAX_VALUE_CHARACTERS = 80

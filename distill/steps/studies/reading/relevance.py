@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Sequence
 
-from distill.language.terms import terms
 from distill.models.encoders import Vectors
 from distill.models.local.entailment import entailment_odds
 from distill.models.local.similarity import embed
+from distill.snapshot.terms import terms
 from distill.steps.studies.reading.excerpt import excerpt, likeness, transcript
 from distill.steps.studies.reading.questions import Line
 

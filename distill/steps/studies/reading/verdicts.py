@@ -6,14 +6,14 @@ from enum import Enum
 from functools import lru_cache
 from itertools import groupby
 
-from distill.language import lexicon
-from distill.language.terms import terms
 from distill.models.local.entailment import entailment_odds
-from distill.steps.studies.outcomes import refusal_among
+from distill.snapshot.terms import terms
 from distill.steps.studies.reading.choices import read_choice
 from distill.steps.studies.reading.excerpt import likeness
 from distill.steps.studies.reading.phrases import read_phrase
 from distill.steps.studies.reading.questions import Answer, Line, Question
+from distill.text.english import lexicon
+from distill.text.english.refusals import refusal_among
 
 MAX_TURNS = 4
 SURE = 2.5

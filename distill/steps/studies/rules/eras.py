@@ -11,8 +11,8 @@ from distill.conditions import Clause, Value
 from distill.config.studies import OUTCOME
 from distill.steps.studies.cases import Cases
 from distill.steps.studies.learning.learn import Learned, learn
-from distill.steps.studies.outcomes import refusal_among
 from distill.steps.studies.rules.checking import predictions
+from distill.text.english.refusals import refusal_among
 
 MAX_DEPTH = 3
 MIN_CASES = 5

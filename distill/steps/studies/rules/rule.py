@@ -9,7 +9,6 @@ from typing import Any
 from distill.conditions import Clause
 from distill.config.studies import OUTCOME
 from distill.journal import Entry
-from distill.language.wording import counted
 from distill.memory import Memory, memory_id
 from distill.steps.studies.cases import Cases, StudyError
 from distill.steps.studies.rules.checking import check, fields_of, named_values
@@ -19,6 +18,7 @@ from distill.steps.studies.rules.standing import Standing, same_rule
 from distill.steps.studies.rules.votes import voting_rows
 from distill.steps.studies.rules.wording import rule_text
 from distill.times import EARLIEST, to_iso
+from distill.wording import counted
 
 _KEYS = "can I get, do I qualify, who is eligible, am I allowed, will you, policy, conditions"
 

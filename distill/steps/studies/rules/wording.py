@@ -4,10 +4,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from distill.conditions import Clause, describe, rule_heading, simple_conditions
-from distill.language.quantities import spell_number
-from distill.language.wording import counted, label, listed
-from distill.steps.studies.outcomes import refusal_among
 from distill.steps.studies.rules.checking import named_values
+from distill.text.english.refusals import refusal_among
+from distill.wording import counted, label, listed, spell_number
 
 THIN = 10
 """With fewer cases than this, the text warns."""

@@ -1,0 +1,1 @@
+"""Sources in, conversations stored: one reader a format, stitching and masking."""

@@ -1,0 +1,51 @@
+"""What a reader knows besides the record: the settings, and the file that it came from."""
+
+from collections.abc import Callable
+from datetime import UTC, datetime
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from distill.config.logs import LogSettings
+from distill.conversation import Message, Role
+from distill.ingest.formats.turns import ROLES, read_turns
+from distill.records.fields import Record, at_path, plain_name
+from distill.records.timestamps import read_time
+
+
+class Context:
+    def __init__(self, settings: LogSettings, beside: Callable[[str], bytes | None]) -> None:
+        self.settings, self._beside = settings, beside
+        self.roles = ROLES | {name.casefold(): role for name, role in settings.roles.items()}
+        self.remembered: dict[str, Any] = {}
+        """What a reader keeps from one record of the file to the next."""
+        self.is_unended = False
+        """Whether the record is the file's last, with no newline after it."""
+        self._paths = settings.fields.model_dump(exclude_none=True)
+        self._zone = UTC if settings.timezone == "UTC" else ZoneInfo(settings.timezone)
+
+    def time(self, value: Any, *, in_utc: bool = False) -> datetime | None:
+        """`in_utc` is for tools that are known to write UTC without saying so."""
+        return read_time(value, UTC if in_utc else self._zone, self.settings.day_first)
+
+    def text_beside(self, name: str) -> str:
+        """A small file in the same folder of an export; "" if there is none."""
+        return (self._beside(name) or b"").decode("utf-8-sig", "replace")
+
+    def turns(self, raw: Any, role: Role = "user") -> list[Message]:
+        return read_turns(raw, self.roles, role)
+
+    def renamed(self, record: Record, *names: str) -> Record:
+        """The record with these fields taken from where [logs.fields] says they are."""
+        if not self._paths:
+            return record
+        paths = {name: self._paths[name] for name in names if name in self._paths}
+        found = {name: at_path(record, path) for name, path in paths.items()}
+        moved = {plain_name(path) for path in paths.values()}
+        present = {plain_name(name) for name in record}
+        found = {
+            name: value
+            for name, value in found.items()
+            if value is not None or plain_name(paths[name]) in present
+        }
+        moved |= set(map(plain_name, found))
+        return {name: v for name, v in record.items() if plain_name(name) not in moved} | found

@@ -1,1 +1,0 @@
-"""What is known of text without a model: sentences, words, numbers, dates and names."""

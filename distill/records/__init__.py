@@ -1,0 +1,1 @@
+"""Files as people save them, read as records: archives, JSON, tables and timestamps."""

@@ -1,0 +1,99 @@
+"""Times as logs spell them."""
+
+import re
+from datetime import UTC, datetime, timedelta, tzinfo
+from typing import Any
+
+from dateutil import parser
+
+from distill.records.rejects import Unreadable
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_SPREADSHEET_EPOCH = datetime(1899, 12, 30)  # noqa: DTZ001 (in the log's own zone)
+_NUMBER = re.compile(r"\d+(?:[.,]\d+)?")
+_DAY_AND_MONTH = re.compile(r"(?<![\d:./-])(\d\d?)([./-]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?![\d:])")
+_UNSPACED_DATE = re.compile(r"(\d{4}) ?[年년] ?(\d\d?) ?[月월] ?(\d\d?) ?[日일]")
+# "GMT+2" means two hours east to everybody but dateutil; JavaScript adds the zone's name.
+_ZONE_WORDS = re.compile(r"(?:GMT|UTC)(?=[+-]\d)|\([A-Za-z ]+\)$|\[[\w/]+\]$")
+_BLANK = {"", "null", "none", "nan", "nat", "n/a", "na", "-"}
+_ZONE_HOURS = {
+    **{"UTC": 0, "GMT": 0, "Z": 0, "WET": 0, "BST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3},
+    **{"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7},
+    **{"JST": 9, "KST": 9, "SGT": 8, "HKT": 8, "AEST": 10, "AEDT": 11},
+}
+
+
+class AmbiguousDate(Exception):
+    """A date whose day and month could be either way round. Its text is the date."""
+
+
+def read_time(value: Any, zone: tzinfo = UTC, day_first: bool | None = None) -> datetime | None:
+    """The moment in UTC, or None for a blank. `zone` is that of a time which names none."""
+    if value is None:
+        return None
+    try:
+        moment = _from_text(value.strip(), day_first) if isinstance(value, str) else _count(value)
+        if moment is None or moment.tzinfo is UTC:
+            return moment
+        return (moment if moment.tzinfo else moment.replace(tzinfo=zone)).astimezone(UTC)
+    except (ValueError, ArithmeticError):
+        raise Unreadable("bad_time") from None
+
+
+def _from_text(text: str, day_first: bool | None) -> datetime | None:
+    if len(text) > 80:
+        raise ValueError
+    if _NUMBER.fullmatch(text):
+        return _count(int(text) if text.isdecimal() else float(text.replace(",", ".")))
+    try:
+        return datetime.fromisoformat(text)
+    except ValueError:
+        return None if text.lower() in _BLANK else _spelt_out(text, day_first)
+
+
+def _count(number: Any) -> datetime | None:
+    """Told apart by size: spreadsheet days, 20260302, and epoch seconds down to nanoseconds."""
+    if isinstance(number, bool) or not isinstance(number, int | float):
+        raise ValueError
+    if number == 0:
+        return None
+    if 20_000 <= number < 80_000:
+        return _SPREADSHEET_EPOCH + timedelta(seconds=round(number * 86_400))
+    if isinstance(number, int) and re.fullmatch(r"(?:19|20)\d{6}(?:\d{6})?", digits := str(number)):
+        return datetime.fromisoformat(f"{digits[:8]}T{digits[8:] or '00'}")
+    for per_second in (1, 10**3, 10**6, 10**9):
+        if 10**8 <= number / per_second < 10**10:
+            return _EPOCH + timedelta(microseconds=number * 10**6 // per_second)
+    raise ValueError
+
+
+def _spelt_out(text: str, day_first: bool | None) -> datetime:
+    text = _ZONE_WORDS.sub("", _UNSPACED_DATE.sub(r"\1-\2-\3 ", text))
+    text = _DAY_AND_MONTH.sub(lambda date: _year_first(date, day_first), text, count=1)
+    # dateutil fills in what is missing, so a date is whole only if the filling does not show.
+    first, second = (
+        parser.parse(text, default=datetime(year, n, n), tzinfos=_offset)  # noqa: DTZ001
+        for year, n in ((2000, 1), (2004, 3))
+    )
+    if first != second:
+        raise ValueError
+    return first
+
+
+def _year_first(date: re.Match[str], day_first: bool | None) -> str:
+    first, second, year = int(date[1]), int(date[3]), int(date[4])
+    if day_first is None:
+        if first != second and 0 < first <= 12 and 0 < second <= 12:
+            raise AmbiguousDate(date[0])
+        day_first = first > 12
+    day, month = (first, second) if day_first else (second, first)
+    year += 0 if year > 99 else 1900 if year >= 70 else 2000
+    return f"{datetime(year, month, day, tzinfo=UTC):%Y-%m-%d}"
+
+
+def _offset(name: str | None, seconds: int | None) -> int | None:
+    if seconds is not None or name is None:
+        return seconds
+    if name not in _ZONE_HOURS:
+        raise ValueError
+    return _ZONE_HOURS[name] * 3600
