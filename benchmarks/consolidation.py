@@ -16,13 +16,13 @@ from typing import Any
 
 import click
 
+from distill.analysts.jobs.job import Job
+from distill.analysts.jobs.reconcile import Reconcile
+from distill.analysts.local.analyst import LocalAnalyst
 from distill.config import Settings
 from distill.conversation import Conversation, Message
 from distill.models.embedder import Embedder
-from distill.models.job import Job
-from distill.models.local.analyst import LocalAnalyst
 from distill.steps.personal import STEPS
-from distill.steps.personal.reconciling import Reconcile
 from distill.steps.step import History, StepResult, Tools, UserStep
 from distill.workspace import Workspace
 

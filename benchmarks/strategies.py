@@ -20,18 +20,18 @@ import numpy as np
 from sklearn.metrics import roc_auc_score
 
 from distill import Snapshot
+from distill.analysts.analyst import Analyst, Pending
+from distill.analysts.jobs.judge_run import Judgement, JudgeRun
 from distill.config import Settings
 from distill.conversation import Conversation
 from distill.ingest.run import ingest
 from distill.memory import Memory
-from distill.models.analyst import Analyst, Pending
-from distill.models.local.entailment import entail
+from distill.models.entailment import entail
 from distill.pipeline.order import STEPS
 from distill.pipeline.run import Request, run, take_workspace
 from distill.steps.strategies.masking import error_words
 from distill.steps.strategies.reading.digest import digest
 from distill.steps.strategies.reading.exchanges import exchanges_of
-from distill.steps.strategies.reading.judge import Judgement, JudgeRun
 from distill.steps.strategies.runs import Run
 from distill.steps.strategies.tool_names import role_of
 from distill.store.conversations import keys_of, load_conversations, user_logs

@@ -16,10 +16,10 @@ from prefect.artifacts import create_markdown_artifact
 from prefect.cache_policies import NO_CACHE
 from prefect.states import Completed
 
+from distill.analysts.chat.batches import count_open_batches
+from distill.analysts.choosing import Limits
 from distill.errors import DistillError, UsageError
 from distill.faults import name_fault
-from distill.models.analysts import Limits
-from distill.models.chat.batches import count_open_batches
 from distill.pipeline.report import RunReport, describe_cost
 from distill.pipeline.run import Request, run
 from distill.pipeline.window import parse_window

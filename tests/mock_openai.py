@@ -29,8 +29,9 @@ from email import message_from_bytes
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from unittest.mock import patch
 
-from distill.models.chat.prompts import BUILT_IN
-from distill.models.chat.requests import Task
+from distill.analysts.chat.prompts import BUILT_IN
+from distill.analysts.chat.requests import Task
+from distill.analysts.local.analyst import answer_locally
 from distill.text.tokens import count_tokens
 
 DIMENSIONS = 64
@@ -234,7 +235,7 @@ class MockOpenAI:
             return self.answers[name](payload)
         if job := self._jobs.get((name, json.dumps(payload))):
             with self._lock:
-                return job.answer_locally().model_dump(mode="json")
+                return answer_locally(job).model_dump(mode="json")
         if name == "probe":
             return {"sum": sum(payload["numbers"])}
         definitions = chat.schema["schema"].get("$defs", {})

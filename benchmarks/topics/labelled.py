@@ -10,11 +10,11 @@ import click
 import numpy as np
 from sklearn.metrics import adjusted_rand_score
 
+from distill.analysts.jobs.summarise import Summary
 from distill.config.topics import TopicSettings
 from distill.models.encoders import Vectors
-from distill.models.local.similarity import embed
+from distill.models.similarity import embed
 from distill.steps.summaries.checks import Checked
-from distill.steps.summaries.lines import Summary
 from distill.steps.topics.growth import Plan, grow
 from distill.steps.topics.summarising import summarise_changes
 from distill.steps.topics.tree import Leaf, Topic, Tree

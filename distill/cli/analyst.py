@@ -11,7 +11,7 @@ from distill.errors import UsageError
 from distill.workspace import Workspace
 
 if TYPE_CHECKING:
-    from distill.models.chat.planning import Spending
+    from distill.analysts.chat.planning import Spending
     from distill.pipeline.plan import Plan
 
 COLUMNS = "`new` and `again` count the users that a step sees for the first time, or once more."
@@ -86,9 +86,9 @@ def doctor(workspace: Workspace, as_json: bool) -> None:
 @click.option("--copy", "job", metavar="JOB", help="Copy this job's prompt to prompts/ to edit it.")
 def prompts(job: str | None, workspace: Workspace, as_json: bool) -> None:
     """List the chat analyst's jobs, each with the version and file of its prompt."""
+    from distill.analysts.chat.checks import check_job_name
+    from distill.analysts.chat.prompts import job_names, load_prompt, override_path
     from distill.files import write_atomically
-    from distill.models.chat.checks import check_job_name
-    from distill.models.chat.prompts import job_names, load_prompt, override_path
 
     if job is not None:
         check_job_name(job, "--copy")

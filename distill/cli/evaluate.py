@@ -126,10 +126,10 @@ def _suite(path: Path | None, options: dict[str, Any]) -> "Suite":
 
 
 def _plan(suite: "Suite", options: dict[str, Any]) -> "Plan":
+    from distill.analysts.choosing import Limits
     from distill.evaluate import ablations
     from distill.evaluate.agent import Staging
     from distill.evaluate.run import Plan
-    from distill.models.analysts import Limits
 
     if options["max_worse"] is not None and not options["against"]:
         raise UsageError("--max-worse needs --against.")

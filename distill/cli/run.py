@@ -118,8 +118,8 @@ def _run(
     max_time: float | None,
     **request: Any,
 ) -> None:
+    from distill.analysts.choosing import Limits
     from distill.cli.progress import show_notes, show_report, watching
-    from distill.models.analysts import Limits
     from distill.pipeline import run as pipeline
 
     if not paths and not workspace.root.exists():  # a misspelt -w should leave no folder behind

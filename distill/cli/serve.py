@@ -137,7 +137,7 @@ def ask(
     chat, snapshot = load_settings(workspace).chat, _open(workspace, source, exclude, user)
     found, reply = snapshot.context(question, user, budget, now), None
     if chat is not None:
-        from distill.models.chat.plain import complete
+        from distill.analysts.chat.plain import complete
 
         reply = answer(question, found.memories, partial(complete, chat))
     citations = reply.citations if reply else {}

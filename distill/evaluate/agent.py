@@ -9,12 +9,12 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
+from distill.analysts.analyst import Analyst
+from distill.analysts.jobs.job import Job, Reply
 from distill.errors import UsageError
 from distill.evaluate.cases import AGENT_TOOLS, Case
 from distill.evaluate.details import missing
 from distill.evaluate.systems import System
-from distill.models.analyst import Analyst
-from distill.models.job import Job, Reply
 from distill.serve.tools import Toolbox
 
 MAX_CALLS_AT_ONCE = 4
@@ -33,9 +33,6 @@ class ChatJob(Job[Reply]):
 
     def payload(self) -> dict[str, Any]:
         return self.data
-
-    def answer_locally(self) -> Reply:
-        raise UsageError("Answering and judging need a chat model: add [chat] to distill.toml.")
 
     def put_to(self, analyst: Analyst) -> Reply:
         (reply,) = analyst.ask([self])

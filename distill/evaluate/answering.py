@@ -4,13 +4,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
+from distill.analysts.analyst import Analyst, Pending
 from distill.evaluate.agent import Exchange, Staging, Unanswered
 from distill.evaluate.cases import Case
 from distill.evaluate.judge import judge
 from distill.evaluate.outcome import Outcome, names_of
 from distill.evaluate.systems import System
 from distill.memory import Memory
-from distill.models.analyst import Analyst, Pending
 from distill.serve.tools import describe
 
 Item = TypeVar("Item")

@@ -5,6 +5,7 @@ import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
+from distill.analysts.choosing import Limits
 from distill.config import Settings
 from distill.config.operations import PublishSettings, RetentionSettings
 from distill.evaluate.answering import Paused
@@ -12,7 +13,6 @@ from distill.evaluate.casefile import rooted
 from distill.evaluate.cases import Suite
 from distill.files import checksum, write_atomically
 from distill.hashing import fingerprint
-from distill.models.analysts import Limits
 from distill.pipeline.report import RunReport
 from distill.pipeline.run import Request, run
 from distill.pipeline.session import Observer

@@ -7,6 +7,8 @@ from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from distill.analysts.analyst import Analyst
+from distill.analysts.choosing import Limits
 from distill.config import Settings
 from distill.config.encoder import EncoderSettings
 from distill.config.loading import load_settings
@@ -21,8 +23,6 @@ from distill.evaluate.results import Results
 from distill.evaluate.systems import Distilled, System, TopK
 from distill.evaluate.tuning import Weights, tune
 from distill.evaluate.variants import Variants
-from distill.models.analyst import Analyst
-from distill.models.analysts import Limits
 from distill.models.embedder import Embedder
 from distill.pipeline.lock import hold
 from distill.pipeline.run import open_session

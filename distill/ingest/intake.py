@@ -12,8 +12,8 @@ from distill.ingest.account import Ingested
 from distill.ingest.admission import Admission, id_of_call
 from distill.ingest.reading import Found, read_file
 from distill.ingest.sources import LogFile
+from distill.ingest.stitcher import Stitcher
 from distill.ingest.stitching.pieces import Piece
-from distill.ingest.stitching.stitcher import Stitcher
 from distill.records.rejects import Unreadable
 from distill.store.conversations import save_conversations, save_origins
 from distill.store.log_files import Reading

@@ -1,1 +1,1 @@
-"""Encoders, the two analysts, and the jobs that they answer."""
+"""Running models: encoders, small local models, remote endpoints and budgets."""

@@ -10,7 +10,7 @@ from distill.model_names import SIMILARITY_MODEL
 from distill.models.encoders import EncoderSpec, Vectors
 from distill.models.encoders.loading import load_encoder
 from distill.models.ledger import Ledger
-from distill.models.local.similarity import embed
+from distill.models.similarity import embed
 
 JOB = "embedding"
 TEXTS_AT_ONCE = 512

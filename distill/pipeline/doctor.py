@@ -6,27 +6,27 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Literal
 
+from distill.analysts.chat.batch_api import BatchApi
+from distill.analysts.chat.batches import BatchFolder, count_open_batches
+from distill.analysts.chat.checks import check_settings
+from distill.analysts.chat.dialects import THINKS, Dialects, dialects_path
+from distill.analysts.chat.intake import Intake
+from distill.analysts.chat.probe import Sum, probe
+from distill.analysts.chat.prompts import job_names, load_prompt
+from distill.analysts.chat.replies import Flaw
+from distill.analysts.chat.requests import Composer, chat_endpoint, labels
 from distill.config import Settings
 from distill.config.chat import ChatSettings
 from distill.config.loading import load_settings
 from distill.errors import DistillError
 from distill.ingest.run import files_of
-from distill.models.chat.batch_api import BatchApi
-from distill.models.chat.batches import BatchFolder, count_open_batches
-from distill.models.chat.checks import check_settings
-from distill.models.chat.dialects import THINKS, Dialects, dialects_path
-from distill.models.chat.intake import Intake
-from distill.models.chat.probe import Sum, probe
-from distill.models.chat.prompts import job_names, load_prompt
-from distill.models.chat.replies import Flaw
-from distill.models.chat.requests import Composer, chat_endpoint, labels
+from distill.models.answering import find_answers
 from distill.models.encoders import EncoderSpec
 from distill.models.encoders.loading import load_encoder
-from distill.models.local.answering import find_answers
-from distill.models.local.entailment import entail, entailment_odds
-from distill.models.local.similarity import embed
+from distill.models.entailment import entail, entailment_odds
 from distill.models.remote.budget import Budget
 from distill.models.remote.prices import Tokens, format_cost
+from distill.models.similarity import embed
 from distill.pipeline.order import enabled_steps
 from distill.workspace import Workspace
 

@@ -8,15 +8,15 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, TypeVar, cast
 
+from distill.analysts.chat.batches import count_open_batches
+from distill.analysts.chat.planning import PlanningAnalyst, Spending
+from distill.analysts.choosing import Limits, choose_embedder
+from distill.analysts.local.analyst import LocalAnalyst
+from distill.analysts.paid_embedder import PaidEmbedder
 from distill.config import Settings
 from distill.config.loading import load_settings
 from distill.ingest.run import ingest
-from distill.models.analysts import Limits, choose_embedder
-from distill.models.chat.batches import count_open_batches
-from distill.models.chat.planning import PlanningAnalyst, Spending
-from distill.models.local.analyst import LocalAnalyst
 from distill.models.remote.budget import Budget
-from distill.models.remote.embedder import PaidEmbedder
 from distill.models.remote.prices import Tokens
 from distill.pipeline import backlog
 from distill.pipeline.backlog import UserWork

@@ -2,10 +2,10 @@
 
 from functools import partial
 
+from distill.analysts.analyst import Pending
+from distill.analysts.choosing import choose_embedder
 from distill.errors import UsageError
 from distill.hashing import fingerprint
-from distill.models.analyst import Pending
-from distill.models.analysts import choose_embedder
 from distill.pipeline.backlog import pending_users
 from distill.pipeline.probes import audit_probes
 from distill.pipeline.session import Session

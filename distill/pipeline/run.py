@@ -7,13 +7,13 @@ from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
 from functools import partial
 
+from distill.analysts.choosing import Limits, choose_analyst, choose_embedder, start_models
 from distill.config import Settings
 from distill.config.loading import load_settings
 from distill.errors import DistillError, UsageError
 from distill.faults import name_fault
 from distill.ingest.admission import Window
 from distill.ingest.run import ingest
-from distill.models.analysts import Limits, choose_analyst, choose_embedder, start_models
 from distill.pipeline.distil import Scope, check_failures, distil_pending
 from distill.pipeline.erasure.erase import apply_tombstones, finish_erasure
 from distill.pipeline.erasure.receipt import Receipt

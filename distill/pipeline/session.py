@@ -5,10 +5,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Protocol, TypeVar
 
+from distill.analysts.choosing import Limits
 from distill.errors import DistillError
 from distill.hashing import fingerprint
 from distill.journal import Entry
-from distill.models.analysts import Limits
 from distill.pipeline.report import RunReport
 from distill.steps.step import Step, Tools
 

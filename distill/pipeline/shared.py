@@ -4,12 +4,12 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 
+from distill.analysts.analyst import Pending
 from distill.conversation import Conversation
 from distill.faults import describe_fault
 from distill.hashing import fingerprint
 from distill.journal import Entry
 from distill.memory import Memory
-from distill.models.analyst import Pending
 from distill.pipeline.session import Session
 from distill.steps.step import Record, SharedStep, StepResult
 from distill.store import results

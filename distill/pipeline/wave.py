@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
+from distill.analysts.analyst import Pending
+from distill.analysts.choosing import choose_embedder
 from distill.conversation import Conversation
 from distill.faults import describe_fault
-from distill.models.analyst import Pending
-from distill.models.analysts import choose_embedder
 from distill.models.embedder import TEXTS_AT_ONCE, Embedder
 from distill.models.head_start import head_start
 from distill.pipeline.backlog import UserWork

@@ -9,13 +9,13 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
+from distill.analysts.analyst import Analyst
+from distill.analysts.jobs.job import Job
 from distill.config import Settings
 from distill.conversation import Conversation
 from distill.journal import Entry
 from distill.memory import Memory
-from distill.models.analyst import Analyst
 from distill.models.embedder import Embedder
-from distill.models.job import Job
 from distill.workspace import Workspace
 
 Record = dict[str, Any]

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field, replace
 
 from pydantic import BaseModel
 
+from distill.analysts.analyst import Pending
+from distill.analysts.choosing import Limits, choose_analyst
+from distill.analysts.jobs.job import Job
 from distill.config import Settings
-from distill.models.analyst import Pending
-from distill.models.analysts import Limits, choose_analyst
-from distill.models.job import Job
 from distill.workspace import Workspace
 
 

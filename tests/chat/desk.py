@@ -8,8 +8,8 @@ import duckdb
 from click.testing import CliRunner
 
 from distill import Snapshot
+from distill.analysts.choosing import Limits
 from distill.cli import cli
-from distill.models.analysts import Limits
 from distill.pipeline.run import Request, run
 from distill.workspace import Workspace
 from tests.support import chat, only_steps, write_log

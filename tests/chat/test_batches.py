@@ -4,9 +4,9 @@ import json
 
 import pytest
 
+from distill.analysts.chat.batches import erase_users
+from distill.analysts.choosing import Limits
 from distill.errors import DistillError, UsageError
-from distill.models.analysts import Limits
-from distill.models.chat.batches import erase_users
 from tests.chat.bench import Echo, echoes
 from tests.mock_openai import DROP, error, text
 

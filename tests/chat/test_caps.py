@@ -4,9 +4,9 @@ import time
 
 import pytest
 
+from distill.analysts.choosing import Limits
 from distill.config.chat import PriceSettings
 from distill.errors import UsageError
-from distill.models.analysts import Limits
 from distill.models.remote.endpoint import OPENAI_URL
 from distill.models.remote.prices import Tokens, find_price
 from tests.chat.bench import echoes

@@ -9,10 +9,10 @@ import pytest
 
 import distill.evaluate
 from benchmarks import chat_cost, logs
-from distill.models.chat.prompts import job_names, load_prompt
-from distill.models.chat.requests import find_reply_type, labels
-from distill.models.chat.schema import packed_schema, reply_schema, sketch
-from distill.models.job import Job
+from distill.analysts.chat.prompts import job_names, load_prompt
+from distill.analysts.chat.requests import find_reply_type, labels
+from distill.analysts.chat.schema import packed_schema, reply_schema, sketch
+from distill.analysts.jobs.job import Job
 from distill.pipeline.order import STEPS
 from distill.text.tokens import count_tokens
 from distill.workspace import Workspace

@@ -5,10 +5,10 @@ import time
 
 import pytest
 
+from distill.analysts.chat.pace import Pace
+from distill.analysts.chat.plain import complete
 from distill.config.chat import ChatSettings
 from distill.errors import DistillError, UsageError
-from distill.models.chat.pace import Pace
-from distill.models.chat.plain import complete
 from distill.models.remote.troubles import Trouble
 from tests.chat.bench import echoes
 from tests.mock_openai import DROP, MockOpenAI, Response, error, text

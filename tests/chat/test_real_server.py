@@ -5,9 +5,9 @@ import json
 import pytest
 
 from distill import Snapshot
+from distill.analysts.chat.intake import MAX_ATTEMPTS
+from distill.analysts.chat.plain import complete
 from distill.config.chat import ChatSettings
-from distill.models.chat.intake import MAX_ATTEMPTS
-from distill.models.chat.plain import complete
 from scripts.llm_server import MODEL, llm_server
 from tests.support import chat, distill_command, only_steps, write_log
 

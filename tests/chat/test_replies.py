@@ -4,8 +4,8 @@ import json
 
 import pytest
 
+from distill.analysts.chat.intake import MAX_ATTEMPTS
 from distill.errors import DistillError
-from distill.models.chat.intake import MAX_ATTEMPTS
 from tests.chat.bench import Echo, echoes
 from tests.mock_openai import Response, error, text
 

@@ -4,9 +4,9 @@ import json
 
 import pytest
 
+from distill.analysts.chat.requests import GUARD
+from distill.analysts.chat.schema import reply_schema, sketch
 from distill.errors import UsageError
-from distill.models.chat.requests import GUARD
-from distill.models.chat.schema import reply_schema, sketch
 from tests.chat.bench import Echo, Echoed, echoes
 from tests.mock_openai import error, text
 

@@ -13,9 +13,9 @@ from types import SimpleNamespace
 import pytest
 
 from distill import Snapshot
+from distill.analysts.choosing import Limits
 from distill.errors import DistillError, UsageError
 from distill.journal import Entry
-from distill.models.analysts import Limits
 from distill.pipeline.session import Unobserved
 from distill.store.journal import post
 from tests.chat.desk import INSTRUMENTS, KEY, Desk, talk

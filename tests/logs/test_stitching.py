@@ -3,9 +3,8 @@ import random
 
 import pytest
 
-from distill.ingest import intake
+from distill.ingest import intake, stitcher
 from distill.ingest.admission import Window
-from distill.ingest.stitching import stitcher
 from distill.times import from_iso
 from tests.logs import samples
 from tests.logs.samples import EXPECTED, STITCHED, T0, completion, turns_of

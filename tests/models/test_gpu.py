@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from distill.model_names import SIMILARITY_MODEL
-from distill.models.local import answering, entailment
+from distill.models import answering, entailment
 from distill.models.onnx import gpu
 from distill.models.onnx.cache import converted
 from distill.models.onnx.model import OnnxModel

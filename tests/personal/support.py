@@ -4,11 +4,11 @@ from datetime import datetime
 from pathlib import Path
 
 from benchmarks.consolidation import MemoryLedger
+from distill.analysts.local.analyst import LocalAnalyst
 from distill.config import Settings
 from distill.config.personal import PersonalSettings
 from distill.conversation import Conversation, Message
 from distill.models.embedder import Embedder
-from distill.models.local.analyst import LocalAnalyst
 from distill.steps.personal import STEPS
 from distill.steps.step import History, StepResult, Tools
 from distill.workspace import Workspace

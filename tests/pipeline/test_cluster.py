@@ -9,7 +9,7 @@ import pytest
 from distributed import Client
 
 from benchmarks.logs import assistant_conversation
-from distill.models.analysts import Limits
+from distill.analysts.choosing import Limits
 from distill.pipeline.run import Request, run
 from distill.workspace import Workspace
 from scripts.soak import lasting_memories

@@ -7,9 +7,9 @@ from dataclasses import replace
 import pytest
 
 from distill import DistillError, Snapshot
+from distill.analysts.choosing import Limits
 from distill.errors import UsageError
 from distill.memory import Memory, Source
-from distill.models.analysts import Limits
 from distill.pipeline import order
 from distill.pipeline.lock import hold
 from distill.pipeline.run import Request, run

@@ -6,10 +6,10 @@ from datetime import UTC, datetime, timedelta
 from itertools import count
 from types import SimpleNamespace
 
+from distill.analysts.choosing import choose_embedder
+from distill.analysts.local.analyst import LocalAnalyst
 from distill.config import Settings
 from distill.conversation import Conversation, Message
-from distill.models.analysts import choose_embedder
-from distill.models.local.analyst import LocalAnalyst
 from distill.steps.step import History, StepResult, Tools
 from distill.steps.strategies.bank.step import distil_bank
 from distill.steps.strategies.reading.step import distil_runs

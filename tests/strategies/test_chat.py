@@ -4,10 +4,11 @@ from collections import Counter
 
 import pytest
 
+from distill.analysts.jobs.review_runs import Review, ReviewRuns
 from distill.config.strategies import StrategySettings
 from distill.steps.strategies.reading.digest import digest
 from distill.steps.strategies.reading.exchanges import exchanges_of
-from distill.steps.strategies.reading.review import Attempt, Review, ReviewRuns, checked_lessons
+from distill.steps.strategies.reading.review import Attempt, checked_lessons
 from tests.mock_openai import MockOpenAI
 from tests.strategies.runs import USERS, run
 from tests.support import distil, only_steps

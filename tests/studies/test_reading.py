@@ -1,8 +1,8 @@
 import pytest
 
-from distill.steps.studies.reading.job import ReadCase
-from distill.steps.studies.reading.questions import Line, Question
-from distill.steps.studies.synonyms import MatchValues
+from distill.analysts.jobs.match_values import MatchValues
+from distill.analysts.jobs.read_case import Line, Question, ReadCase
+from distill.analysts.local.analyst import answer_locally
 from tests.mock_openai import MockOpenAI
 from tests.studies.desk import SETTINGS
 from tests.support import chat, distil
@@ -23,7 +23,7 @@ outcome = { question = "Was the visitor let in for free?", values = ["granted", 
 
 def read(question, *turns):
     lines = [Line(n + 1, "assistant" if n % 2 else "user", text) for n, text in enumerate(turns)]
-    answers = ReadCase("ana", None, (question,), tuple(lines)).answer_locally().answers
+    answers = answer_locally(ReadCase("ana", None, (question,), tuple(lines))).answers
     assert all(each.quote in turns[each.message - 1] for each in answers)
     return answers[0].value if answers else None
 
@@ -56,7 +56,7 @@ def test_the_local_analyst_reads_what_finally_holds(question, turns, value):
 
 def test_other_names_are_joined_and_similar_things_are_not():
     values = ("Lyon", "NYC", "New York", "Paris", "armchair", "couch", "sofa")
-    groups = MatchValues(None, "What is it?", values).answer_locally().groups
+    groups = answer_locally(MatchValues(None, "What is it?", values)).groups
     assert groups == [["NYC", "New York"], ["couch", "sofa"]]
 
 

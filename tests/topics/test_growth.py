@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 from sklearn.metrics import adjusted_rand_score
 
+from distill.analysts.jobs.summarise import Summary
 from distill.config.topics import TopicSettings
 from distill.steps.summaries.checks import Checked
-from distill.steps.summaries.lines import Summary
 from distill.steps.topics import growth
 from distill.steps.topics.growth import Plan, grow
 from distill.steps.topics.summarising import summarise_changes

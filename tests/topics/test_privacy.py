@@ -1,7 +1,7 @@
 import pytest
 
 from distill.conversation import Conversation, Message
-from distill.text.privacy import identifiers, personal_names, scrub
+from distill.text.english.privacy import identifiers, personal_names, scrub
 
 
 def talk(*turns, name=None):

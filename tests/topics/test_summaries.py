@@ -1,11 +1,11 @@
 import pytest
 
+from distill.analysts.jobs.summarise import Line, SummariseConversation
+from distill.analysts.local.analyst import answer_locally
+from distill.analysts.local.summarise import extract
 from distill.steps.summaries.checks import unsupported_names
-from distill.steps.summaries.conversations import SummariseConversation
-from distill.steps.summaries.extraction import extract
-from distill.steps.summaries.lines import Line
+from distill.steps.topics.personal import most_promising
 from distill.text.english.concepts import count_words, tidy
-from distill.text.english.salience import most_promising
 from tests.mock_openai import MockOpenAI, error
 from tests.support import chat, distil, only_steps
 
@@ -88,7 +88,7 @@ def test_a_split_job_keeps_its_line_numbers_and_its_length():
         Line(n, f"I bought a {each} in Oslo.", "Ana") for n, each in enumerate(things, start=1)
     ]
     job = SummariseConversation("u", tuple(lines), 24)
-    merged = job.merge([part.answer_locally() for part in job.split()])
+    merged = job.merge([answer_locally(part) for part in job.split()])
     assert len(merged.sentences) == 3
     assert all(things[each.cites[0] - 1] in each.text for each in merged.sentences)
 

@@ -7,14 +7,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from distill.analysts.analyst import Analyst
+from distill.analysts.choosing import Limits
+from distill.analysts.jobs.job import Job
+from distill.analysts.local.analyst import LocalAnalyst
 from distill.config import Settings
 from distill.memory import Memory
-from distill.models.analyst import Analyst
-from distill.models.analysts import Limits
 from distill.models.embedder import Embedder
-from distill.models.job import Job
 from distill.models.ledger import Ledger
-from distill.models.local.analyst import LocalAnalyst
 from distill.pipeline.order import enabled_steps
 from distill.pipeline.report import RunReport
 from distill.pipeline.session import Session

@@ -5,10 +5,10 @@ import shutil
 from collections.abc import Sequence
 from dataclasses import replace
 
+from distill.analysts.analyst import Pending
+from distill.analysts.chat.batches import erase_users
 from distill.errors import DistillError
 from distill.journal import Entry
-from distill.models.analyst import Pending
-from distill.models.chat.batches import erase_users
 from distill.pipeline.distil import Scope, distil_pending
 from distill.pipeline.erasure import removal
 from distill.pipeline.erasure.receipt import Receipt

@@ -1,8 +1,8 @@
 """The entity graph of each user: who and what they speak of, and what goes with what."""
 
+from distill.analysts.jobs.identify_entities import IdentifyEntities
+from distill.analysts.jobs.summarise import SummariseCommunity
 from distill.steps.graph import build
-from distill.steps.graph.communities import SummariseCommunity
-from distill.steps.graph.identifying import IdentifyEntities
 from distill.steps.step import Step, UserStep
 
 STEPS: tuple[Step, ...] = (

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import groupby
 
+from distill.analysts.jobs.identify_entities import Type
 from distill.memory import memory_id
-from distill.steps.graph.examples import Type
 from distill.steps.graph.identifying import Identified
 from distill.steps.graph.mentions import Mention, Sentence
 from distill.text.english import lexicon

@@ -2,16 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import combinations
 
+from distill.analysts.jobs.summarise import SummariseCommunity
 from distill.memory import Memory, memory_id
 from distill.steps.graph.aliases import Entity
 from distill.steps.graph.entities import entities_by_sentence, lines_of
 from distill.steps.graph.mentions import Sentence
 from distill.steps.step import StepResult, Tools
 from distill.steps.summaries.checks import summarise
-from distill.steps.summaries.job import Summarise
 from distill.text.english.concepts import count_words
 from distill.text.english.phrases import listed
 
@@ -22,11 +21,6 @@ SENTENCES_READ = 10
 NEARBY_SENTENCES = 4
 """Entities this close in a conversation are linked too, though less than within a sentence."""
 NEARBY_WEIGHT = 0.3
-
-
-@dataclass(frozen=True)
-class SummariseCommunity(Summarise):
-    name = "summarise_community"
 
 
 def community_memories(

@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
+from distill.analysts.jobs.summarise import Line
+from distill.analysts.local.summarise import extract
 from distill.memory import Memory
 from distill.steps.graph.aliases import Entity
 from distill.steps.graph.mentions import Sentence
-from distill.steps.summaries.extraction import extract
-from distill.steps.summaries.lines import Line
 from distill.text.english import lexicon
 from distill.text.english.concepts import tidy
 

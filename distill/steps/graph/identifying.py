@@ -1,69 +1,21 @@
 """Asking the analyst what kind of thing each name and description stands for."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple
 
-from pydantic import BaseModel
-
-from distill.models.analyst import Analyst
-from distill.models.job import Job
-from distill.steps.graph.examples import Type
-from distill.steps.graph.guessing import Term, guess_types
+from distill.analysts.analyst import Analyst
+from distill.analysts.jobs.identify_entities import (
+    TYPES,
+    IdentifyEntities,
+    Term,
+    Type,
+)
+from distill.analysts.local.analyst import answer_locally
 from distill.steps.graph.mentions import Mention
 
 TERMS_A_JOB = 60
 """Terms are taken in the order of their first use, so new ones change the last job alone."""
 CONTEXT_WORDS = 4
-
-
-class Synonym(BaseModel):
-    term: int
-    same_as: int
-
-
-class Types(BaseModel):
-    """The numbers of the terms of each type. Those that are left out stand for no entity."""
-
-    person: list[int]
-    animal: list[int]
-    place: list[int]
-    organisation: list[int]
-    thing: list[int]
-    synonyms: list[Synonym]
-
-
-TYPES: tuple[Type, ...] = ("person", "animal", "place", "organisation", "thing")
-
-
-@dataclass(frozen=True)
-class IdentifyEntities(Job[Types]):
-    name = "identify_entities"
-    reply_type = Types
-
-    terms: tuple[Term, ...]
-    first: int = 1
-
-    def payload(self) -> dict[str, Any]:
-        numbered = enumerate(self.terms, start=self.first)
-        return {"terms": [f"{n} {t.before}[{t.text}]{t.after}" for n, t in numbered]}
-
-    def answer_locally(self) -> Types:
-        guesses = list(enumerate(guess_types(self.terms), start=self.first))
-        numbers = {each: [n for n, guess in guesses if guess == each] for each in TYPES}
-        return Types(**numbers, synonyms=[])
-
-    def split(self) -> Sequence[Self]:
-        half = len(self.terms) // 2
-        later = replace(self, terms=self.terms[half:], first=self.first + half)
-        return [replace(self, terms=self.terms[:half]), later] if half else []
-
-    def merge(self, replies: Sequence[Types]) -> Types:
-        parts = [dict(reply) for reply in replies]
-        return Types(**{key: [each for part in parts for each in part[key]] for key in parts[0]})
-
-    def reply_tokens(self) -> int:
-        return 30 + 2 * len(self.terms)
 
 
 class Identified(NamedTuple):
@@ -88,7 +40,7 @@ def identify(user: str, mentions: Sequence[Mention], analyst: Analyst, free: boo
     replies = [None] * len(jobs) if free else analyst.ask(jobs)
     found = Identified({}, {})
     for job, given in zip(jobs, replies, strict=True):
-        reply, texts = given or job.answer_locally(), dict(enumerate(job.terms, start=1))
+        reply, texts = given or answer_locally(job), dict(enumerate(job.terms, start=1))
         for each in TYPES:
             found.types.update({texts[n].text: each for n in getattr(reply, each) if n in texts})
         for pair in reply.synonyms:

@@ -1,12 +1,12 @@
 """A model of each user: cards and preferences, the events they make up, and what they imply."""
 
+from distill.analysts.jobs.gather_events import GatherEvents
+from distill.analysts.jobs.read_cards import ReadCards
+from distill.analysts.jobs.reconcile import Reconcile
+from distill.analysts.jobs.reflect import CheckInsight, Reflect
 from distill.steps.personal.cards import distil_cards
 from distill.steps.personal.corrections import ACTIONS
 from distill.steps.personal.events import distil_events
-from distill.steps.personal.gathering import GatherEvents
-from distill.steps.personal.reading import ReadCards
-from distill.steps.personal.reconciling import Reconcile
-from distill.steps.personal.reflecting import CheckInsight, Reflect
 from distill.steps.personal.reflection import distil_insights
 from distill.steps.step import Step, UserStep
 

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
+from distill.analysts.jobs.read_cards import SELF
+from distill.analysts.jobs.subjects import SUBJECTS
 from distill.memory import Memory
-from distill.steps.personal.claims import SELF
 from distill.steps.personal.consolidation import Belief, consolidate
 from distill.steps.personal.corrections import corrected, decisions_on, withdrawn
 from distill.steps.personal.habits import habits
@@ -18,7 +19,6 @@ from distill.steps.personal.importance import (
 )
 from distill.steps.personal.observations import observe
 from distill.steps.personal.reconciling import reconcile
-from distill.steps.personal.subjects import SUBJECTS
 from distill.steps.step import History, StepResult, Tools
 
 MAX_SOURCES = 12

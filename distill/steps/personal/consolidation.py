@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from distill.steps.personal.links import Relation
+from distill.analysts.jobs.reconcile import Relation
 from distill.steps.personal.observations import Observation
 from distill.steps.personal.reconciling import Relations
 from distill.text.english.words import codes, figures, names

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Any
 
+from distill.analysts.jobs.gather_events import Episode, Episodes, GatherEvents
+from distill.analysts.jobs.subjects import SUBJECTS, subject_of
+from distill.analysts.local.analyst import answer_locally
 from distill.memory import Memory, memory_id
 from distill.steps.evidence import unsupported_figures
 from distill.steps.personal.corrections import obeying
-from distill.steps.personal.episodes import Episode, Episodes
-from distill.steps.personal.gathering import GatherEvents, gathering_jobs
+from distill.steps.personal.gathering import gathering_jobs
 from distill.steps.personal.importance import latest_message_at
-from distill.steps.personal.subjects import SUBJECTS, subject_of
 from distill.steps.step import History, StepResult, Tools
 from distill.text.english.words import codes
 
@@ -59,7 +60,7 @@ def _replies(jobs: Sequence[GatherEvents], tools: Tools) -> Sequence[Episodes | 
     """The few cards of a single conversation need no judgement that is worth paying for."""
     parts = jobs[0].parts if len(jobs) == 1 else ()
     if 0 < len(parts) <= FEW_CARDS and len({part.conversation for part in parts}) == 1:
-        return [jobs[0].answer_locally()]
+        return [answer_locally(jobs[0])]
     return tools.analyst.ask(jobs)
 
 

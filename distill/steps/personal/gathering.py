@@ -1,38 +1,16 @@
-"""The job of gathering cards into events."""
+"""Cutting a user's cards into the jobs that gather them into events."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
 
+from distill.analysts.jobs.gather_events import GatherEvents, Part
+from distill.analysts.jobs.read_cards import SELF
+from distill.analysts.jobs.subjects import subject_of
 from distill.memory import Memory
-from distill.models.job import Job
-from distill.steps.personal.claims import SELF
-from distill.steps.personal.episodes import Episodes, Part
-from distill.steps.personal.local.grouping import group_parts
 from distill.steps.personal.observations import THE_USER
-from distill.steps.personal.subjects import subject_of
 
 WINDOW = 120
 OVERLAP = 40
 """A long history is read in overlapping windows, and events that share a card are joined."""
-
-
-@dataclass(frozen=True)
-class GatherEvents(Job[Episodes]):
-    name = "gather_events"
-    reply_type = Episodes
-    local_version = 3
-
-    parts: tuple[Part, ...]
-
-    def payload(self) -> dict[str, Any]:
-        return {"cards": [[number, *part] for number, part in enumerate(self.parts)]}
-
-    def answer_locally(self) -> Episodes:
-        return group_parts(self.parts)
-
-    def reply_tokens(self) -> int:
-        return 40 + 15 * len(self.parts)
 
 
 def gathering_jobs(

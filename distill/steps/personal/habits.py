@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
+from distill.analysts.jobs.read_cards import SELF
 from distill.memory import memory_id
-from distill.steps.personal.claims import SELF
 from distill.steps.personal.consolidation import Belief
 from distill.steps.personal.observations import THE_USER, Observation
 from distill.text.english.words import is_content, stem, stems, words

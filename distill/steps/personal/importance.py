@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 
+from distill.analysts.jobs.read_cards import SELF, Claim
+from distill.analysts.jobs.subjects import SUBJECTS
 from distill.config.personal import PersonalSettings
 from distill.memory import Memory
-from distill.steps.personal.claims import SELF, Claim
 from distill.steps.personal.consolidation import Belief
-from distill.steps.personal.subjects import SUBJECTS
 from distill.steps.step import History, StepResult
 from distill.text.english.words import codes
 

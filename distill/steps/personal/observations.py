@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
+from distill.analysts.analyst import Analyst
+from distill.analysts.jobs.read_cards import SELF, UNKNOWN, Claim
+from distill.analysts.jobs.subjects import SUBJECTS
 from distill.conversation import Conversation, Message
 from distill.memory import Source, memory_id
-from distill.models.analyst import Analyst
 from distill.steps.evidence import locate_quote, unsupported_figures
-from distill.steps.personal.claims import SELF, UNKNOWN, Claim
 from distill.steps.personal.reading import read_characters, reading_jobs
-from distill.steps.personal.subjects import SUBJECTS
 from distill.steps.step import History, StepResult
 from distill.text.dates import Dated, resolve_dates, resolve_phrase
 from distill.text.english.grammar import is_past

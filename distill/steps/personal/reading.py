@@ -1,51 +1,15 @@
-"""The job of reading one conversation for what it tells about people."""
+"""Cutting a conversation into the jobs that read it for cards."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from typing import Any, Self
+from collections.abc import Iterator
 
+from distill.analysts.jobs.read_cards import CONTEXT_TURNS, ReadCards, Turn
 from distill.conversation import Conversation
-from distill.models.job import Job
-from distill.steps.personal.claims import Reading, Turn
-from distill.steps.personal.local.reader import read_turns
 
 WINDOW_CHARACTERS = 6_000
 MAX_MESSAGE_CHARACTERS = 60_000
 MAX_JOB_CHARACTERS = 16_000
-CONTEXT_TURNS = 2
-"""Each part of a long conversation repeats this many turns, for the question before an answer."""
 GAP = " …\n… "
 BREAKS = ("\n", ". ", "。", " ")
-
-
-@dataclass(frozen=True)
-class ReadCards(Job[Reading]):
-    name = "read_cards"
-    reply_type = Reading
-    local_version = 9
-
-    turns: tuple[Turn, ...]
-
-    def payload(self) -> dict[str, Any]:
-        return {"messages": [[turn.number, _speaker(turn), turn.text] for turn in self.turns]}
-
-    def answer_locally(self) -> Reading:
-        return read_turns(self.turns)
-
-    def split(self) -> Sequence[Self]:
-        middle = len(self.turns) // 2
-        if not middle:
-            return ()
-        overlap = CONTEXT_TURNS if middle > CONTEXT_TURNS else 0
-        halves = self.turns[:middle], self.turns[middle - overlap :]
-        return [replace(self, turns=half) for half in halves]
-
-    def merge(self, replies: Sequence[Reading]) -> Reading:
-        claims = [claim for reply in replies for claim in reply.claims]
-        return Reading(occasion=replies[0].occasion, claims=claims)
-
-    def reply_tokens(self) -> int:
-        return 60 + sum(len(turn.text) for turn in self.turns) // 3
 
 
 def reading_jobs(conversation: Conversation) -> list[ReadCards]:
@@ -67,10 +31,6 @@ def reading_jobs(conversation: Conversation) -> list[ReadCards]:
         parts[-1].append(turn)
         size += len(turn.text)
     return [ReadCards(conversation.user, tuple(part)) for part in parts]
-
-
-def _speaker(turn: Turn) -> str:
-    return f"{turn.role} {turn.name}" if turn.name else turn.role
 
 
 def read_characters(role: str) -> int:

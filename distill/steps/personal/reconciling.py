@@ -2,17 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Any, Self
 
+from distill.analysts.jobs.read_cards import SELF
+from distill.analysts.jobs.reconcile import Reconcile, Relation, Statement
+from distill.analysts.jobs.subjects import SUBJECTS
 from distill.models.encoders import Vectors
-from distill.models.job import Job
-from distill.steps.personal.claims import SELF
-from distill.steps.personal.links import Links, Relation, Statement
-from distill.steps.personal.local.judging import judge
 from distill.steps.personal.neighbours import Neighbours, terms_of
 from distill.steps.personal.observations import Observation
-from distill.steps.personal.subjects import SUBJECTS
 from distill.steps.step import StepResult, Tools
 from distill.text.english.words import codes, figures, names, stems
 
@@ -22,44 +18,6 @@ MIN_LIKENESS = 0.62
 MIN_LIKENESS_OF_A_CHANGE = 0.35
 Relations = dict[int, list[tuple[int, Relation]]]
 """For an observation's position, the positions of the earlier ones that it bears on, and how."""
-
-
-@dataclass(frozen=True)
-class Reconcile(Job[Links]):
-    name = "reconcile"
-    reply_type = Links
-    local_version = 5
-
-    statements: dict[int, Statement]
-    pairs: dict[int, list[int]]
-    """For each new statement, the earlier ones to compare it with."""
-
-    def payload(self) -> dict[str, Any]:
-        statements = [[number, *each] for number, each in self.statements.items()]
-        return {
-            "statements": statements,
-            "compare": [[new, old] for new, old in self.pairs.items()],
-        }
-
-    def answer_locally(self) -> Links:
-        return judge(self.statements, self.pairs)
-
-    def split(self) -> Sequence[Self]:
-        pairs = list(self.pairs.items())
-        middle = len(pairs) // 2
-        return (
-            [self._only(dict(half)) for half in (pairs[:middle], pairs[middle:])] if middle else ()
-        )
-
-    def merge(self, replies: Sequence[Links]) -> Links:
-        return Links(links=[link for reply in replies for link in reply.links])
-
-    def reply_tokens(self) -> int:
-        return 20 + 15 * len(self.pairs)
-
-    def _only(self, pairs: dict[int, list[int]]) -> Self:
-        used = set(pairs).union(*pairs.values())
-        return replace(self, statements={n: self.statements[n] for n in sorted(used)}, pairs=pairs)
 
 
 def reconcile(

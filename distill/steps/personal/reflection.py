@@ -9,17 +9,16 @@ from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
+from distill.analysts.jobs.reflect import CheckInsight, Inference, Premise, Reflect
+from distill.analysts.jobs.subjects import subject_of
 from distill.conversation import Conversation, Message
 from distill.memory import Memory, memory_id
 from distill.models.encoders import Vectors
 from distill.steps.evidence import unsupported_figures
 from distill.steps.personal.corrections import obeying, report_unmatched
 from distill.steps.personal.importance import TRIVIAL, latest_message_at
-from distill.steps.personal.inferences import Inference, Premise
 from distill.steps.personal.neighbours import Neighbours, terms_of
-from distill.steps.personal.reflecting import CheckInsight, Reflect
 from distill.steps.personal.risks import dated_risks
-from distill.steps.personal.subjects import subject_of
 from distill.steps.step import History, StepResult, Tools
 from distill.text.english.words import ISO_DATE
 from distill.times import EARLIEST

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 from typing import NamedTuple
 
+from distill.analysts.jobs.read_cards import SELF
+from distill.analysts.jobs.subjects import subject_of
 from distill.memory import Memory
-from distill.steps.personal.claims import SELF
-from distill.steps.personal.subjects import subject_of
 from distill.text.english.words import stems
 
 MARGIN_OF_A_PASSPORT = timedelta(days=183)

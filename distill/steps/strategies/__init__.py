@@ -1,9 +1,9 @@
 """Strategies from agents' successes and failures."""
 
+from distill.analysts.jobs.judge_run import JudgeRun
+from distill.analysts.jobs.review_runs import ReviewRuns
 from distill.steps.step import SharedStep, Step, UserStep
 from distill.steps.strategies.bank.step import distil_bank
-from distill.steps.strategies.reading.judge import JudgeRun
-from distill.steps.strategies.reading.review import ReviewRuns
 from distill.steps.strategies.reading.step import distil_runs
 
 _SIZES = {"max_strategies", "max_per_user"}

@@ -5,11 +5,11 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from distill.analysts.jobs.judge_run import Outcome
+from distill.analysts.jobs.review_runs import Polarity
 from distill.times import EARLIEST
 
-Outcome = Literal["success", "failure", "unknown"]
 JudgedBy = Literal["outcome", "feedback", "analyst", "nobody"]
-Polarity = Literal["do", "avoid"]
 
 
 class Call(BaseModel):

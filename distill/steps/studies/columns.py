@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
+from distill.analysts.jobs.read_case import unit_of
 from distill.conditions import Value, plain
 from distill.config.studies import OUTCOME, StudyField
 from distill.steps.studies.cases import Cases, StudyError
 from distill.steps.studies.private import identifies_people, is_identifier
-from distill.steps.studies.reading.questions import unit_of
 from distill.text.amounts import Quantity, parse_digits, unit_in
 
 BLANKS = frozenset(["", "n/a", "#n/a", "null", "nan"])

@@ -6,7 +6,7 @@ from collections import Counter
 from distill.conditions import Value
 from distill.config.studies import StudyField
 from distill.text.english import lexicon
-from distill.text.privacy import identifiers
+from distill.text.english.privacy import identifiers
 
 SAMPLE = 200
 MIN_ROWS = 20

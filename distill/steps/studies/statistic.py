@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from distill.analysts.jobs.read_case import unit_of
 from distill.config.studies import OUTCOME, StudyField
 from distill.memory import Memory, memory_id
 from distill.steps.studies.cases import Cases
 from distill.steps.studies.counting import Counting
-from distill.steps.studies.reading.questions import unit_of
 from distill.wording import counted, label, spell_number
 
 MAX_LISTED = 20

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
+from distill.analysts.jobs.match_values import MatchValues
 from distill.config.studies import Study
 from distill.journal import Entry
 from distill.memory import Memory
@@ -13,7 +14,7 @@ from distill.steps.studies.gathering import recorded_cases
 from distill.steps.studies.rules.rule import Ruling, rule_on
 from distill.steps.studies.rules.standing import ACTIONS
 from distill.steps.studies.statistic import statistics_of
-from distill.steps.studies.synonyms import MatchValues, Synonyms, merge_synonyms, synonym_jobs
+from distill.steps.studies.synonyms import Synonyms, merge_synonyms, synonym_jobs
 from distill.steps.studies.tables import table_cases, table_digest
 from distill.wording import counted
 

@@ -1,5 +1,6 @@
 """Summaries: of each conversation here, and of topics and communities for the steps after it."""
 
+from distill.analysts.jobs.summarise import SummariseConversation
 from distill.steps.step import Step, UserStep
 from distill.steps.summaries import conversations
 
@@ -7,7 +8,7 @@ STEPS: tuple[Step, ...] = (
     UserStep(
         name="summaries",
         distil=conversations.distil,
-        jobs=(conversations.SummariseConversation,),
+        jobs=(SummariseConversation,),
         recipe=lambda tools: tools.settings.topics.summary_words,
     ),
 )

@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from distill.analysts.analyst import Analyst
+from distill.analysts.jobs.summarise import Line, Sentence, Summarise, Summary
+from distill.analysts.local.analyst import answer_locally
 from distill.config.topics import TopicSettings
-from distill.models.analyst import Analyst
 from distill.steps.evidence import unsupported_figures
 from distill.steps.step import History
-from distill.steps.summaries.job import Summarise
-from distill.steps.summaries.lines import Line, Sentence, Summary
 from distill.text.english import lexicon
 from distill.text.sentences import sentences
 from distill.text.tokens import count_tokens
@@ -38,7 +38,7 @@ def summarise(
         analyst.ask([job for job, is_free in zip(jobs, free, strict=True) if not is_free])
     )
     return [
-        Checked(job.answer_locally()) if is_free else _checked(job, next(replies), dropped)
+        Checked(answer_locally(job)) if is_free else _checked(job, next(replies), dropped)
         for job, is_free in zip(jobs, free, strict=True)
     ]
 
@@ -81,7 +81,7 @@ def _is_name(word: str, position: int) -> bool:
 def _checked(job: Summarise, reply: Summary | None, dropped: Counter[str]) -> Checked:
     if reply is None:
         dropped["summary_failed"] += 1
-        return Checked(job.answer_locally(), provisional=True)
+        return Checked(answer_locally(job), provisional=True)
     evidence = _evidence(job.lines)
     kept = []
     for sentence in reply.sentences:
@@ -91,11 +91,11 @@ def _checked(job: Summarise, reply: Summary | None, dropped: Counter[str]) -> Ch
         else:
             kept.append(Sentence(text=" ".join(sentence.text.split()), cites=cites))
     if not kept:
-        return Checked(job.answer_locally())
+        return Checked(answer_locally(job))
     title = " ".join(reply.title.split()).rstrip(".")
     if len(title) > MAX_TITLE_CHARACTERS or _fault(title, list(evidence), evidence):
         dropped["unsupported_title"] += 1
-        title = job.answer_locally().title
+        title = answer_locally(job).title
     return Checked(Summary(title=title, sentences=kept))
 
 

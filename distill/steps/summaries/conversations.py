@@ -1,25 +1,18 @@
 """One summary for each conversation."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any
 
+from distill.analysts.jobs.summarise import Line, SummariseConversation, Summary
 from distill.conversation import Conversation
 from distill.memory import Memory, Source, memory_id
 from distill.steps.step import History, StepResult, Tools
 from distill.steps.summaries.checks import summarise
-from distill.steps.summaries.job import Summarise
-from distill.steps.summaries.lines import Line, Summary
 from distill.text.english.concepts import count_words, joined, tidy_sentences
 
 LINE_WORDS = 200
 MIN_SUMMARY_WORDS = 50
 QUESTION_CHARACTERS = 120
-
-
-@dataclass(frozen=True)
-class SummariseConversation(Summarise):
-    name = "summarise_conversation"
 
 
 def distil(history: History, tools: Tools) -> StepResult:

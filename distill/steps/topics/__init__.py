@@ -1,8 +1,9 @@
 """Topic trees: one for each user, and one that all users share."""
 
+from distill.analysts.jobs.label_shared_topic import LabelSharedTopic
+from distill.analysts.jobs.summarise import SummariseTopic
 from distill.steps.step import SharedStep, Step, Tools, UserStep
 from distill.steps.topics import gists, personal, shared
-from distill.steps.topics.labelling import LabelSharedTopic
 
 
 def _recipe(tools: Tools) -> object:
@@ -15,7 +16,7 @@ STEPS: tuple[Step, ...] = (
         version=3,
         distil=personal.distil,
         needs=("passages",),
-        jobs=(personal.SummariseTopic,),
+        jobs=(SummariseTopic,),
         recipe=_recipe,
         grows=True,
     ),

@@ -4,8 +4,7 @@ import re
 
 from distill.conversation import Conversation
 from distill.steps.step import History, StepResult, Tools
-from distill.text import privacy
-from distill.text.english import concepts
+from distill.text.english import concepts, privacy
 from distill.text.english.salience import is_fragment
 from distill.text.tokens import count_tokens
 from distill.times import to_iso

@@ -5,18 +5,19 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby
+from operator import itemgetter
 
+from distill.analysts.jobs.summarise import Line, SummariseTopic
 from distill.hashing import fingerprint
 from distill.memory import Memory
 from distill.steps.step import History, StepResult, Tools
 from distill.steps.summaries.checks import Checked, is_tiny, summarise
-from distill.steps.summaries.job import Summarise
-from distill.steps.summaries.lines import Line
 from distill.steps.topics.growth import Plan, grow, keep_as_one_topic
 from distill.steps.topics.summarising import root_first, shape_of, summarise_changes
 from distill.steps.topics.tree import Leaf, Topic, Tree
 from distill.text.english import concepts
-from distill.text.english.salience import is_bare_question, is_fragment, most_promising
+from distill.text.english.salience import is_bare_question, is_fragment, salience
+from distill.text.sentences import sentences
 from distill.text.tokens import count_tokens
 
 LINE_TOKENS = 4
@@ -25,11 +26,6 @@ READ_SHARE = 0.6
 """How much of a lowest topic the summariser reads. The rest is the least likely to matter."""
 LEAST_READ = 4
 """It reads so many times the summary's length in any case."""
-
-
-@dataclass(frozen=True)
-class SummariseTopic(Summarise):
-    name = "summarise_topic"
 
 
 @dataclass
@@ -127,7 +123,7 @@ class _Writer:
             if topic.level == 1:
                 keys = sorted(topic.members + topic.visitors, key=position.__getitem__)
                 lines = [replace(self.turns[k].line, number=n) for n, k in enumerate(keys, start=1)]
-                lines = most_promising(lines, READ_SHARE, at_least=LEAST_READ * words)
+                lines = _most_salient(lines, READ_SHARE, at_least=LEAST_READ * words)
             else:
                 keys = topic.members
                 lines = _lines_of([by_id[each] for each in keys])
@@ -180,3 +176,20 @@ def _memories(user: str, tree: Tree, turns: dict[str, Turn]) -> list[Memory]:
             )
         )
     return root_first(memories)
+
+
+def _most_salient(lines: Sequence[Line], share: float, at_least: int) -> list[Line]:
+    """The lines with only their best sentences: that share of the words, or `at_least` words."""
+    speakers = concepts.names_of({line.speaker for line in lines})
+    parts = [(at, part) for at, line in enumerate(lines) for part in sentences(line.text)]
+    room = max(at_least, share * sum(concepts.count_words(part) for _, part in parts))
+    scores = {
+        (at, part): salience(part, lines[at].speaker == "assistant", speakers) for at, part in parts
+    }
+    kept = set()
+    for at, part in sorted(scores, key=lambda each: -scores[each]):
+        if room > 0:
+            kept.add((at, part))
+            room -= concepts.count_words(part)
+    chosen = groupby((each for each in parts if each in kept), key=itemgetter(0))
+    return [replace(lines[at], text=concepts.joined(p for _, p in own)) for at, own in chosen]

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import partial
 
+from distill.analysts.jobs.label_shared_topic import LabelSharedTopic
+from distill.analysts.local.analyst import answer_locally
 from distill.hashing import fingerprint
 from distill.memory import Memory, Source
 from distill.steps.step import Corpus, StepResult, Tools
 from distill.steps.summaries.checks import Checked
 from distill.steps.topics.growth import Plan, grow
-from distill.steps.topics.labelling import LabelSharedTopic, checked_label
+from distill.steps.topics.labelling import checked_label
 from distill.steps.topics.summarising import root_first, shape_of, summarise_changes
 from distill.steps.topics.tree import Leaf, Topic, Tree
 from distill.steps.topics.wording import Wording
@@ -94,7 +96,7 @@ def _labels(
         jobs.append(LabelSharedTopic(None, phrases, tuple(titles[child] for child in largest)))
     replies = iter(tools.analyst.ask([job for job in jobs if job.phrases]))
     return [
-        checked_label(job, next(replies) if job.phrases else job.answer_locally(), result.dropped)
+        checked_label(job, next(replies) if job.phrases else answer_locally(job), result.dropped)
         for job in jobs
     ]
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from distill.analysts.jobs.summarise import Summary
 from distill.models.encoders import Vectors
 from distill.steps.step import Record
-from distill.steps.summaries.lines import Summary
 from distill.steps.topics.vectors import packed, unit, unpacked
 
 

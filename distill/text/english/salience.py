@@ -5,15 +5,9 @@ What somebody did, has or was promised is worth more than advice, opinion or a q
 
 import math
 import re
-from collections.abc import Collection, Sequence
-from dataclasses import replace
-from itertools import groupby
-from operator import itemgetter
+from collections.abc import Collection
 
-from distill.steps.summaries.lines import Line
-from distill.text import privacy
-from distill.text.english import concepts
-from distill.text.sentences import sentences
+from distill.text.english import concepts, privacy
 
 FRAGMENT_WORDS = 8
 
@@ -64,7 +58,7 @@ def is_request(sentence: str) -> bool:
     return bool(_REQUESTS.search(sentence))
 
 
-def promise_of(said: str, by_assistant: bool, speakers: Collection[str]) -> float:
+def salience(said: str, by_assistant: bool, speakers: Collection[str]) -> float:
     """A factor around 1. `speakers` are the concepts by which the speakers address each other."""
     of_self, of_listener = _OF_SELF.search(said), _OF_LISTENER.search(said)
     is_question = said.endswith(("?", "？"))
@@ -88,21 +82,3 @@ def promise_of(said: str, by_assistant: bool, speakers: Collection[str]) -> floa
     else:
         own = ((1.25, of_self), (0.6, of_listener), (0.8, not (of_self or is_concrete)))
     return math.prod(factor for factor, present in (*signs, *own) if present)
-
-
-def most_promising(lines: Sequence[Line], share: float, at_least: int) -> list[Line]:
-    """The lines with only their best sentences: that share of the words, or `at_least` words."""
-    speakers = concepts.names_of({line.speaker for line in lines})
-    parts = [(at, part) for at, line in enumerate(lines) for part in sentences(line.text)]
-    room = max(at_least, share * sum(concepts.count_words(part) for _, part in parts))
-    promises = {
-        (at, part): promise_of(part, lines[at].speaker == "assistant", speakers)
-        for at, part in parts
-    }
-    kept = set()
-    for at, part in sorted(promises, key=lambda each: -promises[each]):
-        if room > 0:
-            kept.add((at, part))
-            room -= concepts.count_words(part)
-    chosen = groupby((each for each in parts if each in kept), key=itemgetter(0))
-    return [replace(lines[at], text=concepts.joined(p for _, p in own)) for at, own in chosen]

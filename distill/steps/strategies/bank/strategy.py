@@ -7,7 +7,8 @@ from functools import cached_property
 from typing import Any, Literal, NamedTuple, TypeVar
 
 from distill import wording
-from distill.steps.strategies.runs import Polarity, Run
+from distill.analysts.jobs.review_runs import Polarity
+from distill.steps.strategies.runs import Run
 
 Item = TypeVar("Item", bound=Hashable)
 Basis = Literal["error", "procedure", "contrast", "lesson"]

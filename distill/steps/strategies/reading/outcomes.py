@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from distill.analysts.jobs.judge_run import Outcome
 from distill.config.strategies import StrategySettings
 from distill.conversation import Conversation
-from distill.steps.strategies.runs import JudgedBy, Outcome
+from distill.steps.strategies.runs import JudgedBy
 
 _SUCCESS = re.compile(
     r"succe(ss(ful)?|eded)|pass(ed)?|ok|true|yes|(re)?solved|completed?|done|correct|good|won"

@@ -1,28 +1,26 @@
-"""Asking the analyst what one user's attempts at a task teach, and checking what it says."""
+"""Choosing the attempts at a task that are worth a review, and checking its lessons."""
 
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple
 
-from pydantic import BaseModel
-
+from distill.analysts.jobs.review_runs import (
+    Draft,
+    Review,
+)
 from distill.conversation import Conversation
-from distill.models.job import Job
-from distill.steps.strategies.reading import transcript
 from distill.steps.strategies.reading.digest import template_of
 from distill.steps.strategies.reading.exchanges import Exchange
 from distill.steps.strategies.reading.provenance import reference
-from distill.steps.strategies.runs import Lesson, Polarity, Run
+from distill.steps.strategies.runs import Lesson, Run
 from distill.steps.strategies.shell import without_program
 from distill.steps.strategies.tool_names import role_of
-from distill.text.privacy import identifiers
+from distill.text.english.privacy import identifiers
 
 MAX_ATTEMPTS = 3
 MAX_LESSONS = 3
 MAX_LESSON_CHARACTERS = 600
-CHARACTERS_PER_ATTEMPT = 9_000
 
 
 class Attempt(NamedTuple):
@@ -30,56 +28,6 @@ class Attempt(NamedTuple):
     conversation: Conversation
     exchanges: list[Exchange]
     names: Collection[str]
-
-
-class Draft(BaseModel):
-    polarity: Polarity
-    title: str
-    when: str
-    advice: str
-    tools: list[str]
-    attempt: int
-    message: int
-
-
-class Review(BaseModel):
-    lessons: list[Draft]
-
-
-@dataclass(frozen=True)
-class ReviewRuns(Job[Review]):
-    name = "review_runs"
-    reply_type = Review
-
-    attempts: tuple[Attempt, ...]
-    max_characters: int = CHARACTERS_PER_ATTEMPT
-
-    def payload(self) -> dict[str, Any]:
-        rules = transcript.instructions_of(self.attempts[0].conversation, self.max_characters)
-        attempts = [
-            {
-                "attempt": number,
-                "outcome": each.run.outcome,
-                "run": transcript.transcript_of(each.conversation, self.max_characters),
-            }
-            for number, each in enumerate(self.attempts, 1)
-        ]
-        return ({"instructions": rules} if rules else {}) | {"attempts": attempts}
-
-    def answer_locally(self) -> Review:
-        """Small models cannot write lessons. Without a key, code words the patterns it finds."""
-        return Review(lessons=[])
-
-    def split(self) -> Sequence[Self]:
-        """The attempts must be read side by side, so each is cut shorter instead."""
-        shorter = replace(self, max_characters=self.max_characters // 2)
-        return [shorter] if shorter.max_characters >= transcript.MIN_CHARACTERS else []
-
-    def merge(self, replies: Sequence[Review]) -> Review:
-        return replies[0]
-
-    def reply_tokens(self) -> int:
-        return 350
 
 
 def worth_reviewing(attempts: Sequence[Attempt]) -> tuple[Attempt, ...]:
@@ -99,14 +47,14 @@ def worth_reviewing(attempts: Sequence[Attempt]) -> tuple[Attempt, ...]:
 
 
 def checked_lessons(
-    job: ReviewRuns, review: Review, dropped: Counter[str]
+    attempts: Sequence[Attempt], review: Review, dropped: Counter[str]
 ) -> Iterator[tuple[Run, Lesson]]:
     dropped.update("lesson_past_limit" for _ in review.lessons[MAX_LESSONS:])
     for draft in review.lessons[:MAX_LESSONS]:
-        if fault := _fault(draft, job.attempts):
+        if fault := _fault(draft, attempts):
             dropped[fault] += 1
             continue
-        attempt = job.attempts[draft.attempt - 1]
+        attempt = attempts[draft.attempt - 1]
         failed = _failed_at(attempt, draft.message - 1)
         yield (
             attempt.run,

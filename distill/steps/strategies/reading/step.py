@@ -2,20 +2,16 @@
 
 from collections import defaultdict
 
+from distill.analysts.jobs.judge_run import JudgeRun
+from distill.analysts.jobs.review_runs import ReviewRuns
 from distill.conversation import Conversation
 from distill.steps.step import History, StepResult, Tools
 from distill.steps.strategies.likeness import with_tasks
 from distill.steps.strategies.reading.digest import digest, memories_given, task_of
 from distill.steps.strategies.reading.exchanges import exchanges_of
-from distill.steps.strategies.reading.judge import JudgeRun
 from distill.steps.strategies.reading.outcomes import recorded_verdict
-from distill.steps.strategies.reading.review import (
-    Attempt,
-    ReviewRuns,
-    checked_lessons,
-    worth_reviewing,
-)
-from distill.text.privacy import personal_names
+from distill.steps.strategies.reading.review import Attempt, checked_lessons, worth_reviewing
+from distill.text.english.privacy import personal_names
 
 
 def distil_runs(history: History, tools: Tools) -> StepResult:
@@ -61,9 +57,8 @@ def _review(attempts: list[Attempt], user: str, tools: Tools, result: StepResult
         with_tasks([a.run for a in attempts], tools.embed), attempts, strict=True
     ):
         tasks[run.task or run.conversation].append(attempt)
-    jobs = [
-        ReviewRuns(user, chosen) for each in tasks.values() if (chosen := worth_reviewing(each))
-    ]
-    for job, review in zip(jobs, tools.analyst.ask(jobs), strict=True):
-        for run, lesson in checked_lessons(job, review, result.dropped) if review else ():
+    groups = [chosen for each in tasks.values() if (chosen := worth_reviewing(each))]
+    jobs = [ReviewRuns(user, tuple((a.run.outcome, a.conversation) for a in g)) for g in groups]
+    for chosen, review in zip(groups, tools.analyst.ask(jobs), strict=True):
+        for run, lesson in checked_lessons(chosen, review, result.dropped) if review else ():
             run.lessons.append(lesson)

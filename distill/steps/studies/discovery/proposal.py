@@ -5,16 +5,16 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
+from distill.analysts.jobs.describe_case import VERDICTS, Description, Detail
+from distill.analysts.local.describe_case import listed_values
 from distill.conditions import plain
 from distill.config.studies import OUTCOME, Study, StudyField
 from distill.conversation import Conversation
-from distill.models.local.similarity import embed
+from distill.models.similarity import embed
 from distill.snapshot.terms import terms
-from distill.steps.studies.discovery.attributes import listed_values
-from distill.steps.studies.discovery.describing import VERDICTS, Description, Detail
 from distill.text.english import lexicon
+from distill.text.english.privacy import personal_names, scrub
 from distill.text.english.tiers import tiers_of
-from distill.text.privacy import personal_names, scrub
 from distill.wording import label, listed
 
 FOUNDERS = 3

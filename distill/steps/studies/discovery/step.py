@@ -2,19 +2,19 @@
 
 from collections.abc import Sequence
 
+from distill.analysts.jobs.describe_case import DescribeCase
+from distill.analysts.jobs.match_values import MatchValues
+from distill.analysts.jobs.read_case import ReadCase
 from distill.config.studies import Study
 from distill.hashing import fingerprint
 from distill.steps.step import Corpus, SharedStep, StepResult, Tools
-from distill.steps.studies.discovery.describing import DescribeCase
 from distill.steps.studies.discovery.groups import Group, Opening, find_groups
 from distill.steps.studies.discovery.openings import is_on
 from distill.steps.studies.discovery.proposal import Example, propose
 from distill.steps.studies.reading.corrections import CORRECT, corrections_in
-from distill.steps.studies.reading.job import ReadCase
 from distill.steps.studies.reading.records import lines_of, read_cases
 from distill.steps.studies.rules.standing import ACTIONS
 from distill.steps.studies.step import Inquiry, conclude, gather
-from distill.steps.studies.synonyms import MatchValues
 from distill.times import EARLIEST, from_iso
 
 MAX_OPENINGS = 10_000

@@ -3,12 +3,12 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from distill.analysts.jobs.read_case import unit_of
 from distill.conditions import plain
 from distill.config.studies import Study, StudyField
 from distill.errors import UsageError
 from distill.journal import Entry
 from distill.steps.studies.columns import declared_spellings
-from distill.steps.studies.reading.questions import unit_of
 from distill.text.amounts import read_number
 from distill.wording import listed, spell_number
 

@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from distill.analysts.jobs.read_case import Answer, Line, Question, ReadCase, Reading
 from distill.conditions import plain, rule_heading
 from distill.config.studies import OUTCOME, Study, StudyField
 from distill.conversation import Conversation
@@ -12,11 +13,9 @@ from distill.steps.evidence import locate_quote, unsupported_figures
 from distill.steps.step import Record, StepResult, Tools
 from distill.steps.studies.columns import declared_spellings
 from distill.steps.studies.reading.corrections import Correction, Corrections
-from distill.steps.studies.reading.job import ReadCase
-from distill.steps.studies.reading.questions import Answer, Line, Question, Reading
 from distill.text.amounts import find_quantities, read_number
+from distill.text.english.privacy import identifiers, personal_names
 from distill.text.masks import MASK
-from distill.text.privacy import identifiers, personal_names
 from distill.times import to_iso
 from distill.wording import spell_number
 

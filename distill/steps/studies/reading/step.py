@@ -2,12 +2,12 @@
 
 from functools import partial
 
+from distill.analysts.jobs.read_case import ReadCase
+from distill.analysts.local.read_case.relevance import likeness_to
 from distill.config.studies import Study
 from distill.steps.step import History, StepResult, Tools, UserStep
 from distill.steps.studies.reading.corrections import CORRECT, Corrections, corrections_in
-from distill.steps.studies.reading.job import ReadCase
 from distill.steps.studies.reading.records import Candidate, lines_of, read_cases
-from distill.steps.studies.reading.relevance import likeness_to
 
 _DECIDES_READING = {"name", "about", "fields", "outcome", "min_similarity"}
 

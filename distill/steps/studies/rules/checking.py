@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
+from distill.analysts.jobs.read_case import unit_of
 from distill.conditions import Clause, Value, deciding_clause, holds, plain, simple_conditions
 from distill.config.studies import OUTCOME, StudyField
 from distill.steps.studies.cases import Cases
-from distill.steps.studies.reading.questions import unit_of
 
 
 class Checked(NamedTuple):

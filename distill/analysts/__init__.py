@@ -1,0 +1,1 @@
+"""Who answers the steps' questions: the jobs, and the chat and local analysts."""

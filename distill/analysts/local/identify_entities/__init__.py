@@ -1,0 +1,1 @@
+"""What kind of thing a name stands for. See types.py."""

@@ -1,0 +1,1 @@
+"""Reading a conversation for cards: classifiers, inference and grammar. See reader.py."""

@@ -1,0 +1,1 @@
+"""Reading a conversation as a case of a study. See reader.py."""

@@ -1,0 +1,1 @@
+"""How a new claim bears on earlier ones. See relations.py."""

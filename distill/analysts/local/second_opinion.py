@@ -1,0 +1,13 @@
+"""A second opinion from a zero-shot model, where the quick classifiers are unsure.
+
+It costs ten times what they do, so it is asked only where a mistake would do harm.
+"""
+
+from functools import lru_cache
+
+from distill.models.entailment import STRONG_MODEL, entail
+
+
+@lru_cache(maxsize=4096)
+def odds_that(hypothesis: str, text: str) -> float:
+    return entail([(text, hypothesis)], STRONG_MODEL)[0].entailment

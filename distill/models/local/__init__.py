@@ -1,1 +1,0 @@
-"""The local analyst and the small public models that it works with."""

@@ -1,1 +1,0 @@
-"""How the local analyst answers the personal jobs: classifiers, inference and grammar."""
