@@ -14,9 +14,9 @@ from distill.errors import SnapshotError, UsageError
 from distill.models.encoders import BACKENDS, Encoder, EncoderSpec
 from distill.models.encoders.loading import load_encoder
 from distill.serve.options import Options
-from distill.serve.reranker import Reranker
 from distill.serve.storage.collection import Collection
 from distill.serve.storage.open_part import OpenPart, damaged
+from distill.serve.storage.reranker import Reranker
 from distill.snapshot.manifest import ENCODER, SHARED, Manifest, manifest_path, part_path
 
 Model = TypeVar("Model")
