@@ -11,8 +11,10 @@ _UNITS = {
     "hours": ("time", 3600, "hours? hrs? h"),
     "days": ("time", 86_400, "days?"),
     "weeks": ("time", 604_800, "weeks? wks?"),
+    "fortnights": ("time", 1_209_600, "fortnights?"),
     "months": ("time", 2_629_800, "months?"),
     "years": ("time", 31_557_600, "years? yrs?"),
+    "milligrams": ("mass", 0.001, "milligrams? mg"),
     "grams": ("mass", 1, "grams? g"),
     "kilograms": ("mass", 1000, "kilograms? kilos? kgs?"),
     "pounds": ("mass", 453.592, "pounds? lbs?"),
@@ -28,9 +30,15 @@ _UNITS = {
     "gigabytes": ("data", 1000, "gigabytes? gb"),
     "dollars": ("dollars", 1, "dollars? bucks usd"),
     "euros": ("euros", 1, "euros? eur"),
+    "sterling": ("sterling", 1, "sterling gbp quid"),
+    "yen": ("yen", 1, "yen jpy"),
+    "rupees": ("rupees", 1, "rupees? inr"),
     "percent": ("share", 1, "percent"),
 }
-_SIGNS = {"$": "dollars", "€": "euros", "£": "pounds", "%": "percent"}
+CURRENCIES = {"$": "dollars", "€": "euros", "£": "sterling", "¥": "yen", "₹": "rupees"}
+_SIGNS = CURRENCIES | {"%": "percent"}
+_EITHER = {"pounds", "sterling"}
+"""The word "pounds" may be money. The sign is never a weight."""
 _SMALL = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen "
     "fifteen sixteen seventeen eighteen nineteen"
@@ -39,20 +47,28 @@ _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 _WORDS = {word: n for n, word in enumerate(_SMALL.split())}
 _WORDS |= {word: 20 + 10 * n for n, word in enumerate(_TENS.split())}
 _SCALES = {"dozen": 12, "hundred": 100, "thousand": 1000, "million": 1_000_000}
-_PARTS = {"half": 0.5, "a quarter of": 0.25, "quarter of": 0.25, "three quarters of": 0.75}
+_PARTS = {
+    "a couple of": 2,
+    "a couple": 2,
+    "couple of": 2,
+    "half": 0.5,
+    "a quarter of": 0.25,
+    "quarter of": 0.25,
+    "three quarters of": 0.75,
+}
 
 _UNIT = "|".join(each for *_, spellings in _UNITS.values() for each in spellings.split())
-_WORD, _SCALE = "|".join(_WORDS), "|".join(_SCALES)
+_WORD, _SCALE, _CURRENCY = "|".join(_WORDS), "|".join(_SCALES), "".join(CURRENCIES)
 _UNIT_NAME = re.compile(
     "|".join(f"(?P<{name}>{unit[2].replace(' ', '|')})" for name, unit in _UNITS.items()), re.I
 )
 _QUANTITY = re.compile(
     rf"(?<![\w:/#.-])(?:(?P<part>{'|'.join(_PARTS)})[ -](?:an? )?(?=(?:{_UNIT})\b)"
-    rf"|(?P<sign>[$€£] ?)?(?P<digits>-?\d{{1,15}}(?:[.,]\d{{1,15}}){{0,4}})(?![\d:/]|-\d)"
+    rf"|(?P<sign>[{_CURRENCY}] ?)?(?P<digits>-?\d{{1,15}}(?:[.,]\d{{1,15}}){{0,4}})(?![\d:/]|-\d)"
     rf"(?P<scale>k\b| (?:{_SCALE})\b)?"
     rf"|(?P<words>(?:{_WORD}|an?(?= (?:{_SCALE}|{_UNIT})\b))\b"
     rf"(?:[ -](?:(?<=dred |sand )and )?(?:{_WORD}|{_SCALE})\b){{0,8}}))"
-    rf"(?P<half> and a half)?(?:[ -]?(?P<unit>(?:{_UNIT})(?![a-z])|[%€]))?"
+    rf"(?P<half> and a half)?(?:[ -]?(?P<unit>(?:{_UNIT})(?![a-z])|[%{_CURRENCY}]))?"
     rf"(?P<later_half> and a half)?(?![a-z])",
     re.I,
 )
@@ -71,7 +87,7 @@ class Quantity(NamedTuple):
 
     def converted(self, unit: str | None) -> float | None:
         """The amount in a unit. None if the two do not measure the same thing."""
-        if unit not in _UNITS or self.unit in (None, unit):
+        if unit not in _UNITS or self.unit in (None, unit) or {self.unit, unit} == _EITHER:
             return self.amount
         (measure, size, _), (wanted, wanted_size, _) = _UNITS[str(self.unit)], _UNITS[str(unit)]
         return round(self.amount * size / wanted_size, 2) if measure == wanted else None
@@ -79,8 +95,8 @@ class Quantity(NamedTuple):
 
 def unit_in(text: str) -> str | None:
     """The first unit that a question or a field's name mentions."""
-    matches = (_UNIT_NAME.fullmatch(word) for word in re.findall(r"[A-Za-z]{2,}", text))
-    return next((match.lastgroup for match in matches if match), None)
+    spellings = re.findall(rf"[A-Za-z]{{2,}}|[{_CURRENCY}]", text)
+    return next(filter(None, map(_unit_spelt, spellings)), None)
 
 
 def parse_digits(text: str, decimal_mark: str = ".") -> float | None:
@@ -102,9 +118,8 @@ def find_quantities(text: str) -> list[Quantity]:
     for match in _QUANTITY.finditer(text):
         if (amount := _amount(match)) is None:
             continue
-        spelling = (match["unit"] or match["sign"] or "").strip()
-        named = _UNIT_NAME.fullmatch(spelling)
-        new = Quantity(amount, named.lastgroup if named else _SIGNS.get(spelling), *match.span())
+        unit = _unit_spelt((match["sign"] or match["unit"] or "").strip())
+        new = Quantity(amount, unit, *match.span())
         if found and (joined := _joined(found[-1], new, text)):
             found[-1] = joined
         else:
@@ -119,6 +134,11 @@ def read_number(value: object, unit: str | None = None) -> float | None:
         return number
     found = find_quantities(_SPACING.sub("", text))
     return found[0].converted(unit) if len(found) == 1 else None
+
+
+def _unit_spelt(spelling: str) -> str | None:
+    named = _UNIT_NAME.fullmatch(spelling)
+    return named.lastgroup if named else _SIGNS.get(spelling)
 
 
 def _amount(match: re.Match[str]) -> float | None:

@@ -15,7 +15,7 @@ from distill.analysts.local.read_case.excerpt import in_sentences, mentions
 from distill.analysts.local.read_case.nouns import noun_phrases
 from distill.analysts.local.read_case.verdicts import may_refuse, read_outcome
 from distill.models.similarity import embed
-from distill.text.amounts import find_quantities
+from distill.text.amounts import CURRENCIES, find_quantities
 
 REQUEST_GRANTED = "Was the request granted?"
 MAX_SENTENCES = 12
@@ -89,7 +89,12 @@ MEASURED = (
     Attribute("months", "How many months was it?", "months, years", is_number=True),
     Attribute("kilograms", "How many kilograms is it?", "grams, kilograms", is_number=True),
     Attribute("kilometres", "How many kilometres is it?", "kilometres, miles", is_number=True),
-    Attribute("amount", "How much money is it?", "dollars, euros, pounds", is_number=True),
+    Attribute(
+        "amount",
+        "How much money is it?",
+        ", ".join([*CURRENCIES.values(), "pounds"]),
+        is_number=True,
+    ),
 )
 
 
