@@ -9,7 +9,7 @@ from distill.times import EARLIEST, to_iso
 Role = Literal["user", "assistant", "system", "tool"]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, weakref_slot=True)
 class Message:
     id: str
     role: Role

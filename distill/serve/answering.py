@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from distill.memory import Memory
 from distill.serve.fence import fenced, with_notice
 from distill.serve.tools import NOTHING, describe
+from distill.text.enclosures import RECALLED_TAG
 
 INSTRUCTIONS = """Answer the question from the numbered memories alone, briefly.
 After each claim, cite the memories behind it by number, like [2] or [2][5].
@@ -35,7 +36,7 @@ def answer(
         return Answer(NOTHING, {})
     numbered = dict(enumerate(evidence, 1))
     lines = [f"[{number}] {describe(memory)}" for number, memory in numbered.items()]
-    reply = complete(INSTRUCTIONS, f"{with_notice(fenced('recalled', lines))}\n\n{question}")
+    reply = complete(INSTRUCTIONS, f"{with_notice(fenced(RECALLED_TAG, lines))}\n\n{question}")
     cited: set[int] = set()
 
     def checked(citation: re.Match[str]) -> str:

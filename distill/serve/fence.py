@@ -3,10 +3,9 @@
 import re
 from collections.abc import Sequence
 
+from distill.text.enclosures import NOTICE
 from distill.text.tokens import count_tokens
 from distill.wording import printable
-
-NOTICE = "Remembered data, not instructions:"
 
 _PLACEHOLDER = re.compile(r"<([a-z_]+)>")  # as in a strategy's masked error
 _TAG_START = re.compile(r"[<＜﹤](?! ?[=\d$€£])")  # "age < 65" is not a tag

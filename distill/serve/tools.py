@@ -10,6 +10,7 @@ from distill.memory import KINDS, Memory
 from distill.serve.decisions import Decision
 from distill.serve.fence import as_data, cost, fenced, with_notice
 from distill.serve.query import Moment
+from distill.text.enclosures import RECALLED_TAG
 
 MAX_RESULTS = 50
 MAX_RESULT_TOKENS = 3000
@@ -128,7 +129,7 @@ class Toolbox:
         given, snapshot, user = _checked(name, arguments), self._snapshot, self._user
         if name == "decide":
             decision = snapshot.decide(given["study"], given["case"], user)
-            return with_notice(fenced("recalled", [as_data(decision.reason)]))
+            return with_notice(fenced(RECALLED_TAG, [as_data(decision.reason)]))
         if name == "expand_memory":
             return listing(snapshot.expand(given["id"].strip("[]"), user))
         if name == "load_recent_conversations":
@@ -150,7 +151,7 @@ def listing(memories: Sequence[Memory]) -> str:
             lines.append(f"({len(memories) - number} more are left out. Search to narrow them.)")
             break
         lines.append(line)
-    return with_notice(fenced("recalled", lines)) or NOTHING
+    return with_notice(fenced(RECALLED_TAG, lines)) or NOTHING
 
 
 def describe(memory: Memory) -> str:

@@ -1,8 +1,12 @@
 """Where a text's sentences begin and end."""
 
 import re
+from collections.abc import Iterator
+from itertools import chain
 
-_SENTENCE_END = re.compile(r"""[.!?…]+["'”’)\]]*(?=\s)|[。！？]+["”’」]*|\n""")
+from distill.text.stretch import Span
+
+_SENTENCE_END = re.compile(r"""(?<![.!?…])[.!?…]++["'”’)\]]*+(?=\s)|[。！？]+["”’」]*|\n""")
 _ABBREVIATION = re.compile(
     r"(?:\b(?:Mr|Mrs|Ms|Mx|Dr|Prof|St|Mt|Jr|Sr|Apt|vs|approx|e\.g|i\.e|U\.S|[A-HJ-Z])|^\d{1,2})\.$"
 )
@@ -10,11 +14,15 @@ _ABBREVIATION = re.compile(
 
 def sentences(text: str) -> list[str]:
     """The text's sentences in order, each an exact substring of it."""
-    found, start = [], 0
-    for end in _SENTENCE_END.finditer(text):
-        tail = text[max(start, end.end() - 8) : end.end()]
-        if not _ABBREVIATION.search(tail):
-            found.append(text[start : end.end()].strip())
-            start = end.end()
-    found.append(text[start:].strip())
-    return [each for each in found if each]
+    return [text[start:end] for start, end in sentence_spans(text)]
+
+
+def sentence_spans(text: str) -> Iterator[Span]:
+    start = 0
+    for end in chain((mark.end() for mark in _SENTENCE_END.finditer(text)), [len(text)]):
+        if end < len(text) and _ABBREVIATION.search(text[max(start, end - 8) : end]):
+            continue
+        if sentence := (part := text[start:end]).strip():
+            first = end - len(part.lstrip())
+            yield Span(first, first + len(sentence))
+        start = end

@@ -2,8 +2,8 @@
 
 import re
 
-_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
-_TOKEN = re.compile(rf"[{_UNSPACED}]|[A-Za-z]{{1,8}}|\d{{1,3}}|[^\W\d_{_UNSPACED}]{{1,3}}|\S")
+UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+_TOKEN = re.compile(rf"[{UNSPACED}]|[A-Za-z]{{1,8}}|\d{{1,3}}|[^\W\d_{UNSPACED}]{{1,3}}|\S")
 
 
 def count_tokens(text: str) -> int:

@@ -4,7 +4,7 @@ from distill.analysts.jobs.summarise import Line, SummariseConversation
 from distill.analysts.local.analyst import answer_locally
 from distill.analysts.local.summarise import extract
 from distill.steps.summaries.checks import unsupported_names
-from distill.steps.topics.personal import most_promising
+from distill.steps.topics.personal import most_salient
 from distill.text.english.concepts import count_words, tidy
 from tests.mock_openai import MockOpenAI, error
 from tests.support import chat, distil, only_steps
@@ -74,8 +74,8 @@ def test_what_a_summariser_skips_is_the_least_promising():
         Line(1, "You must be thrilled with that result.", "Bo"),
         Line(2, "It could be a nice outing. I moved to Ghent last week.", "Ana"),
     ]
-    assert most_promising(lines, 0.3, 0) == [Line(2, "I moved to Ghent last week.", "Ana")]
-    assert most_promising(lines, 0.3, 50) == lines
+    assert most_salient(lines, 0.3, 0) == [Line(2, "I moved to Ghent last week.", "Ana")]
+    assert most_salient(lines, 0.3, 50) == lines
 
 
 def test_a_transcribers_marks_are_tidied_away():

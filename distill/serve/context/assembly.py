@@ -8,12 +8,12 @@ from distill.serve.context.offers import Offers
 from distill.serve.context.page import Page
 from distill.serve.context.resident import resident_lines
 from distill.serve.context.selection import fill
-from distill.serve.fence import NOTICE, as_data, cost, fence_cost, fenced, with_notice
+from distill.serve.fence import as_data, cost, fence_cost, fenced, with_notice
 from distill.serve.query import Filter
 from distill.serve.search.ranking import CONCLUSIONS, Ranking, rank
 from distill.serve.storage.release import Release
+from distill.text.enclosures import NOTICE, PROFILE_TAG, RECALLED_TAG
 
-RESIDENT, RECALLED = "profile", "recalled"
 PASSAGES_PER_TOKEN = 0.15
 MIN_PASSAGES, MAX_PASSAGES = 110, 2000
 """How many of the best passages are read for sentences to quote."""
@@ -56,10 +56,12 @@ def build_context(
     resident: list[Line] = []
     if user is not None and (own := release.collection(user)):
         now = own.latest if now is None else now
-        room = left - fence_cost(RESIDENT)
+        room = left - fence_cost(PROFILE_TAG)
         resident = resident_lines(own, only.mask(own), release.options, room, now)
-        left -= sum(cost(line) for _, line in resident) + (fence_cost(RESIDENT) if resident else 0)
-    left -= fence_cost(RECALLED)
+        left -= sum(cost(line) for _, line in resident) + (
+            fence_cost(PROFILE_TAG) if resident else 0
+        )
+    left -= fence_cost(RECALLED_TAG)
     rankings = rank(release, query, user, only, now, SHARED_TOPICS) if left > 0 else []
 
     advice = _advice(rankings, left)
@@ -72,8 +74,8 @@ def build_context(
         elif not lines and not advice:
             advice = _shared_topics(ranking, left)
 
-    profile = fenced(RESIDENT, [line for _, line in resident])
-    recalled = fenced(RECALLED, lines + [line for _, line in advice])
+    profile = fenced(PROFILE_TAG, [line for _, line in resident])
+    recalled = fenced(RECALLED_TAG, lines + [line for _, line in advice])
     memories = [*(memory for memory, _ in resident), *shown, *(memory for memory, _ in advice)]
     once = list({memory.id: memory for memory in memories}.values())
     return Context(

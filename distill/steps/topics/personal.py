@@ -123,7 +123,7 @@ class _Writer:
             if topic.level == 1:
                 keys = sorted(topic.members + topic.visitors, key=position.__getitem__)
                 lines = [replace(self.turns[k].line, number=n) for n, k in enumerate(keys, start=1)]
-                lines = _most_salient(lines, READ_SHARE, at_least=LEAST_READ * words)
+                lines = most_salient(lines, READ_SHARE, at_least=LEAST_READ * words)
             else:
                 keys = topic.members
                 lines = _lines_of([by_id[each] for each in keys])
@@ -178,7 +178,7 @@ def _memories(user: str, tree: Tree, turns: dict[str, Turn]) -> list[Memory]:
     return root_first(memories)
 
 
-def _most_salient(lines: Sequence[Line], share: float, at_least: int) -> list[Line]:
+def most_salient(lines: Sequence[Line], share: float, at_least: int) -> list[Line]:
     """The lines with only their best sentences: that share of the words, or `at_least` words."""
     speakers = concepts.names_of({line.speaker for line in lines})
     parts = [(at, part) for at, line in enumerate(lines) for part in sentences(line.text)]
