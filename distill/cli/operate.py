@@ -127,11 +127,12 @@ def diff(
 @click.argument("version", required=False)
 def verify(version: str | None, workspace: Workspace, as_json: bool) -> None:
     """Audit a snapshot in full, by default the live one. Exits with 1 if anything is wrong."""
+    from distill.pipeline.publishing import Publisher
     from distill.pipeline.run import Request, take_workspace
 
-    with take_workspace(workspace, Request(command="verify")) as publisher:
-        manifest = publisher.shelf.manifest(version)
-        findings = publisher.verify(manifest)
+    with take_workspace(workspace, Request(command="verify")) as held:
+        manifest = held.shelf.manifest(version)
+        findings = Publisher(held).verify(manifest)
     if as_json:
         say_json({"snapshot": manifest.version, "findings": findings})
     else:
@@ -145,19 +146,21 @@ def verify(version: str | None, workspace: Workspace, as_json: bool) -> None:
 @click.option("--force", is_flag=True, help="Accept a drop in counts, or a failed probe.")
 def promote(version: str | None, force: bool, workspace: Workspace, as_json: bool) -> None:
     """Audit a snapshot, by default the newest, and make it live."""
+    from distill.pipeline.publishing import Publisher
     from distill.pipeline.run import Request, take_workspace
 
-    with take_workspace(workspace, Request(command="promote")) as publisher:
-        _say_live(publisher.promote(version, force=force), as_json)
+    with take_workspace(workspace, Request(command="promote")) as held:
+        _say_live(Publisher(held).promote(version, force=force), as_json)
 
 
 @command()
 def rollback(workspace: Workspace, as_json: bool) -> None:
     """Make the previous snapshot live, until logs, settings or the journal change."""
+    from distill.pipeline.publishing import Publisher
     from distill.pipeline.run import Request, take_workspace
 
-    with take_workspace(workspace, Request(command="rollback")) as publisher:
-        _say_live(publisher.rollback(), as_json)
+    with take_workspace(workspace, Request(command="rollback")) as held:
+        _say_live(Publisher(held).rollback(), as_json)
 
 
 def _say_live(version: str, as_json: bool) -> None:

@@ -7,34 +7,30 @@ from distill.analysts.choosing import choose_embedder
 from distill.errors import UsageError
 from distill.hashing import fingerprint
 from distill.pipeline.backlog import pending_users
+from distill.pipeline.held import HeldWorkspace
 from distill.pipeline.probes import audit_probes
-from distill.pipeline.session import Session
 from distill.publish import audit
 from distill.publish.build import build_snapshot
 from distill.publish.release import AuditFailed, apply_retention, previous_release, release
-from distill.publish.shelf import Shelf
 from distill.snapshot.manifest import Manifest
 from distill.store.conversations import user_logs
-from distill.store.ledger import StoredLedger
 from distill.store.results import stamps
 from distill.store.tombstones import Tombstones
-from distill.store.warehouse import Warehouse
 
 ROLLED_BACK = "rolled_back_at_inputs"
 LIVE_STEPS = "steps_of_live_snapshot"
 
 
 class Publisher:
-    def __init__(self, session: Session, warehouse: Warehouse, ledger: StoredLedger) -> None:
-        self.session, self.warehouse, self.ledger = session, warehouse, ledger
-        self.settings, self.workspace = session.tools.settings, session.tools.workspace
-        self.shelf = Shelf(self.workspace.indexes)
+    def __init__(self, held: HeldWorkspace) -> None:
+        self._session, self._warehouse, self._ledger = held.session, held.warehouse, held.ledger
+        self._settings, self._workspace, self._shelf = held.settings, held.workspace, held.shelf
 
     def publish(self, *, stage: bool) -> None:
         """Publish what is stored, unless it is live already or a rollback stands."""
-        report = self.session.report
-        report.snapshot = self.shelf.live
-        if not stage and self.warehouse.state(ROLLED_BACK) == self._inputs():
+        report = self._session.report
+        report.snapshot = self._shelf.live
+        if not stage and self._warehouse.state(ROLLED_BACK) == self._inputs():
             report.step("publish").note(
                 "The rollback stands until logs, settings or journal change."
             )
@@ -42,10 +38,10 @@ class Publisher:
         try:
             manifest = self.build()
         except Pending:  # a paid encoder is at the cap
-            report.paused = self.session.tools.analyst.budget.paused
+            report.paused = self._session.tools.analyst.budget.paused
             return
         report.step("publish").kept = manifest.counts.total()
-        is_new = manifest.version != self.shelf.live
+        is_new = manifest.version != self._shelf.live
         if is_new:
             self.check_integrity(manifest)
             self._check_expectations(manifest)
@@ -53,70 +49,72 @@ class Publisher:
             self._release(manifest.version)
         report.snapshot = manifest.version
         report.published, report.staged = is_new and not stage, is_new and stage
-        apply_retention(self.shelf, self.settings)
+        apply_retention(self._shelf, self._settings)
 
     def promote(self, version: str | None, *, force: bool) -> str:
         """Make a snapshot live, by default the newest. `force` waives counts and probes."""
-        manifest = self._usable(version or max(self.shelf.versions(), default=None))
+        manifest = self._usable(version or max(self._shelf.versions(), default=None))
         self.check_integrity(manifest)
         if not force:
             self._check_expectations(manifest)
         self._release(manifest.version)
-        if manifest.version != self.shelf.versions()[-1]:
-            self.warehouse.set_state(ROLLED_BACK, self._inputs())
+        if manifest.version != self._shelf.versions()[-1]:
+            self._warehouse.set_state(ROLLED_BACK, self._inputs())
         return manifest.version
 
     def rollback(self) -> str:
-        previous = previous_release(self.shelf)
+        previous = previous_release(self._shelf)
         if previous is None:
             raise UsageError("There is no earlier snapshot to go back to: see `distill snapshots`.")
         return self.promote(previous, force=True)
 
     def build(self) -> Manifest:
-        after = Tombstones(self.workspace.erasures).snapshots_before
-        embed = choose_embedder(self.settings.encoder, self.session.tools.analyst)
-        progress = partial(self.session.observer.progress, "publish")
+        after = Tombstones(self._workspace.erasures).snapshots_before
+        embed = choose_embedder(self._settings.encoder, self._session.tools.analyst)
+        progress = partial(self._session.observer.progress, "publish")
         return build_snapshot(
-            self.warehouse, self.settings, self.ledger, embed, self.shelf, after, progress
+            self._warehouse, self._settings, self._ledger, embed, self._shelf, after, progress
         )
 
     def verify(self, manifest: Manifest) -> list[str]:
         findings = self._findings(manifest)
-        return findings or audit_probes(self.shelf, manifest, self.settings.probe)
+        return findings or audit_probes(self._shelf, manifest, self._settings.probe)
 
     def _findings(self, manifest: Manifest, trusted: Manifest | None = None) -> list[str]:
         """What is wrong with a snapshot in itself.
 
         Quotes and names are checked for the newest only: the logs have moved on from the others.
         """
-        newest = manifest.version == self.shelf.versions()[-1]
-        pending = pending_users(self.session, user_logs(self.warehouse), stamps(self.warehouse))
+        newest = manifest.version == self._shelf.versions()[-1]
+        pending = pending_users(self._session, user_logs(self._warehouse), stamps(self._warehouse))
         outdated = {work.log.user for work in pending}
-        warehouse = self.warehouse if newest else None
-        return audit.audit_parts(self.shelf, manifest, self.settings, warehouse, trusted, outdated)
+        warehouse = self._warehouse if newest else None
+        return audit.audit_parts(
+            self._shelf, manifest, self._settings, warehouse, trusted, outdated
+        )
 
     def check_integrity(self, manifest: Manifest) -> None:
-        if findings := self._findings(manifest, self.shelf.readable_manifest(self.shelf.live)):
+        if findings := self._findings(manifest, self._shelf.readable_manifest(self._shelf.live)):
             raise AuditFailed(manifest.version, findings, "The live snapshot stands.")
 
     def _check_expectations(self, manifest: Manifest) -> None:
-        findings = audit_probes(self.shelf, manifest, self.settings.probe)
-        live = self.shelf.readable_manifest(self.shelf.live)
-        switched_off = set(self.warehouse.state(LIVE_STEPS) or ()) - set(self._step_names())
+        findings = audit_probes(self._shelf, manifest, self._settings.probe)
+        live = self._shelf.readable_manifest(self._shelf.live)
+        switched_off = set(self._warehouse.state(LIVE_STEPS) or ()) - set(self._step_names())
         if live and not switched_off:
-            findings += audit.audit_counts(manifest, live, self.settings.publish.max_drop)
+            findings += audit.audit_counts(manifest, live, self._settings.publish.max_drop)
         if findings:
             advice = "`distill diff` shows what changed; `distill promote --force` accepts it."
             raise AuditFailed(manifest.version, findings, advice)
 
     def _release(self, version: str) -> None:
-        release(self.shelf, version, self.settings)
-        self.warehouse.set_state(ROLLED_BACK, None)
-        self.warehouse.set_state(LIVE_STEPS, self._step_names())
+        release(self._shelf, version, self._settings)
+        self._warehouse.set_state(ROLLED_BACK, None)
+        self._warehouse.set_state(LIVE_STEPS, self._step_names())
 
     def _usable(self, version: str | None) -> Manifest:
-        manifest = self.shelf.manifest(version)
-        if manifest.version < Tombstones(self.workspace.erasures).snapshots_before:
+        manifest = self._shelf.manifest(version)
+        if manifest.version < Tombstones(self._workspace.erasures).snapshots_before:
             raise UsageError(
                 f"Snapshot {manifest.version} is older than an erasure, and may hold erased data. "
                 "`distill run` replaces it."
@@ -124,13 +122,13 @@ class Publisher:
         return manifest
 
     def _step_names(self) -> list[str]:
-        return [step.name for step in self.session.steps]
+        return [step.name for step in self._session.steps]
 
     def _inputs(self) -> str:
         """A hash of the logs, the settings and the journal."""
         return fingerprint(
-            self.warehouse.rows("SELECT sum(digest)::VARCHAR FROM conversations"),
-            self.settings.model_dump(mode="json"),
-            [self.session.recipe(step) for step in self.session.steps],
-            [entry.id for entry in self.session.journal],
+            self._warehouse.rows("SELECT sum(digest)::VARCHAR FROM conversations"),
+            self._settings.model_dump(mode="json"),
+            [self._session.recipe(step) for step in self._session.steps],
+            [entry.id for entry in self._session.journal],
         )

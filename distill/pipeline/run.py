@@ -18,12 +18,14 @@ from distill.pipeline.distil import Scope, check_failures, distil_pending
 from distill.pipeline.erasure.erase import apply_tombstones, finish_erasure
 from distill.pipeline.erasure.receipt import Receipt
 from distill.pipeline.erasure.requests import bury
+from distill.pipeline.held import HeldWorkspace
 from distill.pipeline.inbox import ERASE, read_inbox
 from distill.pipeline.lock import hold
 from distill.pipeline.order import enabled_steps, with_related_steps
 from distill.pipeline.publishing import Publisher
 from distill.pipeline.report import RunReport
 from distill.pipeline.session import Observer, Session, Unobserved
+from distill.publish.shelf import Shelf
 from distill.steps.step import Tools
 from distill.store.journal import load_entries, save_entries
 from distill.store.ledger import StoredLedger
@@ -76,7 +78,7 @@ def open_session(
 @contextmanager
 def take_workspace(
     workspace: Workspace, request: Request, *, create: bool = False
-) -> Iterator[Publisher]:
+) -> Iterator[HeldWorkspace]:
     """Everything that changes what is published holds the workspace through this."""
     settings = request.settings or load_settings(workspace)
     if not create:
@@ -86,36 +88,33 @@ def take_workspace(
         Warehouse.open(workspace.warehouse) as warehouse,
         open_session(workspace, settings, warehouse, request.limits) as (session, ledger),
     ):
-        yield Publisher(session, warehouse, ledger)
+        yield HeldWorkspace(session, warehouse, ledger, Shelf(workspace.indexes))
 
 
 def run(workspace: Workspace, request: Request, observer: Observer | None = None) -> RunReport:
     steps = with_related_steps(request.steps) if request.steps else None
-    with (
-        take_workspace(workspace, request, create=True) as publisher,
-        _recorded(publisher, request),
-    ):
-        session, warehouse = publisher.session, publisher.warehouse
+    with take_workspace(workspace, request, create=True) as held, _recorded(held, request):
+        session, warehouse = held.session, held.warehouse
         session.observer = observer or Unobserved()
         report, analyst = session.report, session.tools.analyst
-        _obey_inbox(publisher)
-        start_models(publisher.settings, analyst)
+        _obey_inbox(held)
+        start_models(held.settings, analyst)
         if request.ingest:
-            session.task("ingest", partial(_ingest, publisher, request))
+            session.task("ingest", partial(_ingest, held, request))
         scope = Scope(_users_in_scope(warehouse, request), steps)
-        left = distil_pending(session, warehouse, publisher.ledger, scope)
+        left = distil_pending(session, warehouse, held.ledger, scope)
         waiting_for = analyst.finish()
         check_failures(session, left)
         if left.steps:
             report.paused = waiting_for or analyst.budget.paused or OUT_OF_TIME
             report.backlog = left.users
         if any(entry.action == ERASE for entry in read_inbox(workspace).entries):
-            _obey_inbox(publisher)  # asked for during this run, and not to be published again
-        if publisher.shelf.live or warehouse.rows("SELECT 1 FROM memories LIMIT 1"):
-            session.task("publish", partial(publisher.publish, stage=request.stage))
+            _obey_inbox(held)  # asked for during this run, and not to be published again
+        if held.shelf.live or warehouse.rows("SELECT 1 FROM memories LIMIT 1"):
+            session.task("publish", partial(Publisher(held).publish, stage=request.stage))
         elif not report.paused:
             raise _nothing_to_distil(
-                report, left.all_users, request.sources or publisher.settings.sources
+                report, left.all_users, request.sources or held.settings.sources
             )
         return report
 
@@ -123,35 +122,35 @@ def run(workspace: Workspace, request: Request, observer: Observer | None = None
 def erase(workspace: Workspace, observer: Observer | None = None) -> RunReport:
     """Carry out the erasures that wait in the inbox, and no other work."""
     request = Request(command="forget")
-    with take_workspace(workspace, request) as publisher, _recorded(publisher, request):
-        publisher.session.observer = observer or Unobserved()
-        _obey_inbox(publisher)
-        publisher.session.report.snapshot = publisher.shelf.live
-        return publisher.session.report
+    with take_workspace(workspace, request) as held, _recorded(held, request):
+        held.session.observer = observer or Unobserved()
+        _obey_inbox(held)
+        held.session.report.snapshot = held.shelf.live
+        return held.session.report
 
 
-def _obey_inbox(publisher: Publisher) -> None:
-    session, warehouse = publisher.session, publisher.warehouse
-    inbox, receipt = read_inbox(publisher.workspace), Receipt()
-    tombstones = Tombstones(publisher.workspace.erasures)
+def _obey_inbox(held: HeldWorkspace) -> None:
+    session, warehouse = held.session, held.warehouse
+    inbox, receipt = read_inbox(held.workspace), Receipt()
+    tombstones = Tombstones(held.workspace.erasures)
     requests = [entry for entry in inbox.entries if entry.action == ERASE]
     save_entries(warehouse, [entry for entry in inbox.entries if entry.action != ERASE])
-    bury(requests, tombstones, warehouse, publisher.settings, receipt)
-    apply_tombstones(publisher, tombstones, requests, receipt)
+    bury(requests, tombstones, warehouse, held.settings, receipt)
+    apply_tombstones(held, tombstones, requests, receipt)
     inbox.clear()
     session.journal = load_entries(warehouse)
-    finish_erasure(publisher, tombstones, receipt)
+    finish_erasure(held, tombstones, receipt)
     session.report.receipt = None if receipt == Receipt() else asdict(receipt)
     for note in inbox.notes:
         session.report.step("ingest").note(note)
 
 
-def _ingest(publisher: Publisher, request: Request) -> None:
-    session, workspace = publisher.session, publisher.workspace
+def _ingest(held: HeldWorkspace, request: Request) -> None:
+    session, workspace = held.session, held.workspace
     ingested = ingest(
         workspace,
-        publisher.warehouse,
-        publisher.settings,
+        held.warehouse,
+        held.settings,
         request.sources,
         user=request.owner,
         window=request.window,
@@ -193,9 +192,9 @@ def _nothing_to_distil(report: RunReport, users: int, sources: Sequence[str]) ->
 
 
 @contextmanager
-def _recorded(publisher: Publisher, request: Request) -> Iterator[None]:
+def _recorded(held: HeldWorkspace, request: Request) -> Iterator[None]:
     """Count what the run spent, and keep its report for `distill status` however it ends."""
-    report, analyst = publisher.session.report, publisher.session.tools.analyst
+    report, analyst = held.session.report, held.session.tools.analyst
     started, started_at = time.monotonic(), to_iso(datetime.now(UTC))
 
     def record(outcome: str, error: str | None = None) -> None:
@@ -205,7 +204,7 @@ def _recorded(publisher: Publisher, request: Request) -> Iterator[None]:
             report.step(name).usage = usage
         head = {"command": request.command, "started_at": started_at, "outcome": outcome}
         tail = {"seconds": round(time.monotonic() - started, 1), "error": error, "receipt": None}
-        save_run(publisher.workspace, head | report.to_dict() | tail)
+        save_run(held.workspace, head | report.to_dict() | tail)
 
     record("unfinished")  # which stands if the process is killed
     try:

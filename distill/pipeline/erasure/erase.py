@@ -12,6 +12,7 @@ from distill.journal import Entry
 from distill.pipeline.distil import Scope, distil_pending
 from distill.pipeline.erasure import removal
 from distill.pipeline.erasure.receipt import Receipt
+from distill.pipeline.held import HeldWorkspace
 from distill.pipeline.inbox import REJECTED
 from distill.pipeline.publishing import ROLLED_BACK, Publisher
 from distill.publish import upload
@@ -34,16 +35,16 @@ OUT_OF_REACH = (
 
 
 def apply_tombstones(
-    publisher: Publisher, tombstones: Tombstones, requests: Sequence[Entry], receipt: Receipt
+    held: HeldWorkspace, tombstones: Tombstones, requests: Sequence[Entry], receipt: Receipt
 ) -> None:
     """Empty the tables of what is covered, and note that copies remain to be dealt with."""
-    warehouse, shelf = publisher.warehouse, publisher.shelf
+    warehouse, shelf = held.warehouse, held.shelf
     if warehouse.state(APPLIED) == tombstones.digest and not requests:
         return
     covered = removal.find_covered(warehouse, tombstones)
-    aliases = publisher.settings.logs.aliases
+    aliases = held.settings.logs.aliases
     whole_users = {aliases.get(r.user, r.user) for r in requests if r.user and not r.target}
-    users = covered.users | _published_among(publisher, whole_users - covered.users)
+    users = covered.users | _published_among(held, whole_users - covered.users)
     # What was made before two ids were merged is still filed under the old one.
     users |= {old for old, kept in aliases.items() if kept in users}
     if users:
@@ -59,16 +60,16 @@ def apply_tombstones(
         warehouse.set_state(APPLIED, tombstones.digest)
 
 
-def finish_erasure(publisher: Publisher, tombstones: Tombstones, receipt: Receipt) -> None:
+def finish_erasure(held: HeldWorkspace, tombstones: Tombstones, receipt: Receipt) -> None:
     """Publish without the erased data, then delete every copy of it that can be reached."""
-    warehouse, shelf, settings = publisher.warehouse, publisher.shelf, publisher.settings
+    warehouse, shelf, settings = held.warehouse, held.shelf, held.settings
     users = warehouse.state(OPEN_USERS)
     outdated = [version for version in shelf.versions() if version < tombstones.snapshots_before]
     if users is not None or outdated:
         users = users or []
         warehouse.set_state(OPEN_AT_URL, True)
-        receipt.not_reached += _erase_working_files(publisher, users)
-        receipt.snapshot = _rebuild(publisher, users, receipt).version
+        receipt.not_reached += _erase_working_files(held, users)
+        receipt.snapshot = _rebuild(held, users, receipt).version
         make_live_here(shelf, receipt.snapshot, settings)
         shelf.keep_only(set(shelf.versions()) - set(outdated))
         receipt.deleted_snapshots = outdated
@@ -79,13 +80,13 @@ def finish_erasure(publisher: Publisher, tombstones: Tombstones, receipt: Receip
         warehouse.set_state(OPEN_USERS, None)
         receipt.not_reached += OUT_OF_REACH
     if warehouse.state(OPEN_AT_URL):
-        _erase_at_url(publisher, receipt)
+        _erase_at_url(held, receipt)
 
 
-def _rebuild(publisher: Publisher, users: list[str], receipt: Receipt) -> Manifest:
+def _rebuild(held: HeldWorkspace, users: list[str], receipt: Receipt) -> Manifest:
     """Make again what the erased data had a part in, or go without it for now."""
-    session, warehouse, ledger = publisher.session, publisher.warehouse, publisher.ledger
-    erasing = replace(session, erasing=True)
+    session, warehouse, ledger = held.session, held.warehouse, held.ledger
+    erasing, publisher = replace(session, erasing=True), Publisher(held)
     removal.withdraw(warehouse, users)
     ledger.used = used = set[str]()
     try:
@@ -106,9 +107,9 @@ def _rebuild(publisher: Publisher, users: list[str], receipt: Receipt) -> Manife
     return manifest
 
 
-def _erase_working_files(publisher: Publisher, users: list[str]) -> list[str]:
+def _erase_working_files(held: HeldWorkspace, users: list[str]) -> list[str]:
     """Returns the copies that these files point to and that are out of reach."""
-    workspace = publisher.workspace
+    workspace = held.workspace
     for backup in backups(workspace.warehouse):
         backup.unlink()
     shutil.rmtree(workspace.reports, ignore_errors=True)
@@ -120,8 +121,8 @@ def _erase_working_files(publisher: Publisher, users: list[str]) -> list[str]:
     return erase_users(workspace, users)
 
 
-def _erase_at_url(publisher: Publisher, receipt: Receipt) -> None:
-    shelf, url = publisher.shelf, publisher.settings.publish.url
+def _erase_at_url(held: HeldWorkspace, receipt: Receipt) -> None:
+    shelf, url = held.shelf, held.settings.publish.url
     if url and shelf.live:
         try:
             upload.upload(shelf, shelf.live, url)
@@ -134,12 +135,12 @@ def _erase_at_url(publisher: Publisher, receipt: Receipt) -> None:
             f"Readers' caches of {without_password(url)}, until each next refreshes, and old "
             "object versions if that store keeps them."
         )
-    publisher.warehouse.set_state(OPEN_AT_URL, None)
+    held.warehouse.set_state(OPEN_AT_URL, None)
 
 
-def _published_among(publisher: Publisher, users: set[str]) -> set[str]:
+def _published_among(held: HeldWorkspace, users: set[str]) -> set[str]:
     """After a restore, snapshots can know a user whom the warehouse does not."""
-    shelf = publisher.shelf
+    shelf = held.shelf
     parts = {
         part.name: part
         for manifest in filter(
