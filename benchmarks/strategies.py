@@ -26,6 +26,7 @@ from distill.config import Settings
 from distill.conversation import Conversation
 from distill.ingest.run import ingest
 from distill.memory import Memory
+from distill.model_names import STRONG_ENTAILMENT_MODEL
 from distill.models.entailment import entail
 from distill.pipeline.order import STEPS
 from distill.pipeline.run import Request, run, take_workspace
@@ -40,7 +41,6 @@ from distill.workspace import Workspace
 
 SEED = 0
 RESAMPLES = 1000
-STRONG_MODEL = "MoritzLaurer/deberta-v3-base-zeroshot-v2.0"
 Case = tuple[Conversation, Run]
 
 
@@ -96,7 +96,7 @@ def candidate_scores(cases: Sequence[Case]) -> dict[str, list[float]]:
     def closing(role: str, claim: str) -> list[float]:
         said = [[m.content for m in each.dialogue if m.role == role] for each, _ in cases]
         pairs = [(each[-1][:600] if each else "", claim) for each in said]
-        return [verdict.entailment for verdict in entail(pairs, STRONG_MODEL)]
+        return [verdict.entailment for verdict in entail(pairs, STRONG_ENTAILMENT_MODEL)]
 
     return {
         "no tool error": [-len(each.mistakes) for _, each in cases],

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from distill.model_names import ANSWERING_MODEL
 from distill.models.onnx.cache import load_model
 
-MODEL = "deepset/tinyroberta-squad2"
 MAX_ANSWER_TOKENS = 24
 
 
@@ -20,7 +20,7 @@ class Span(NamedTuple):
     """Log-odds of this span against "the text does not say". Below zero, it likely does not."""
 
 
-def find_answers(pairs: Sequence[tuple[str, str]], model_name: str = MODEL) -> list[Span]:
+def find_answers(pairs: Sequence[tuple[str, str]], model_name: str = ANSWERING_MODEL) -> list[Span]:
     """The best span for each (question, text). The model reads the first 512 tokens."""
     if not pairs:
         return []
@@ -32,7 +32,7 @@ def find_answers(pairs: Sequence[tuple[str, str]], model_name: str = MODEL) -> l
 
 def rate_spans(question: str, text: str, spans: Sequence[tuple[int, int]]) -> list[float]:
     """How likely an answer is to lie in each (start, end) of the text, as a relative log-score."""
-    model = load_model(MODEL, "span")
+    model = load_model(ANSWERING_MODEL, "span")
     encoding = model.tokenize(question, text)
     [logits] = model.run([encoding])
     in_text = np.array([part == 1 for part in encoding.sequence_ids])

@@ -6,10 +6,11 @@ import numpy as np
 
 from distill.config.encoder import EncoderSettings
 from distill.hashing import fingerprint
-from distill.model_names import SIMILARITY_MODEL
+from distill.model_names import SIMILARITY_MODEL, with_revision
 from distill.models.encoders import EncoderSpec, Vectors
 from distill.models.encoders.loading import load_encoder
 from distill.models.ledger import Ledger
+from distill.models.onnx.cache import model_recipe
 from distill.models.similarity import embed
 
 JOB = "embedding"
@@ -19,7 +20,7 @@ TEXTS_AT_ONCE = 512
 class Embedder:
     def __init__(self, settings: EncoderSettings, ledger: Ledger) -> None:
         self.spec = EncoderSpec.resolve(**settings.model_dump())
-        self.recipe = fingerprint(self.spec.model, self.spec.backend, self.spec.base_url)
+        self.recipe = fingerprint(_weights(self.spec), self.spec.backend, self.spec.base_url)
         self.ledger = ledger
 
     def __call__(self, texts: Sequence[str], owner: str | Sequence[str | None] | None) -> Vectors:
@@ -53,3 +54,9 @@ class Embedder:
         rows = {text: row for row, text in enumerate(dict.fromkeys(texts))}
         vectors = load_encoder(self.spec).encode(list(rows), "document")
         return vectors[[rows[text] for text in texts]]
+
+
+def _weights(spec: EncoderSpec) -> str:
+    if spec.backend == "openai":  # a server runs its own copy, and its vectors were paid for
+        return spec.model
+    return model_recipe(spec.model) if spec.backend == "onnx" else with_revision(spec.model)

@@ -5,10 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from distill.model_names import QUICK_ENTAILMENT_MODEL, STRONG_ENTAILMENT_MODEL
 from distill.models.onnx.cache import load_model
-
-QUICK_MODEL = "cross-encoder/nli-MiniLM2-L6-H768"
-STRONG_MODEL = "MoritzLaurer/deberta-v3-base-zeroshot-v2.0"
 
 
 class Verdict(NamedTuple):
@@ -18,7 +16,9 @@ class Verdict(NamedTuple):
     contradiction: float
 
 
-def entail(pairs: Sequence[tuple[str, str]], model_name: str = QUICK_MODEL) -> list[Verdict]:
+def entail(
+    pairs: Sequence[tuple[str, str]], model_name: str = QUICK_ENTAILMENT_MODEL
+) -> list[Verdict]:
     """A verdict on each (premise, hypothesis)."""
     if not pairs:
         return []
@@ -35,7 +35,7 @@ def entailment_odds(premise: str, hypotheses: Sequence[str]) -> list[float]:
     """The strong model's log-odds that each hypothesis follows: about -10 to 10."""
     if not hypotheses:
         return []
-    model = load_model(STRONG_MODEL, "sequence")
+    model = load_model(STRONG_ENTAILMENT_MODEL, "sequence")
     follows = model.labels.index("entailment")
     outputs = model.run([model.tokenize(premise, each) for each in hypotheses])
     return [float(logits[follows] - logits[1 - follows]) for logits in outputs]

@@ -6,11 +6,14 @@ from dataclasses import dataclass, field
 from typing import Any, Protocol, TypeVar
 
 from distill.analysts.choosing import Limits
+from distill.analysts.local.analyst import local_recipe
 from distill.errors import DistillError
-from distill.hashing import fingerprint
+from distill.hashing import fingerprint, fingerprint_files
 from distill.journal import Entry
 from distill.pipeline.report import RunReport
-from distill.steps.step import Step, Tools
+from distill.steps.step import Step, Tools, UserStep
+from distill.text.english.dictionary import dictionary_version
+from distill.text.english.tiers import TIERS_FILE
 
 T = TypeVar("T")
 
@@ -55,8 +58,15 @@ class Session:
     def recipe(self, step: Step) -> str:
         """A hash of everything but the data that decides a step's result."""
         if step.name not in self._recipes:
-            jobs = [self.tools.analyst.recipe(job) for job in step.jobs]
-            self._recipes[step.name] = fingerprint(step.version, step.recipe(self.tools), jobs)
+            self._recipes[step.name] = fingerprint(
+                step.version,
+                step.recipe(self.tools),
+                [self.tools.analyst.recipe(job) for job in step.jobs],
+                [local_recipe(job) for job in step.local_jobs],
+                dictionary_version(),
+                # Every personal memory is given its sensitivity tiers.
+                fingerprint_files(TIERS_FILE) if isinstance(step, UserStep) else None,
+            )
         return self._recipes[step.name]
 
     def task(self, name: str, work: Callable[[], T]) -> T:

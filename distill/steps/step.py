@@ -86,6 +86,8 @@ class Step:
     """Raise it when the step's code gives different results."""
     needs: tuple[str, ...] = ()
     jobs: tuple[type[Job[Any]], ...] = ()
+    local_jobs: tuple[type[Job[Any]], ...] = ()
+    """Those that it also gives to `answer_locally`, whichever analyst is chosen."""
     actions: tuple[str, ...] = ()
     """The journal entries that it obeys."""
     recipe: Callable[[Tools], object] = lambda tools: None

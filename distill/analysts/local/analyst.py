@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
 from typing import Any, cast
 
 from pydantic import BaseModel
@@ -17,12 +19,23 @@ from distill.analysts.local import (
     runs,
     summarise,
 )
+from distill.analysts.local.identify_entities import examples as entity_examples
 from distill.analysts.local.identify_entities import types as entity_types
 from distill.analysts.local.read_cards import reader as card_reader
+from distill.analysts.local.read_cards.classifier import EXAMPLES, FITTING
 from distill.analysts.local.read_case import reader as case_reader
 from distill.analysts.local.reconcile import relations
 from distill.errors import UsageError
 from distill.faults import describe_fault
+from distill.hashing import fingerprint, fingerprint_files
+from distill.model_names import (
+    ANSWERING_MODEL,
+    QUICK_ENTAILMENT_MODEL,
+    SIMILARITY_MODEL,
+    STRONG_ENTAILMENT_MODEL,
+)
+from distill.models.onnx.cache import model_recipe
+from distill.text.english.dictionary import dictionary_version
 
 
 @dataclass(frozen=True)
@@ -30,22 +43,50 @@ class Method:
     answer: Callable[[Any], BaseModel]
     version: int = 1
     """Raise it when the code answers differently, so that stored answers are made again."""
+    models: tuple[str, ...] = ()
+    examples: tuple[Path, ...] = ()
+    """The files that its classifiers are fitted to."""
 
+
+_CARD_EXAMPLES = tuple(EXAMPLES.glob("*.txt"))
+_NOUN_EXAMPLES = EXAMPLES / "nouns.txt"
 
 METHODS = {
-    "read_cards": Method(card_reader.answer, version=9),
-    "reconcile": Method(relations.answer, version=5),
-    "gather_events": Method(gather_events.answer, version=3),
-    "reflect": Method(reflect.infer),
+    "read_cards": Method(
+        card_reader.answer,
+        version=9,
+        models=(SIMILARITY_MODEL, STRONG_ENTAILMENT_MODEL),
+        examples=_CARD_EXAMPLES,
+    ),
+    "reconcile": Method(
+        relations.answer,
+        version=5,
+        models=(SIMILARITY_MODEL, QUICK_ENTAILMENT_MODEL, STRONG_ENTAILMENT_MODEL),
+        examples=(_NOUN_EXAMPLES,),
+    ),
+    "gather_events": Method(
+        gather_events.answer, version=3, models=(SIMILARITY_MODEL,), examples=(_NOUN_EXAMPLES,)
+    ),
+    "reflect": Method(reflect.infer, models=(SIMILARITY_MODEL,)),
     "check_insight": Method(reflect.check),
     "summarise_conversation": Method(summarise.answer, version=5),
     "summarise_topic": Method(summarise.answer, version=5),
     "summarise_community": Method(summarise.answer, version=5),
-    "identify_entities": Method(entity_types.answer),
+    "identify_entities": Method(
+        entity_types.answer, models=(SIMILARITY_MODEL,), examples=(Path(entity_examples.__file__),)
+    ),
     "label_shared_topic": Method(label_shared_topic.answer, version=2),
-    "read_case": Method(case_reader.answer, version=6),
-    "describe_case": Method(describe_case.answer),
-    "match_values": Method(match_values.answer, version=2),
+    "read_case": Method(
+        case_reader.answer,
+        version=6,
+        models=(SIMILARITY_MODEL, STRONG_ENTAILMENT_MODEL, ANSWERING_MODEL),
+    ),
+    "describe_case": Method(
+        describe_case.answer, models=(SIMILARITY_MODEL, STRONG_ENTAILMENT_MODEL, ANSWERING_MODEL)
+    ),
+    "match_values": Method(
+        match_values.answer, version=2, models=(SIMILARITY_MODEL, STRONG_ENTAILMENT_MODEL)
+    ),
     "judge_run": Method(runs.judge),
     "review_runs": Method(runs.review),
 }
@@ -59,10 +100,19 @@ def answer_locally(job: Job[Reply]) -> Reply:
     return cast(Reply, METHODS[job.name].answer(job))
 
 
+@cache
+def local_recipe(job_type: type[Job[Any]]) -> str:
+    """All that decides what `answer_locally` replies, beside the job's payload."""
+    if (method := METHODS.get(job_type.name)) is None:
+        return "local"
+    models = [model_recipe(name) for name in method.models]
+    fitted_to = (FITTING, fingerprint_files(*method.examples)) if method.examples else None
+    return f"local-{fingerprint(method.version, models, fitted_to, dictionary_version())}"
+
+
 class LocalAnalyst(Analyst):
     def recipe(self, job_type: type[Job[Any]]) -> str:
-        method = METHODS.get(job_type.name)
-        return f"local-{method.version if method else 1}"
+        return local_recipe(job_type)
 
     def take(self, jobs: Mapping[str, Job[Any]]) -> None:
         for key, job in jobs.items():

@@ -5,9 +5,10 @@ It costs ten times what they do, so it is asked only where a mistake would do ha
 
 from functools import lru_cache
 
-from distill.models.entailment import STRONG_MODEL, entail
+from distill.model_names import STRONG_ENTAILMENT_MODEL
+from distill.models.entailment import entail
 
 
 @lru_cache(maxsize=4096)
 def odds_that(hypothesis: str, text: str) -> float:
-    return entail([(text, hypothesis)], STRONG_MODEL)[0].entailment
+    return entail([(text, hypothesis)], STRONG_ENTAILMENT_MODEL)[0].entailment

@@ -5,6 +5,7 @@ import threading
 import numpy as np
 
 from distill.errors import DistillError
+from distill.model_names import REVISIONS
 from distill.models.encoders import Purpose, Vectors, prefix_for
 
 
@@ -13,7 +14,7 @@ class SentenceTransformerEncoder:
         try:
             from sentence_transformers import SentenceTransformer
 
-            self._model = SentenceTransformer(name)
+            self._model = SentenceTransformer(name, revision=REVISIONS.get(name))
         except ImportError:
             raise DistillError(
                 f"The encoder {name} needs sentence-transformers: install it."

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Literal
 
 from distill.errors import DistillError
+from distill.model_names import with_revision
 from distill.models.onnx.gpu import GpuModel, gpu_device
 from distill.models.onnx.model import OnnxModel
 
@@ -24,6 +25,11 @@ def cache_folder() -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "distill"
 
 
+def model_recipe(name: str) -> str:
+    """All that decides what a converted model answers."""
+    return f"{with_revision(name)}-{CONVERSION}"
+
+
 @cache
 def load_model(name: str, head: Head, max_tokens: int = 512) -> OnnxModel:
     """A Hugging Face model, downloaded and converted on its first use on this machine."""
@@ -34,7 +40,7 @@ def load_model(name: str, head: Head, max_tokens: int = 512) -> OnnxModel:
 
 
 def converted(name: str, head: Head) -> Path:
-    plain = re.sub(r"[^\w.-]+", "--", name)
+    plain = re.sub(r"[^\w.-]+", "--", with_revision(name))
     folder = cache_folder() / "models" / f"{plain}-{head}-{CONVERSION}"
     if not folder.exists():
         from filelock import FileLock
@@ -58,7 +64,8 @@ def _convert(name: str, head: Head, folder: Path) -> None:
         causes = re.findall(r"^[\w.]*(?:Error|Exception): .*", done.stderr, re.MULTILINE)
         cause = causes[-1][:200] if causes else f"exit status {done.returncode}"
         raise DistillError(
-            f"The model {name} could not be downloaded or converted ({cause}). Check its name and "
-            f"that huggingface.co can be reached, or copy {folder.parent} from a machine that can."
+            f"The model {with_revision(name)} could not be downloaded or converted ({cause}). "
+            f"Check its name and that huggingface.co can be reached, or copy {folder.parent} from "
+            "a machine that can and that runs this version of distill-memory."
         )
     draft.rename(folder)

@@ -13,6 +13,7 @@ import torch
 import transformers
 from onnxruntime.quantization import QuantType, quantize_dynamic
 
+from distill.model_names import REVISIONS
 from distill.models.onnx.model import GRAPH, LABELS, TOKENIZER
 
 LOADERS = {
@@ -42,12 +43,13 @@ class SingleText(torch.nn.Module):  # type: ignore[misc]
 
 def load_original(name: str, head: str, **options: str) -> Any:
     loader = getattr(transformers, LOADERS[head])
-    return loader.from_pretrained(name, dtype=torch.float32, **options).eval()
+    revision = REVISIONS.get(name)
+    return loader.from_pretrained(name, revision=revision, dtype=torch.float32, **options).eval()
 
 
 def convert(name: str, head: str, folder: Path) -> None:
     model = load_original(name, head, attn_implementation="eager")
-    tokenizer = transformers.AutoTokenizer.from_pretrained(name)
+    tokenizer = transformers.AutoTokenizer.from_pretrained(name, revision=REVISIONS.get(name))
     ids = tokenizer("An example", "to trace the model with", return_tensors="pt").input_ids
     exact = folder / "exact.onnx"
     torch.onnx.export(

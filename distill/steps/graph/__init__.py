@@ -10,6 +10,7 @@ STEPS: tuple[Step, ...] = (
         name="graph",
         distil=build.distil,
         jobs=(IdentifyEntities, SummariseCommunity),
+        local_jobs=(IdentifyEntities, SummariseCommunity),
         recipe=lambda tools: tools.settings.topics.model_dump(
             include={"summary_words", "tiny_tokens"}
         ),

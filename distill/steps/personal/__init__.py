@@ -28,6 +28,7 @@ STEPS: tuple[Step, ...] = (
         distil=distil_events,
         needs=("cards",),
         jobs=(GatherEvents,),
+        local_jobs=(GatherEvents,),
         actions=ACTIONS,
     ),
     UserStep(

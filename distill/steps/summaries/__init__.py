@@ -9,6 +9,7 @@ STEPS: tuple[Step, ...] = (
         name="summaries",
         distil=conversations.distil,
         jobs=(SummariseConversation,),
+        local_jobs=(SummariseConversation,),
         recipe=lambda tools: tools.settings.topics.summary_words,
     ),
 )

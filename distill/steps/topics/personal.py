@@ -8,6 +8,7 @@ from itertools import groupby
 from operator import itemgetter
 
 from distill.analysts.jobs.summarise import Line, SummariseTopic
+from distill.analysts.local.analyst import local_recipe
 from distill.hashing import fingerprint
 from distill.memory import Memory
 from distill.steps.step import History, StepResult, Tools
@@ -67,7 +68,8 @@ def distil(history: History, tools: Tools) -> StepResult:
         grow(tree, leaves, plan)
     result = StepResult()
     writer = _Writer(history.user, tree, turns, tools, result, free=tiny)
-    recipe = fingerprint(tools.analyst.recipe(SummariseTopic), settings.summary_words, tiny)
+    writers = tools.analyst.recipe(SummariseTopic), local_recipe(SummariseTopic)
+    recipe = fingerprint(writers, settings.summary_words, tiny)
     summarise_changes(tree, plan, writer.write, recipe)
     result.memories, result.records = _memories(history.user, tree, turns), tree.to_records()
     return result

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from functools import partial
 
 from distill.analysts.jobs.label_shared_topic import LabelSharedTopic
-from distill.analysts.local.analyst import answer_locally
+from distill.analysts.local.analyst import answer_locally, local_recipe
 from distill.hashing import fingerprint
 from distill.memory import Memory, Source
 from distill.steps.step import Corpus, StepResult, Tools
@@ -51,7 +51,8 @@ def distil(corpus: Corpus, tools: Tools) -> StepResult:
     done = grow(tree, leaves, plan)
     under = {id_: [gists[key] for key in keys] for id_, keys in tree.leaves_under().items()}
     write = partial(_labels, tree, under, Wording(leaves, min_users), tools, result)
-    recipe = fingerprint(tools.analyst.recipe(LabelSharedTopic), min_users)
+    writers = tools.analyst.recipe(LabelSharedTopic), local_recipe(LabelSharedTopic)
+    recipe = fingerprint(writers, min_users)
     made = summarise_changes(tree, plan, write, recipe)
 
     times = [gist.at for gist in gists.values() if gist.at] or [EARLIEST]

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
 
+TIERS_FILE = Path(__file__).with_name("tiers.toml")
 _WORD = re.compile(r"[^\W_]+")
 
 
@@ -44,7 +45,7 @@ def _tier_of_word(word: str) -> str:
 @cache
 def _terms() -> _Terms:
     terms = _Terms({}, {}, {})
-    listed = tomllib.loads(Path(__file__).with_name("tiers.toml").read_text(encoding="utf-8"))
+    listed = tomllib.loads(TIERS_FILE.read_text(encoding="utf-8"))
     for name, text in listed.items():
         entries = [each.strip() for each in text.replace("\n", ",").split(",") if each.strip()]
         if stems := [each.replace("*", r"\w*") for each in entries if "*" in each]:

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
-from importlib.resources import files
 from itertools import cycle, pairwise
+from pathlib import Path
 
 import numpy as np
 
@@ -16,9 +16,10 @@ from distill.files import write_atomically
 from distill.hashing import fingerprint
 from distill.model_names import SIMILARITY_MODEL
 from distill.models.encoders import Vectors
-from distill.models.onnx.cache import CONVERSION, cache_folder
+from distill.models.onnx.cache import cache_folder, model_recipe
 from distill.models.similarity import embed
 
+EXAMPLES = Path(__file__).with_name("examples")
 FITTING = 2
 """Raise it when the features or the fitting change, so that stored weights are made again."""
 WORD_FEATURES = 4096
@@ -49,7 +50,7 @@ def classifier(name: str) -> Classifier:
     examples = read_examples(name)
     if name == "acts":
         examples["fact"] = [line for lines in read_examples("subjects").values() for line in lines]
-    version = fingerprint(FITTING, SIMILARITY_MODEL, CONVERSION, examples)
+    version = fingerprint(FITTING, model_recipe(SIMILARITY_MODEL), examples)
     path = cache_folder() / "classifiers" / f"{name}-{version}.npy"
     try:
         weights = np.load(path)
@@ -63,9 +64,7 @@ def classifier(name: str) -> Classifier:
 
 def read_examples(name: str) -> dict[str, list[str]]:
     examples: dict[str, list[str]] = {}
-    text = (files("distill.analysts.local.read_cards") / "examples" / f"{name}.txt").read_text(
-        "utf-8"
-    )
+    text = (EXAMPLES / f"{name}.txt").read_text("utf-8")
     for label, body in re.findall(r"^\[(.+)\]\n((?:.+\n)+)", text, re.MULTILINE):
         examples[label] = body.splitlines()
     fillers = cycle(examples.pop("*", ()))

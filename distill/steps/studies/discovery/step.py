@@ -6,7 +6,9 @@ from distill.analysts.jobs.describe_case import DescribeCase
 from distill.analysts.jobs.match_values import MatchValues
 from distill.analysts.jobs.read_case import ReadCase
 from distill.config.studies import Study
-from distill.hashing import fingerprint
+from distill.hashing import fingerprint, fingerprint_files
+from distill.model_names import SIMILARITY_MODEL
+from distill.models.onnx.cache import model_recipe
 from distill.steps.step import Corpus, SharedStep, StepResult, Tools
 from distill.steps.studies.discovery.groups import Group, Opening, find_groups
 from distill.steps.studies.discovery.openings import is_on
@@ -15,6 +17,7 @@ from distill.steps.studies.reading.corrections import CORRECT, corrections_in
 from distill.steps.studies.reading.records import lines_of, read_cases
 from distill.steps.studies.rules.standing import ACTIONS
 from distill.steps.studies.step import Inquiry, conclude, gather
+from distill.text.english.tiers import TIERS_FILE
 from distill.times import EARLIEST, from_iso
 
 MAX_OPENINGS = 10_000
@@ -103,6 +106,8 @@ def _recipe(tools: Tools) -> object:
         settings.privacy.min_users,
         declared,
         tools.embed.recipe,
+        model_recipe(SIMILARITY_MODEL),
+        fingerprint_files(TIERS_FILE),
     ]
 
 
