@@ -30,13 +30,13 @@ from distill.model_names import STRONG_ENTAILMENT_MODEL
 from distill.models.entailment import entail
 from distill.pipeline.order import STEPS
 from distill.pipeline.run import Request, run, take_workspace
-from distill.steps.strategies.masking import error_words
 from distill.steps.strategies.reading.digest import digest
 from distill.steps.strategies.reading.exchanges import exchanges_of
 from distill.steps.strategies.runs import Run
-from distill.steps.strategies.tool_names import role_of
 from distill.store.conversations import keys_of, load_conversations, user_logs
 from distill.store.warehouse import Warehouse
+from distill.text.tool_use.error_templates import error_words
+from distill.text.tool_use.tool_names import role_of
 from distill.workspace import Workspace
 
 SEED = 0

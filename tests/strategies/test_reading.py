@@ -9,12 +9,12 @@ import pytest
 from distill.analysts.jobs.transcript import MAX_CHARACTERS, transcript_of
 from distill.config.strategies import StrategySettings
 from distill.conversation import Conversation, Message
-from distill.steps.strategies.masking import error_template
 from distill.steps.strategies.reading.exchanges import exchanges_of
 from distill.steps.strategies.reading.outcomes import recorded_verdict
-from distill.steps.strategies.reading.tool_errors import error_in
-from distill.steps.strategies.shell import with_program
-from distill.steps.strategies.tool_names import role_of
+from distill.text.tool_use.error_templates import error_template
+from distill.text.tool_use.errors import error_in
+from distill.text.tool_use.shell import with_program
+from distill.text.tool_use.tool_names import role_of
 from tests.strategies.runs import USERS, bank, call, run
 
 

@@ -9,7 +9,7 @@ from distill.analysts.jobs.read_case import unit_of
 from distill.conditions import Value, plain
 from distill.config.studies import OUTCOME, StudyField
 from distill.steps.studies.cases import Cases, StudyError
-from distill.steps.studies.private import identifies_people, is_identifier
+from distill.steps.studies.identifying import identifies_people, is_identifier
 from distill.text.amounts import Quantity, parse_digits, unit_in
 
 BLANKS = frozenset(["", "n/a", "#n/a", "null", "nan"])

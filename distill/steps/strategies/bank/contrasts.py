@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from distill.steps.strategies.bank.strategy import Experience, Sighting, Strategy, common, listed
 from distill.steps.strategies.runs import Run
-from distill.steps.strategies.tool_names import in_words, role_of
+from distill.text.tool_use.tool_names import in_words, role_of
 
 MIN_RATIO = 3
 """How many tasks must point one way for each that points the other."""

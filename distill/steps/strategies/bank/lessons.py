@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from distill.models.embedder import Embedder
 from distill.steps.strategies.bank.strategy import Experience, Sighting, Strategy
-from distill.steps.strategies.likeness import group_alike
-from distill.steps.strategies.masking import error_words
+from distill.steps.strategies.grouping import group_alike
 from distill.steps.strategies.runs import Lesson, Run
-from distill.steps.strategies.shell import without_program
+from distill.text.tool_use.error_templates import error_words
+from distill.text.tool_use.shell import without_program
 
 SAME_LESSON = 0.7
 SAME_STRATEGY = 0.85

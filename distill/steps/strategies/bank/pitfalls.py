@@ -14,10 +14,10 @@ from distill.steps.strategies.bank.strategy import (
     listed,
     sentence,
 )
-from distill.steps.strategies.masking import PLACEHOLDER, error_words
 from distill.steps.strategies.reading.recovery import BAD_REFERENCE
 from distill.steps.strategies.runs import Mistake, Run
-from distill.steps.strategies.tool_names import in_words, role_of
+from distill.text.tool_use.error_templates import PLACEHOLDER, error_words
+from distill.text.tool_use.tool_names import in_words, role_of
 
 MOST = 0.6
 SOME = 0.3

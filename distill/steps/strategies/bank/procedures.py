@@ -12,7 +12,7 @@ from distill.steps.strategies.bank.contrasts import decisive_arguments
 from distill.steps.strategies.bank.odds import chance_of_so_few
 from distill.steps.strategies.bank.strategy import Experience, Sighting, Strategy, common, listed
 from distill.steps.strategies.runs import Run
-from distill.steps.strategies.tool_names import in_words, role_of
+from distill.text.tool_use.tool_names import in_words, role_of
 
 MOST = 0.6
 SOME = 0.25

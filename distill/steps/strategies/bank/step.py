@@ -7,14 +7,14 @@ from distill.memory import Memory, Source, memory_id
 from distill.steps.step import Corpus, StepResult, Tools
 from distill.steps.strategies.bank.contrasts import find_contrasts
 from distill.steps.strategies.bank.lessons import with_lessons
-from distill.steps.strategies.bank.phrases import Phrasebook
+from distill.steps.strategies.bank.phrasebook import Phrasebook
 from distill.steps.strategies.bank.pitfalls import find_pitfalls, with_warnings
 from distill.steps.strategies.bank.procedures import find_procedures
 from distill.steps.strategies.bank.standing import Standing, standing_of
 from distill.steps.strategies.bank.strategy import Experience, Strategy
-from distill.steps.strategies.likeness import with_tasks
+from distill.steps.strategies.grouping import with_tasks
 from distill.steps.strategies.runs import Run
-from distill.steps.strategies.shell import without_program
+from distill.text.tool_use.shell import without_program
 
 MIN_RUNS = 2
 MAX_SOURCES = 30

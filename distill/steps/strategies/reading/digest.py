@@ -8,13 +8,13 @@ from collections.abc import Collection, Sequence
 from distill.config.strategies import StrategySettings
 from distill.conversation import Conversation
 from distill.hashing import fingerprint
-from distill.steps.strategies.masking import error_template, error_words, mask
 from distill.steps.strategies.reading.exchanges import Exchange
 from distill.steps.strategies.reading.outcomes import bare_number, plain_keys, recorded_verdict
 from distill.steps.strategies.reading.provenance import Provenance, suspects
 from distill.steps.strategies.reading.recovery import recovery_of
 from distill.steps.strategies.runs import Call, Mistake, Run
-from distill.steps.strategies.tool_names import role_of
+from distill.text.tool_use.error_templates import error_template, error_words, mask
+from distill.text.tool_use.tool_names import role_of
 
 MAX_REQUEST_CHARACTERS = 400
 MAX_MISTAKES = 50

@@ -8,9 +8,9 @@ from itertools import islice
 from typing import Any
 
 from distill.conversation import Conversation, Message
-from distill.steps.strategies.reading.tool_errors import error_in, parse_structure
-from distill.steps.strategies.shell import with_program, without_program
-from distill.steps.strategies.tool_names import role_of
+from distill.text.tool_use.errors import error_in, parse_structure
+from distill.text.tool_use.shell import with_program, without_program
+from distill.text.tool_use.tool_names import role_of
 
 MAX_LEAVES = 200
 MAX_DEPTH = 4

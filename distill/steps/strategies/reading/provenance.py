@@ -4,9 +4,9 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from distill.steps.strategies.masking import PLACEHOLDER
 from distill.steps.strategies.reading.exchanges import Exchange
-from distill.steps.strategies.tool_names import role_of, words_of
+from distill.text.tool_use.error_templates import PLACEHOLDER
+from distill.text.tool_use.tool_names import role_of, words_of
 
 MAX_READ_CHARACTERS = 100_000
 MAX_FIELDS = 300

@@ -6,8 +6,8 @@ from typing import Any
 
 from distill.steps.strategies.reading.exchanges import Exchange, leaves_of
 from distill.steps.strategies.reading.provenance import reference
-from distill.steps.strategies.shell import without_program
-from distill.steps.strategies.tool_names import objects_of, role_of
+from distill.text.tool_use.shell import without_program
+from distill.text.tool_use.tool_names import objects_of, role_of
 
 MAX_CALLS_AHEAD = 30
 _REMARKS = ("description", "explanation", "justification", "thought")

@@ -14,9 +14,9 @@ from distill.steps.strategies.reading.digest import template_of
 from distill.steps.strategies.reading.exchanges import Exchange
 from distill.steps.strategies.reading.provenance import reference
 from distill.steps.strategies.runs import Lesson, Run
-from distill.steps.strategies.shell import without_program
-from distill.steps.strategies.tool_names import role_of
 from distill.text.english.privacy import identifiers
+from distill.text.tool_use.shell import without_program
+from distill.text.tool_use.tool_names import role_of
 
 MAX_ATTEMPTS = 3
 MAX_LESSONS = 3

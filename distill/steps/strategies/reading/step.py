@@ -6,7 +6,7 @@ from distill.analysts.jobs.judge_run import JudgeRun
 from distill.analysts.jobs.review_runs import ReviewRuns
 from distill.conversation import Conversation
 from distill.steps.step import History, StepResult, Tools
-from distill.steps.strategies.likeness import with_tasks
+from distill.steps.strategies.grouping import with_tasks
 from distill.steps.strategies.reading.digest import digest, memories_given, task_of
 from distill.steps.strategies.reading.exchanges import exchanges_of
 from distill.steps.strategies.reading.outcomes import recorded_verdict

@@ -6,13 +6,13 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from distill.analysts.jobs.describe_case import VERDICTS, Description, Detail
-from distill.analysts.local.describe_case import listed_values
 from distill.conditions import plain
 from distill.config.studies import OUTCOME, Study, StudyField
 from distill.conversation import Conversation
 from distill.models.similarity import embed
 from distill.snapshot.terms import terms
 from distill.text.english import lexicon
+from distill.text.english.attributes import listed_values
 from distill.text.english.privacy import personal_names, scrub
 from distill.text.english.tiers import tiers_of
 from distill.wording import label, listed

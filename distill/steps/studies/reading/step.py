@@ -2,8 +2,8 @@
 
 from functools import partial
 
+from distill.analysts.jobs.case_likeness import likeness_to
 from distill.analysts.jobs.read_case import ReadCase
-from distill.analysts.local.read_case.relevance import likeness_to
 from distill.config.studies import Study
 from distill.steps.step import History, StepResult, Tools, UserStep
 from distill.steps.studies.reading.corrections import CORRECT, Corrections, corrections_in

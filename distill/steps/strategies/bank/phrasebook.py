@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from distill.snapshot.terms import STOP_WORDS
 from distill.steps.strategies.bank.strategy import Experience, Strategy
-from distill.steps.strategies.masking import PLACEHOLDER
+from distill.text.tool_use.error_templates import PLACEHOLDER
 
 MAX_PHRASES = 3
 MAX_OBJECT_WORDS = 3

@@ -1,0 +1,1 @@
+"""The shapes of tool calls and their replies: names, commands, references and errors."""
