@@ -1,6 +1,7 @@
 """Conversations as distill holds them, whatever log they came from."""
 
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any, Literal
 
@@ -16,6 +17,7 @@ class Message:
     content: str
     name: str | None = None
     created_at: datetime | None = None
+    """With the speaker's UTC offset, so that its date is their day."""
     tool_calls: list[dict[str, Any]] = field(default_factory=list)
     """In OpenAI's shape: {"id", "type", "function": {"name", "arguments"}}."""
     tool_call_id: str | None = None
@@ -28,6 +30,11 @@ class Message:
     @property
     def speaker(self) -> str:
         return self.name or self.role
+
+    def with_time(self, times: Mapping[datetime, datetime]) -> "Message":
+        """With its time exchanged for the one that `times` gives for it, if any."""
+        at = self.created_at and times.get(self.created_at)
+        return replace(self, created_at=at) if at else self
 
     def to_native(self) -> dict[str, Any]:
         optional = {
@@ -71,6 +78,16 @@ class Conversation:
     def order(self) -> tuple[datetime, str]:
         """Sorts a user's conversations in time, the undated ones first."""
         return self.started_at or EARLIEST, self.id
+
+    @property
+    def times(self) -> list[datetime | None]:
+        """Its own and each message's."""
+        return [self.created_at, *(message.created_at for message in self.messages)]
+
+    def with_times(self, times: Mapping[datetime, datetime]) -> "Conversation":
+        """With each time exchanged for the one that `times` gives for it, if any."""
+        at = self.created_at and times.get(self.created_at, self.created_at)
+        return replace(self, created_at=at, messages=[m.with_time(times) for m in self.messages])
 
     def time_of(self, message: Message) -> datetime | None:
         return message.created_at or self.started_at

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from distill.hashing import fingerprint
-from distill.times import from_iso, to_iso
+from distill.times import from_iso, in_utc, to_iso
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,7 +30,7 @@ class Entry:
             "user": self.user,
             "target": self.target,
             "value": self.value,
-            "at": to_iso(self.at),
+            "at": to_iso(in_utc(self.at)),
         }
 
     @classmethod

@@ -1,8 +1,9 @@
 """Store a small workspace as this version writes it, for every later version to open.
 
-python -m scripts.freeze_workspace tests/stored/format-1.tar.xz
+python -m scripts.freeze_workspace
 
-Run it once for each released format, and never again for the same one.
+The archive is named after the snapshot format and the warehouse's last migration. Make one
+whenever either changes, and never make a released one again.
 """
 
 import json
@@ -16,15 +17,23 @@ import fsspec
 
 from distill import Snapshot
 from distill.pipeline.run import Request, run
-from distill.snapshot.manifest import ENCODER, part_path, read_manifest
+from distill.snapshot.manifest import ENCODER, FORMAT, part_path, read_manifest
+from distill.store.migrate import MIGRATIONS
 from distill.workspace import Workspace
 
+STORED = Path(__file__).parent.parent / "tests" / "stored"
+ARCHIVE = STORED / f"format-{FORMAT}-{max(MIGRATIONS.glob('*.sql')).stem}.tar.xz"
 TALKS = [
-    ("ilse", "2025-01-10", "gold", "I live in Tartu. I am allergic to walnuts."),
-    ("ilse", "2025-06-02", "gold", "I moved, so I live in Quito now. I love rowing."),
-    ("hiro", "2025-02-11", "basic", "I work as a surveyor. My daughter is called Efua."),
-    ("nadir", "2025-03-12", "basic", "I drive a green van."),
-    ("greta", "2025-03-13", "basic", "I keep bees on the roof."),
+    ("ilse", "2025-01-10T12:00+02:00", "gold", "I live in Tartu. I am allergic to walnuts."),
+    ("ilse", "2025-06-02T20:30-05:00", "gold", "I moved, so I live in Quito now. I love rowing."),
+    (
+        "hiro",
+        "2025-02-11T07:00+09:00",
+        "basic",
+        "I work as a surveyor. My daughter is called Efua.",
+    ),
+    ("nadir", "2025-03-12T10:00Z", "basic", "I drive a green van."),
+    ("greta", "2025-03-13T11:00+01:00", "basic", "I keep bees on the roof."),
 ]
 SETTINGS = '[[study]]\nname = "plans"\nfields.plan = { from = "metadata.plan" }\n'
 USERS = (None, "ilse", "hiro", "nadir")
@@ -38,8 +47,8 @@ def fill(folder: Path) -> None:
         subprocess.run([sys.executable, "-m", "distill", *arguments], cwd=folder, check=True)
 
     with (folder / "log.jsonl").open("w", encoding="utf-8") as log:
-        for number, (user, day, plan, text) in enumerate(TALKS):
-            head = {"id": f"c{number}", "user_id": user, "created_at": f"{day}T10:00:00Z"}
+        for number, (user, at, plan, text) in enumerate(TALKS):
+            head = {"id": f"c{number}", "user_id": user, "created_at": at}
             body = {"metadata": {"plan": plan}, "messages": [{"role": "user", "content": text}]}
             print(json.dumps(head | body), file=log)
     (folder / "distill.toml").write_text(SETTINGS, encoding="utf-8")
@@ -83,4 +92,4 @@ def freeze(folder: Path, archive: Path) -> None:
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         fill(Path(scratch))
-        freeze(Path(scratch), Path(sys.argv[1]))
+        freeze(Path(scratch), ARCHIVE)

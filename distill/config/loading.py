@@ -20,7 +20,7 @@ def load_settings(workspace: Workspace) -> Settings:
         return Settings()
     try:
         return Settings.model_validate(tomllib.loads(decode(path.read_bytes())))
-    except (tomllib.TOMLDecodeError, UnicodeError) as error:
+    except tomllib.TOMLDecodeError as error:
         raise UsageError(f"{path} is not valid TOML: {error}.") from None
     except ValidationError as error:
         raise UsageError(f"{path}: {describe_mistakes(error, Settings)}") from None

@@ -1,12 +1,22 @@
 """How logs are read."""
 
-import codecs
-from typing import Literal
+from typing import Annotated, Literal
 from zoneinfo import ZoneInfo
 
-from pydantic import Field, field_validator
+from pydantic import AfterValidator, Field, field_validator
 
 from distill.config.section import Section
+
+
+def _known_encoding(name: str | None) -> str | None:
+    try:
+        "a".encode(name or "utf-8")
+    except LookupError:
+        raise ValueError('no such encoding; use a name such as "cp1251"') from None
+    return name
+
+
+Encoding = Annotated[str | None, AfterValidator(_known_encoding)]
 
 
 class FieldSettings(Section):
@@ -78,9 +88,9 @@ class LogSettings(Section):
     day_first: bool | None = None
     """Whether 02/03/2026 is 2 March (true) or 3 February (false). Unset, it stops the run."""
     timezone: str = "UTC"
-    """The zone of times that name none, such as "Europe/Paris"."""
-    encoding: str | None = None
-    """The encoding of logs that are not UTF-8, UTF-16 or Windows-1252, such as "shift_jis"."""
+    """Where the speakers are if a time has no offset or is in UTC, such as "Europe/Paris"."""
+    encoding: Encoding = None
+    """The encoding of logs that are not Unicode, such as "cp1250". Unset: Windows-1252."""
     max_rejected_share: float | None = Field(default=None, ge=0, le=1)
     """The run fails if more of its records are rejected. Unset: 0.2, once ten or all are."""
     max_record_mb: int = Field(default=64, ge=1, le=1024)
@@ -114,14 +124,4 @@ class LogSettings(Section):
             ZoneInfo(name)
         except (KeyError, ValueError, OSError):
             raise ValueError('no such time zone; use a name such as "Europe/Paris"') from None
-        return name
-
-    @field_validator("encoding")
-    @classmethod
-    def _know_the_encoding(cls, name: str | None) -> str | None:
-        try:
-            codecs.lookup(name or "utf-8")
-            "a".encode(name or "utf-8")
-        except LookupError:
-            raise ValueError('no such encoding; use a name such as "cp1251"') from None
         return name

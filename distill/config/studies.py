@@ -4,6 +4,7 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
+from distill.config.logs import Encoding
 from distill.config.section import Section
 
 OUTCOME = "outcome"
@@ -78,6 +79,8 @@ class Study(Section):
     """A file of cases, relative to distill.toml, to use instead of conversations."""
     date: str | None = None
     """The table's column that dates each case."""
+    encoding: Encoding = None
+    """The encoding of a table that is not Unicode, such as "cp1250". Unset: Windows-1252."""
     fields: dict[str, StudyField] = Field(default_factory=dict)
     """Each gives a statistic. Left out for a table: every other column is a field."""
     outcome: StudyField | None = None

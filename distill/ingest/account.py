@@ -28,6 +28,7 @@ class Ingested:
     unchanged_files: int = 0
     notes: list[str] = field(default_factory=list)
     """No text of a log goes into a note."""
+    _noted: Counter[str] = field(default_factory=Counter)
 
     @property
     def conversations(self) -> int:
@@ -48,9 +49,20 @@ class Ingested:
         return +Counter(duplicate=self.duplicates) + self.left_out + rejected
 
     def pass_over(self, why: str) -> None:
-        if len(self.notes) <= MAX_NOTES:
-            why = why if len(self.notes) < MAX_NOTES else "further files."
-            self.notes.append(f"Passed over: {why}")
+        self._note(f"Passed over: {why}", instead="Passed over: further files.")
+
+    def note_encoding(self, file: str, encoding: str) -> None:
+        self._note(
+            f"{file} is not Unicode, and was read as {encoding}. If its letters come out wrong, "
+            "set `encoding` in [logs] and ingest it again.",
+            instead=f"Further files were read as {encoding}.",
+        )
+
+    def _note(self, note: str, instead: str) -> None:
+        """Past a few notes of a kind, one stands for the rest."""
+        self._noted[instead] += 1
+        if self._noted[instead] <= MAX_NOTES + 1:
+            self.notes.append(note if self._noted[instead] <= MAX_NOTES else instead)
 
     def refuse(self, file: str, line: int, reason: str) -> None:
         if reason in ADVICE:

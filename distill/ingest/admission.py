@@ -12,6 +12,7 @@ from distill.conversation import Conversation, Message
 from distill.ingest.masking import Masks, mask_conversation
 from distill.ingest.stitching.pieces import Piece, message_id, outline, short_hash
 from distill.records.fields import as_text, at_path
+from distill.times import in_utc
 
 Screen = Callable[[Conversation], Conversation | None]
 """Takes out of a conversation what was erased. None means that nothing of it may be stored."""
@@ -45,10 +46,12 @@ class Admission:
     def kept_id(self, user: str) -> str:
         return self.settings.aliases.get(user, user)
 
+    def key_of(self, conversation: Conversation, owner: str) -> tuple[str, str]:
+        return self.kept_id(conversation.user or owner), id_of_conversation(conversation)
+
     def admit(self, conversation: Conversation, owner: str = "") -> Conversation | str:
         """A whole conversation as it is to be stored, or the reason why it is not."""
-        user = self.kept_id(conversation.user or owner)
-        id_ = conversation.id or _id_from_content(conversation)
+        user, id_ = self.key_of(conversation, owner)
         messages = _named(conversation.messages, lambda number, message: f"m{number}")
         conversation = replace(conversation, id=id_, user=user, messages=messages)
         if reason := self._refusal(conversation, self._window):
@@ -129,12 +132,16 @@ def blank_pieces(pieces: Sequence[Piece], conversation: Conversation, screen: Sc
                     messages[number] = replace(old, id=old.id or message_id(old), content=text)
 
 
+def id_of_conversation(conversation: Conversation) -> str:
+    return conversation.id or _id_from_content(conversation)
+
+
 def id_of_call(call: Piece) -> str:
     """For a call that has none. A stored hash must not let anybody guess a secret."""
     said = call.request + call.reply
     if call.thread:
         texts = [outline(each) for each in said[-2:]]
-        return short_hash(call.thread, call.at, call.ordinal, len(said), texts)
+        return short_hash(call.thread, in_utc(call.at), call.ordinal, len(said), texts)
     return _id_from_content(Conversation("", "", said, call.at))
 
 
@@ -148,9 +155,8 @@ def _apply(masks: Masks, pieces: Sequence[Piece]) -> None:
 def _id_from_content(conversation: Conversation) -> str:
     masked = mask_conversation(conversation, MaskSettings())
     said = [(m.role, m.content, m.tool_calls) for m in masked.messages]
-    return (
-        f"c{short_hash(masked.started_at, said, masked.outcome, sorted(masked.metadata.items()))}"
-    )
+    metadata = sorted(masked.metadata.items())
+    return f"c{short_hash(in_utc(masked.started_at), said, masked.outcome, metadata)}"
 
 
 def _named(messages: list[Message], name: Callable[[int, Message], str]) -> list[Message]:

@@ -13,7 +13,7 @@ from distill.records.rejects import Reject
 from distill.store.conversations import load_conversations
 from distill.store.tombstones import Tombstones
 from distill.store.warehouse import Warehouse
-from distill.times import in_utc, to_iso
+from distill.times import to_iso
 from distill.workspace import Workspace
 
 NOBODY = "(none)"
@@ -73,8 +73,8 @@ def inspect_logs(
         account.rejects,
         len(users),
         dict(users[:LARGEST_USERS]),
-        to_iso(first and in_utc(first)),
-        to_iso(last and in_utc(last)),
+        to_iso(first),
+        to_iso(last),
         undated,
         attachments or 0,
         sample,

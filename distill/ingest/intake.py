@@ -1,6 +1,7 @@
 """Taking records into the warehouse, a batch at a time, so that large files fit in memory."""
 
 import gc
+import secrets
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -40,25 +41,29 @@ class Intake:
         self.recipe = fingerprint(recipe, owner)[:12]
         """All but the file that decides what is read from it."""
         self.stitcher = Stitcher(warehouse, admission, self.account)
-        self._warehouse, self._owner = warehouse, owner
+        self._warehouse, self.owner = warehouse, owner
         self._whole: list[tuple[Conversation, str]] = []
         self._pieces: list[Piece] = []
         self._messages = self._chars = 0
         self._files: dict[str, LogFile] = {}
         """By the name of each member that has records."""
         self._waiting: set[str] = set()
+        self._encodings: dict[str, str] = {}
 
     @_collecting_seldom()
     def take(self, files: Sequence[LogFile], progress: Callable[[int, int], None]) -> None:
         total, done = sum(file.size for file in files), 0
         for file in files:
-            reading = fingerprint(file.name, file.version, self.recipe, file.version or id(self))
-            for found in read_file(file, self.admission.settings, self.account.pass_over):
+            reading, assumed = secrets.token_hex(6), dict[str, str]()
+            for found in read_file(file, self.admission.settings, self.account.pass_over, assumed):
                 self._files[found.file] = file
-                self._add(found, reading[:12])
+                self._add(found, reading)
                 if self._messages >= BATCH_MESSAGES or self._chars >= BATCH_CHARS:
                     self._flush()
                     progress(done + file.position, total)
+            for name, encoding in assumed.items():
+                self.account.note_encoding(name, encoding)
+                self._encodings[file.key] = encoding
             done += file.size
             progress(done, total)
         self._flush()
@@ -66,7 +71,8 @@ class Intake:
         self.account.rejects.sort()
 
     def reading_of(self, file: LogFile, stamp: str) -> Reading:
-        return Reading(stamp, file.key in self._waiting, self._rejects[file.key])
+        encoding = self._encodings.get(file.key, "")
+        return Reading(stamp, file.key in self._waiting, self._rejects[file.key], encoding)
 
     @cached_property
     def _rejects(self) -> dict[str, list[tuple[str, int, str]]]:
@@ -84,13 +90,13 @@ class Intake:
             return
         account.formats[found.family] += 1
         if isinstance(content, Piece):
-            content.owner, content.recipe, content.reading = self._owner, self.recipe, reading
+            content.owner, content.recipe, content.reading = self.owner, self.recipe, reading
             content.files, content.is_fresh = [self._files[found.file].name], True
             if content.kind == "call" and not content.id:
                 content.id = id_of_call(content)
             self._pieces.append(content)
             messages = content.request + content.reply
-        elif isinstance(admitted := self.admission.admit(content, self._owner), str):
+        elif isinstance(admitted := self.admission.admit(content, self.owner), str):
             account.refuse(found.file, found.line, admitted)
             return
         else:

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
-from functools import partial
 from typing import Any, NamedTuple
 
 from distill.config.logs import LogSettings
@@ -12,13 +11,16 @@ from distill.ingest.formats import family_of, records_in
 from distill.ingest.formats.context import Context
 from distill.ingest.sources import LogFile
 from distill.ingest.stitching.pieces import Piece
-from distill.records.archives import DAMAGE, Allowance, Member, first_bytes, unpack
+from distill.records.archives import DAMAGE, Allowance, Member, unpack
+from distill.records.delimited import Layout, csv_records, layouts
 from distill.records.fields import Record, by_plain_name, plain_name
 from distill.records.jsonstream import Located, json_records, looks_like_json
+from distill.records.parquet import is_parquet, parquet_records
 from distill.records.rejects import NotALog, Unreadable
-from distill.records.table import csv_records, find_layout, parquet_records
 from distill.records.textstream import TextStream
 from distill.records.timestamps import AmbiguousDate
+
+HEADER_WITHIN_ROWS = 30
 
 
 class Found(NamedTuple):
@@ -30,16 +32,27 @@ class Found(NamedTuple):
     content: Conversation | Piece | Unreadable | None
 
 
-def read_file(file: LogFile, settings: LogSettings, note: Callable[[str], None]) -> Iterator[Found]:
-    """Every record of the file. What is no log is an error if it was named, and else a note."""
+def read_file(
+    file: LogFile,
+    settings: LogSettings,
+    note: Callable[[str], None] = lambda why: None,
+    assumed: dict[str, str] | None = None,
+) -> Iterator[Found]:
+    """Every record of the file. What is no log is an error if it was named, and else a note.
+
+    `assumed` is given the name of each member that is not Unicode, with the encoding taken.
+    """
     line = 0
     try:
         with file.open() as stream:
             allowance = Allowance(file.name, file.size, settings.max_expansion)
             for member in unpack(Member(file.name, stream, file.beside), allowance):
+                context = Context(settings, member.beside)
                 try:
-                    for found in _read_member(member, settings, allowance):
+                    for found in _read_member(member, context, allowance):
                         line = found.line
+                        if context.assumed_encoding and assumed is not None:
+                            assumed[member.name] = context.assumed_encoding
                         yield found
                 except NotALog as error:
                     if not member.in_zip:
@@ -53,8 +66,7 @@ def read_file(file: LogFile, settings: LogSettings, note: Callable[[str], None])
         yield Found(file.name, line + 1, "", Unreadable("damaged"))
 
 
-def _read_member(member: Member, settings: LogSettings, allowance: Allowance) -> Iterator[Found]:
-    context = Context(settings, member.beside)
+def _read_member(member: Member, context: Context, allowance: Allowance) -> Iterator[Found]:
     undated: Counter[tuple[str, str]] = Counter()
     for line, value in _values(member, context, allowance):
         for record in records_in(value):
@@ -96,16 +108,14 @@ def _with_known_names(record: Record, context: Context) -> Record:
 
 
 def _values(member: Member, context: Context, allowance: Allowance) -> Iterator[Located]:
-    if first_bytes(member.stream) == b"PAR1":
+    if is_parquet(member.stream):
         yield from parquet_records(member.stream, allowance)
         return
     limit = context.settings.max_record_mb << 20
     stream = TextStream(member.name, member.stream, context.settings.encoding)
     if not stream.text.strip("\ufeff\x00\x1a \t\r\n") and stream.ended:
         values: Iterator[Located] = iter(())
-    elif not stream.text.lstrip().startswith(("{", "[")) and (
-        layout := find_layout(stream, partial(_is_header, context))
-    ):
+    elif layout := _layout_of_log(stream, context):
         values = csv_records(member.name, stream, layout, limit)
     elif stream.peek() and looks_like_json(stream):
         values = json_records(stream, limit)
@@ -116,10 +126,17 @@ def _values(member: Member, context: Context, allowance: Allowance) -> Iterator[
         )
     last: Any = None
     for line, last in values:
-        context.is_unended = stream.is_unended
+        context.is_unended, context.assumed_encoding = stream.is_unended, stream.assumed_encoding
         yield line, last
     if stream.is_cut and not (isinstance(last, Unreadable) and last.reason == "unfinished"):
         yield stream.line, Unreadable("unfinished")
+
+
+def _layout_of_log(stream: TextStream, context: Context) -> Layout | None:
+    if stream.text.lstrip().startswith(("{", "[")):
+        return None
+    near_top = (each for each in layouts(stream) if each.rows_above < HEADER_WITHIN_ROWS)
+    return next((each for each in near_top if _is_header(context, each.header)), None)
 
 
 def _is_header(context: Context, cells: list[str]) -> bool:

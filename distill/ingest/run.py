@@ -10,6 +10,8 @@ from distill.hashing import fingerprint
 from distill.ingest.account import Ingested, are_too_many, describe_rejects
 from distill.ingest.admission import Admission, Screen, Window
 from distill.ingest.intake import Intake
+from distill.ingest.misread import take_back_misread
+from distill.ingest.offsets import restore_offsets
 from distill.ingest.revision import revise_stored
 from distill.ingest.sources import LogFile, find_files, is_url
 from distill.records.fields import MAX_ID_CHARS
@@ -50,8 +52,14 @@ def ingest(
     account.files, account.unchanged_files = len(files), len(files) - len(stamps)
     with warehouse.transaction():
         revise_stored(warehouse, intake, recipe)
+        # A window leaves some of a file unread, so it cannot make up for an earlier reading.
+        read_whole = [] if window else list(stamps)
+        take_back_misread(warehouse, intake, {file: before[file].encoding for file in read_whole})
         intake.take(list(stamps), progress)
+        account.notes += restore_offsets(warehouse, admission, {file.name for file in read_whole})
         now = {file: intake.reading_of(file, stamp) for file, stamp in stamps.items()}
+        for file in now.keys() - read_whole:
+            now[file] = now[file]._replace(encoding=before[file].encoding or now[file].encoding)
         listed = _list_rejects(workspace, before | now)
         _check_rejects(account, before, settings, listed)
         save_readings(warehouse, {file.key: reading for file, reading in now.items()})

@@ -3,8 +3,7 @@
 import re
 from typing import IO
 
-from distill.decoding import decoder_for, is_text
-from distill.errors import UsageError
+from distill.decoding import Decoder
 from distill.records.rejects import NotALog
 
 CHUNK_BYTES = 1 << 20
@@ -16,15 +15,17 @@ class TextStream:
         self._stream, self.ended, self.is_cut = stream, False, False
         self.text, self.at, self.line = "", 0, 1
         start = self._read(CHUNK_BYTES)
-        if not is_text(start):
+        self._decoder = Decoder(start, encoding)
+        self.text = self._decoder.decode(start, final=self.ended)
+        if _is_binary(self.text[:512]):
             raise NotALog(f"{name} is not JSON, CSV or Parquet, plain or in gzip or zip.")
-        try:
-            self._decoder = decoder_for(start, encoding)
-        except UnicodeError as error:
-            raise UsageError(f"{name}: {error}, or set `encoding` in [logs].") from None
-        self.text = self._decoder.decode(start, self.ended)
         self._newline = "\r" if "\r" in self.text[:-1] and "\n" not in self.text else "\n"
         self.text = self.text.replace(self._newline, "\n")
+
+    @property
+    def assumed_encoding(self) -> str:
+        """Blank for as long as all that was read is Unicode."""
+        return self._decoder.assumed
 
     @property
     def held(self) -> int:
@@ -39,7 +40,7 @@ class TextStream:
         """Hold more, doubling so that a long record takes linear time. False at the end."""
         if self.ended:
             return False
-        more = self._decoder.decode(self._read(max(CHUNK_BYTES, self.held)), self.ended)
+        more = self._decoder.decode(self._read(max(CHUNK_BYTES, self.held)), final=self.ended)
         self.text, self.at = self.text[self.at :] + more.replace(self._newline, "\n"), 0
         return True
 
@@ -85,3 +86,8 @@ class TextStream:
             chunks.append(chunk)
             size, self.ended = size - len(chunk), not chunk
         return b"".join(chunks)
+
+
+def _is_binary(start: str) -> bool:
+    controls = sum(code < 9 or 13 < code < 27 for code in map(ord, start))
+    return controls * 50 > len(start)

@@ -1,7 +1,9 @@
-"""Times as logs spell them."""
+"""Times as logs and tables spell them."""
 
 import re
-from datetime import UTC, datetime, timedelta, tzinfo
+from collections.abc import Iterable
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from typing import Any
 
 from dateutil import parser
@@ -27,28 +29,60 @@ class AmbiguousDate(Exception):
     """A date whose day and month could be either way round. Its text is the date."""
 
 
-def read_time(value: Any, zone: tzinfo = UTC, day_first: bool | None = None) -> datetime | None:
-    """The moment in UTC, or None for a blank. `zone` is that of a time which names none."""
+def read_time(
+    value: Any,
+    zone: tzinfo = UTC,
+    day_first: bool | None = None,
+    *,
+    naive_is_utc: bool = False,
+    needs_day: bool = True,
+) -> datetime | None:
+    """The moment with the speaker's UTC offset, or None for a blank.
+
+    A time that names no zone is read in `zone`. One in UTC is moved to `zone`: it comes from a
+    server's clock, which says nothing of the speaker. Without `needs_day`, a month or a year
+    stands for its first day.
+    """
     if value is None:
         return None
     try:
-        moment = _from_text(value.strip(), day_first) if isinstance(value, str) else _count(value)
-        if moment is None or moment.tzinfo is UTC:
+        is_text = isinstance(value, str)
+        moment = _from_text(value.strip(), day_first, needs_day) if is_text else _count(value)
+        if moment is None or moment.tzinfo is zone:
             return moment
-        return (moment if moment.tzinfo else moment.replace(tzinfo=zone)).astimezone(UTC)
+        if not moment.tzinfo:
+            moment = moment.replace(tzinfo=UTC if naive_is_utc else zone)
+        return _with_fixed_offset(moment, zone)
     except (ValueError, ArithmeticError):
         raise Unreadable("bad_time") from None
 
 
-def _from_text(text: str, day_first: bool | None) -> datetime | None:
+def is_day_first(cells: Iterable[str]) -> bool | None:
+    """As the dates of one column show it: by a day past 12, or by dots. None if they do not."""
+    dates = [date for cell in cells if (date := _DAY_AND_MONTH.search(cell))]
+    day_first = any(int(date[1]) > 12 or date[2] == "." for date in dates)
+    month_first = any(int(date[3]) > 12 for date in dates)
+    return None if day_first == month_first else day_first
+
+
+def _with_fixed_offset(moment: datetime, zone: tzinfo) -> datetime:
+    """Fixed, because two times in one named zone compare by the clock, which goes back yearly."""
+    utc = moment.astimezone(UTC)
+    with suppress(OverflowError):  # the year 1, which some loggers write for "never"
+        offset = moment.utcoffset() or utc.astimezone(zone).utcoffset()
+        return utc.astimezone(timezone(offset)) if offset else utc
+    return utc
+
+
+def _from_text(text: str, day_first: bool | None, needs_day: bool) -> datetime | None:
     if len(text) > 80:
         raise ValueError
-    if _NUMBER.fullmatch(text):
+    if _NUMBER.fullmatch(text) and (needs_day or len(text) != len("2025")):
         return _count(int(text) if text.isdecimal() else float(text.replace(",", ".")))
     try:
         return datetime.fromisoformat(text)
     except ValueError:
-        return None if text.lower() in _BLANK else _spelt_out(text, day_first)
+        return None if text.lower() in _BLANK else _spelt_out(text, day_first, needs_day)
 
 
 def _count(number: Any) -> datetime | None:
@@ -67,13 +101,13 @@ def _count(number: Any) -> datetime | None:
     raise ValueError
 
 
-def _spelt_out(text: str, day_first: bool | None) -> datetime:
+def _spelt_out(text: str, day_first: bool | None, needs_day: bool) -> datetime:
     text = _ZONE_WORDS.sub("", _UNSPACED_DATE.sub(r"\1-\2-\3 ", text))
     text = _DAY_AND_MONTH.sub(lambda date: _year_first(date, day_first), text, count=1)
     # dateutil fills in what is missing, so a date is whole only if the filling does not show.
     first, second = (
         parser.parse(text, default=datetime(year, n, n), tzinfos=_offset)  # noqa: DTZ001
-        for year, n in ((2000, 1), (2004, 3))
+        for year, n in ((2000, 1), (2004, 3 if needs_day else 1))
     )
     if first != second:
         raise ValueError

@@ -4,13 +4,13 @@ import json
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
-from datetime import datetime
+from datetime import datetime, timedelta, timezone
 from typing import Any, NamedTuple
 
 from distill.conversation import Conversation, Message
 from distill.hashing import fingerprint
 from distill.store.warehouse import Warehouse
-from distill.times import EARLIEST, in_utc
+from distill.times import EARLIEST, in_utc, offset_s
 
 Key = tuple[str, str]
 """(user, conversation id)"""
@@ -25,6 +25,16 @@ class UserLog(NamedTuple):
     ended_at: datetime | None
 
 
+class _Rank(NamedTuple):
+    """Of two copies of a conversation, the greater is kept. Offsets only settle a tie."""
+
+    ended_at: datetime
+    size: int
+    utc_digest: int
+    has_offsets: bool
+    digest: int
+
+
 def save_conversations(
     warehouse: Warehouse,
     conversations: Iterable[Conversation],
@@ -34,32 +44,35 @@ def save_conversations(
 
     A stored copy gives way regardless if it has no more messages than `replacing` says.
     """
-    best: dict[Key, tuple[tuple[datetime, int, int], Conversation]] = {}
+    best: dict[Key, tuple[_Rank, Conversation]] = {}
     for each in conversations:
-        rank = (each.ended_at or EARLIEST, len(each.messages), _digest(each))
+        rank = _rank(each)
         if (key := (each.user, each.id)) not in best or rank > best[key][0]:
             best[key] = rank, each
     if not best:
         return []
     with _wanting(warehouse, best):
         stored = warehouse.rows(
-            "SELECT user_id, id, ended_at, size, digest, is_outdated FROM conversations "
-            "SEMI JOIN wanted USING (user_id, id)"
+            "SELECT user_id, id, ended_at, size, digest, utc_digest, is_outdated "
+            "FROM conversations SEMI JOIN wanted USING (user_id, id)"
         )
     replaced, unchanged = [], set()
-    for user, id_, ended_at, size, digest, is_outdated in stored:
+    for user, id_, ended_at, size, digest, utc_digest, is_outdated in stored:
+        old = _Rank(
+            in_utc(ended_at) or EARLIEST, size, utc_digest or digest, bool(utc_digest), digest
+        )
         rank, key = best[user, id_][0], (user, id_)
-        gives_way = (is_outdated and size <= rank[1]) or size <= (replacing or {}).get(key, -1)
-        if rank[2] == digest:
+        gives_way = (is_outdated and size <= rank.size) or size <= (replacing or {}).get(key, -1)
+        if rank.digest == digest:
             unchanged.add(key)
             gives_way = is_outdated
-        if gives_way or rank > (_aware(ended_at) or EARLIEST, size, digest):
+        if gives_way or rank > old:
             replaced.append(key)
         else:
             del best[key]
     with warehouse.transaction():
         _delete(warehouse, replaced, "messages")
-        _insert(warehouse, [(each, rank[2]) for rank, each in best.values()])
+        _insert(warehouse, list(best.values()))
     return [each for key, (_, each) in best.items() if key not in unchanged]
 
 
@@ -67,7 +80,7 @@ def replace_conversations(warehouse: Warehouse, conversations: Sequence[Conversa
     """Store these, whatever is stored under their keys."""
     with warehouse.transaction():
         _delete(warehouse, [(each.user, each.id) for each in conversations], "messages")
-        _insert(warehouse, [(each, _digest(each)) for each in conversations])
+        _insert(warehouse, [(_rank(each), each) for each in conversations])
 
 
 def delete_conversations(warehouse: Warehouse, keys: Sequence[Key]) -> None:
@@ -96,6 +109,16 @@ def load_origins(warehouse: Warehouse, keys: Sequence[Key]) -> list[tuple[str, s
         )
 
 
+def keys_by_origin(warehouse: Warehouse) -> dict[str, list[Key]]:
+    """For each file, the conversations that were read from it."""
+    keys = defaultdict(list)
+    for file, user, id_ in warehouse.rows(
+        "SELECT file, user_id, conversation_id FROM origins ORDER BY ALL"
+    ):
+        keys[file].append((user, id_))
+    return keys
+
+
 def source_files(warehouse: Warehouse, keys: Sequence[Key]) -> list[str]:
     """The files that these conversations were read from."""
     return sorted({file for _, _, file in load_origins(warehouse, keys)})
@@ -107,7 +130,7 @@ def user_logs(warehouse: Warehouse) -> list[UserLog]:
         "SELECT user_id, sum(digest)::VARCHAR, sum(size), max(ended_at) AS latest "
         "FROM conversations GROUP BY user_id ORDER BY latest DESC NULLS LAST, user_id"
     )
-    return [UserLog(user, digest, size, _aware(latest)) for user, digest, size, latest in rows]
+    return [UserLog(user, digest, size, in_utc(latest)) for user, digest, size, latest in rows]
 
 
 def keys_of(warehouse: Warehouse, users: Iterable[str]) -> list[Key]:
@@ -121,23 +144,25 @@ def load_conversations(warehouse: Warehouse, keys: Sequence[Key]) -> list[Conver
     """Those that exist, by user and then in time order."""
     with _wanting(warehouse, keys):
         heads = warehouse.rows(
-            "SELECT user_id, id, created_at, metadata, outcome FROM conversations "
+            "SELECT user_id, id, created_at, offset_s, metadata, outcome FROM conversations "
             "SEMI JOIN wanted USING (user_id, id)"
         )
         rows = warehouse.rows(
-            "SELECT user_id, conversation_id, id, role, name, content, created_at, extra "
+            "SELECT user_id, conversation_id, id, role, name, content, created_at, offset_s, extra "
             "FROM messages m SEMI JOIN wanted w "
             "ON m.user_id = w.user_id AND m.conversation_id = w.id ORDER BY position"
         )
     messages = defaultdict(list)
-    for user, conversation, id_, role, name, content, created_at, extra in rows:
+    for user, conversation, id_, role, name, content, created_at, offset, extra in rows:
         more = json.loads(extra) if extra else {}
         messages[user, conversation].append(
-            Message(id_, role, content, name, _aware(created_at), **more)
+            Message(id_, role, content, name, _local(created_at, offset), **more)
         )
     conversations = [
-        Conversation(id_, user, messages[user, id_], _aware(at), json.loads(metadata), outcome)
-        for user, id_, at, metadata, outcome in heads
+        Conversation(
+            id_, user, messages[user, id_], _local(at, offset), json.loads(metadata), outcome
+        )
+        for user, id_, at, offset, metadata, outcome in heads
     ]
     return sorted(conversations, key=lambda each: (each.user, each.order))
 
@@ -154,12 +179,12 @@ def _wanting(warehouse: Warehouse, keys: Collection[Key]) -> AbstractContextMana
     return warehouse.wanted(user_id=(k[0] for k in keys), id=(k[1] for k in keys))
 
 
-def _insert(warehouse: Warehouse, conversations: Sequence[tuple[Conversation, int]]) -> None:
+def _insert(warehouse: Warehouse, conversations: Sequence[tuple[_Rank, Conversation]]) -> None:
     heads = [
         (
             c.user,
             c.id,
-            digest,
+            rank.digest,
             c.created_at,
             c.started_at,
             c.ended_at,
@@ -167,13 +192,16 @@ def _insert(warehouse: Warehouse, conversations: Sequence[tuple[Conversation, in
             json.dumps(c.metadata),
             c.outcome,
             False,
+            offset_s(c.created_at),
+            rank.utc_digest if rank.has_offsets else None,
         )
-        for c, digest in conversations
+        for rank, c in conversations
     ]
     messages = [
-        (c.user, c.id, position, m.id, m.role, m.name, m.content, m.created_at, _extra(m))
-        for c, _ in conversations
+        (c.user, c.id, position, m.id, m.role, m.name, m.content, at, _extra(m), offset_s(at))
+        for _, c in conversations
         for position, m in enumerate(c.messages)
+        for at in [m.created_at]
     ]
     warehouse.insert("conversations", heads)
     warehouse.insert("messages", messages)
@@ -191,6 +219,15 @@ def _delete(warehouse: Warehouse, keys: Sequence[Key], *tables: str) -> None:
             )
 
 
+def _rank(conversation: Conversation) -> _Rank:
+    digest = utc_digest = _digest(conversation)
+    to_utc = {each: in_utc(each) for each in conversation.times if each and offset_s(each)}
+    if to_utc:
+        utc_digest = _digest(conversation.with_times(to_utc))
+    ended_at = conversation.ended_at or EARLIEST
+    return _Rank(ended_at, len(conversation.messages), utc_digest, bool(to_utc), digest)
+
+
 def _digest(conversation: Conversation) -> int:
     return int(fingerprint(conversation.to_native())[:16], 16)
 
@@ -203,5 +240,5 @@ def _extra(message: Message) -> str | None:
     return json.dumps(extra)
 
 
-def _aware(moment: datetime | None) -> datetime | None:
-    return in_utc(moment) if moment else None
+def _local(stored: datetime | None, offset: int) -> datetime | None:
+    return stored and in_utc(stored).astimezone(timezone(timedelta(seconds=offset)))

@@ -14,12 +14,14 @@ class Reading(NamedTuple):
     """Whether it has records that only other files can complete."""
     rejects: Sequence[tuple[str, int, str]] = ()
     """The member of the archive, the line and the reason."""
+    encoding: str = ""
+    """What it was read as, if it is not Unicode."""
 
 
 def load_readings(warehouse: Warehouse) -> dict[str, Reading]:
     return {
-        key: Reading(stamp, is_waiting, json.loads(rejects))
-        for key, stamp, is_waiting, rejects in warehouse.rows("FROM log_files")
+        key: Reading(stamp, is_waiting, json.loads(rejects), encoding)
+        for key, stamp, is_waiting, rejects, encoding in warehouse.rows("FROM log_files")
     }
 
 
@@ -27,7 +29,10 @@ def save_readings(warehouse: Warehouse, readings: Mapping[str, Reading]) -> None
     if readings:
         with warehouse.wanted(key=readings):
             warehouse.rows("DELETE FROM log_files WHERE key IN (FROM wanted)")
-        rows = [(k, r.stamp, r.is_waiting, json.dumps(r.rejects)) for k, r in readings.items()]
+        rows = [
+            (k, r.stamp, r.is_waiting, json.dumps(r.rejects), r.encoding)
+            for k, r in readings.items()
+        ]
         warehouse.insert("log_files", rows)
 
 

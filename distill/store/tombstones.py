@@ -14,7 +14,7 @@ from distill.conversation import Conversation, Message
 from distill.errors import DistillError
 from distill.files import write_atomically
 from distill.hashing import fingerprint
-from distill.times import from_iso, to_iso
+from distill.times import from_iso, in_utc, to_iso
 
 ERASED = "[erased]"
 
@@ -52,10 +52,10 @@ class Tombstones:
     def digest(self) -> str | None:
         if not self.stones and not self.logs_before:
             return None
-        return fingerprint([asdict(each) for each in self.stones], to_iso(self.logs_before))
+        return fingerprint([asdict(each) for each in self.stones], to_iso(in_utc(self.logs_before)))
 
     def bury_user(self, user: str, cut_off: datetime) -> None:
-        self._add(Tombstone(self._hash(user), cut_off=to_iso(cut_off)))
+        self._add(Tombstone(self._hash(user), cut_off=to_iso(in_utc(cut_off))))
 
     def bury_conversation(self, user: str, conversation: str) -> None:
         self._add(Tombstone(self._hash(user, conversation)))
@@ -67,7 +67,7 @@ class Tombstones:
     def save(self) -> None:
         stored = {
             "format": 1,
-            "logs_before": to_iso(self.logs_before),
+            "logs_before": to_iso(in_utc(self.logs_before)),
             "snapshots_before": self.snapshots_before,
             "tombstones": [asdict(each) for each in self.stones],
         }

@@ -6,7 +6,7 @@ import pytest
 from distill.errors import DistillError, UsageError
 from distill.ingest import reading
 from distill.store.conversations import source_files
-from distill.times import to_iso
+from distill.times import from_iso
 from tests.logs import samples
 from tests.logs.test_families import lines, zipped
 from tests.support import chat, distill_command, write_log
@@ -96,7 +96,7 @@ def test_a_mask_that_is_switched_on_reaches_what_is_stored(store):
 )
 def test_times_are_read_however_they_are_spelt(store, spelt):
     store.add([ANA | {"created_at": spelt}])
-    assert to_iso(store.conversations[0].created_at) == "2025-03-04T10:00:00Z"
+    assert store.conversations[0].created_at == from_iso("2025-03-04T10:00:00Z")
 
 
 def test_an_ambiguous_date_stops_the_run_until_a_setting_decides(store):

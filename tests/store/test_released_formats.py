@@ -3,17 +3,20 @@
 import json
 import shutil
 import tarfile
-from pathlib import Path
+from datetime import timedelta, timezone
 
+import duckdb
 import pytest
 
 from distill import Snapshot
 from distill.models.onnx.cache import converted
-from distill.snapshot.manifest import ENCODER, FORMAT, part_path, read_manifest
-from scripts.freeze_workspace import ERASED, USERS
-from tests.support import distill_command
+from distill.snapshot.manifest import ENCODER, part_path, read_manifest
+from distill.times import from_iso, to_iso
+from distill.workspace import Workspace
+from scripts.freeze_workspace import ARCHIVE, ERASED, STORED, USERS
+from tests.support import distill_command, write_log
 
-ARCHIVES = sorted((Path(__file__).parent.parent / "stored").glob("format-*.tar.xz"))
+ARCHIVES = sorted(STORED.glob("format-*.tar.xz"))
 
 
 @pytest.fixture(params=ARCHIVES, ids=lambda path: path.name)
@@ -27,7 +30,7 @@ def stored(request, tmp_path):
 
 
 def test_the_current_format_has_a_stored_workspace():
-    assert f"format-{FORMAT}.tar.xz" in [each.name for each in ARCHIVES]
+    assert ARCHIVE in ARCHIVES
 
 
 def test_the_snapshot_opens_whole(stored):
@@ -48,3 +51,21 @@ def test_the_workspace_keeps_its_logs_corrections_and_erasures(stored):
     snapshot = Snapshot.open(folder / "indexes")
     assert any("blue van" in each.text for each in snapshot.memories("nadir", ["card"]))
     assert snapshot.memories(ERASED) == []
+
+
+def test_a_workspace_without_offsets_gains_them_from_a_log_that_is_not_named_again(tmp_path):
+    def in_hawaii(record):
+        at = from_iso(record["created_at"]).astimezone(timezone(timedelta(hours=-10)))
+        return record | {"created_at": to_iso(at)}
+
+    with tarfile.open(STORED / "format-1.tar.xz") as tar:
+        tar.extractall(tmp_path, filter="data")
+    log = tmp_path / "log.jsonl"
+    write_log(log, [in_hawaii(json.loads(line)) for line in log.read_text().splitlines()])
+    with duckdb.connect(Workspace(tmp_path).warehouse) as db:
+        db.execute("UPDATE origins SET file = ?", [str(log)])
+    done = distill_command(tmp_path, "ingest", write_log(tmp_path / "tonight.jsonl", []))
+    assert done.returncode == 0, done.stderr
+    exported = json.loads(distill_command(tmp_path, "export", "conversations", "--json").stdout)
+    before = json.loads((tmp_path / "expected.json").read_text())["conversations"]
+    assert exported == [*map(in_hawaii, before)]

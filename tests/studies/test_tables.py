@@ -53,11 +53,35 @@ def test_a_category_takes_its_commonest_or_its_declared_spelling(tmp_path):
         (CLEAN, {"table": "gone.csv"}, "gone.csv cannot be read"),
         ("plan,decision\n", {}, "no (cases|rows)"),
         ("day,decision\n01/02/2025,a\n03/04/2025,b\n", {"date": "day"}, "day first or month first"),
+        ("day,decision\n2025-01-02,a\nMarch 4,b\n", {"date": "day"}, "row 2 is no date"),
     ],
 )
 def test_a_bad_table_names_the_cause(tmp_path, content, declared, cause):
     with pytest.raises(StudyError, match=cause):
         read(tmp_path, content, **declared)
+
+
+@pytest.mark.parametrize(
+    ("cells", "days"),
+    [
+        (["01/02/2025", "13/02/2025"], ["2025-02-01", "2025-02-13"]),
+        (["01/02/25", "02/13/25"], ["2025-01-02", "2025-02-13"]),
+        (["01.02.2025", "4 March 2025"], ["2025-02-01", "2025-03-04"]),
+        (["2025-03", "2024"], ["2025-03-01", "2024-01-01"]),
+        (["2025-06-10T20:30-07:00", "20250611"], ["2025-06-10", "2025-06-11"]),
+    ],
+)
+def test_a_column_shows_how_its_dates_are_written(tmp_path, cells, days):
+    table = "day,decision\n" + "".join(f"{cell},paid\n" for cell in cells)
+    assert [str(each.at.date()) for each in read(tmp_path, table, date="day").origins] == days
+
+
+def test_a_table_that_is_not_unicode_says_how_it_was_read(tmp_path):
+    table, notes = "town,decision\nŁeba,paid\nŁeba,refused\n".encode("cp1250"), []
+    read(tmp_path, table, notes)
+    assert "t.csv is not Unicode, and was read as Windows-1252" in notes[0]
+    assert "`encoding`" in notes[0]
+    assert read(tmp_path, table, encoding="cp1250").columns["town"] == ["Łeba", "Łeba"]
 
 
 def test_names_and_identifiers_are_no_fields(tmp_path):

@@ -84,11 +84,7 @@ def request_line(request: Request) -> bytes:
 
 def read_lines(content: bytes, mask: Callable[[str], str] = str) -> Iterator[dict[str, Any]]:
     """The lines of a batch file that name a request. A damaged line spoils no other."""
-    try:
-        text = decode(content)
-    except UnicodeError:
-        text = content.decode("utf-8-sig", errors="replace")
-    for line in mask(text).replace("\r", "\n").split("\n"):
+    for line in mask(decode(content)).replace("\r", "\n").split("\n"):
         with suppress(ValueError, RecursionError):
             value = json.loads(line.lstrip("\ufeff"))
             if isinstance(value, dict) and isinstance(value.get("custom_id"), str):

@@ -37,10 +37,7 @@ def load_prompt(workspace: Workspace, job: str) -> Prompt:
     """Saving a file again with other line ends or trailing spaces leaves the version as it was."""
     path = override_path(workspace, job)
     path = path if path.exists() else BUILT_IN / path.name
-    try:
-        lines = decode(path.read_bytes()).splitlines()
-    except UnicodeError:
-        raise UsageError(f"The prompt {path} is not text. Save it as UTF-8.") from None
+    lines = decode(path.read_bytes()).splitlines()
     text = "\n".join(line.rstrip() for line in lines).strip()
     if not text:
         raise UsageError(f"The prompt {path} is empty. Delete it to use the built-in one.")

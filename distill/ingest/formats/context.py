@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo
 
 from distill.config.logs import LogSettings
 from distill.conversation import Message, Role
+from distill.decoding import decode
 from distill.ingest.formats.turns import ROLES, read_turns
 from distill.records.fields import Record, at_path, plain_name
 from distill.records.timestamps import read_time
@@ -20,16 +21,18 @@ class Context:
         """What a reader keeps from one record of the file to the next."""
         self.is_unended = False
         """Whether the record is the file's last, with no newline after it."""
+        self.assumed_encoding = ""
+        """What the file has been read as, if it is not Unicode."""
         self._paths = settings.fields.model_dump(exclude_none=True)
         self._zone = UTC if settings.timezone == "UTC" else ZoneInfo(settings.timezone)
 
     def time(self, value: Any, *, in_utc: bool = False) -> datetime | None:
         """`in_utc` is for tools that are known to write UTC without saying so."""
-        return read_time(value, UTC if in_utc else self._zone, self.settings.day_first)
+        return read_time(value, self._zone, self.settings.day_first, naive_is_utc=in_utc)
 
     def text_beside(self, name: str) -> str:
         """A small file in the same folder of an export; "" if there is none."""
-        return (self._beside(name) or b"").decode("utf-8-sig", "replace")
+        return decode(self._beside(name) or b"")
 
     def turns(self, raw: Any, role: Role = "user") -> list[Message]:
         return read_turns(raw, self.roles, role)

@@ -19,6 +19,7 @@ from distill.records.fields import (
     other_values,
 )
 from distill.records.rejects import Unreadable
+from distill.times import in_utc
 
 _ROLES = ("role", "sendertype", "authortype", "sender", "speaker", "author", "from")
 _TEXTS = ("content", "text", "message", "body", "messagetext", "utterance")
@@ -56,11 +57,12 @@ def read(record: Record, context: Context) -> Piece:
     if not piece.thread:
         if any(name in record for name in _THREADS):
             raise Unreadable("no_conversation")
-        # Without conversations, a user's day is one. A bot's row follows its user's.
+        # Without conversations, a user's day is one: in UTC, so that no zone changes its id.
+        # A bot's row follows its user's.
         if not piece.user and piece.reply[0].role != "user":
             piece.user = context.remembered.get("last_user", "")
         context.remembered["last_user"] = piece.user
-        piece.thread = f"{piece.at:%Y-%m-%d}" if piece.at else "undated"
+        piece.thread = f"{in_utc(piece.at):%Y-%m-%d}" if piece.at else "undated"
         piece.is_doubtful = True
     return piece
 

@@ -14,7 +14,7 @@ import orjson
 from distill.conversation import Message
 from distill.ingest.stitching.alignment import key_of
 from distill.records.fields import Record
-from distill.times import EARLIEST, from_iso
+from distill.times import EARLIEST, from_iso, to_iso
 
 Kind = Literal["call", "row", "trace", "root", "generation", "chat", "agent", "tool", "other"]
 """Langfuse has trace, root and generation. OpenTelemetry has chat, agent and tool."""
@@ -69,7 +69,7 @@ class Piece:
         return self.at or EARLIEST, history, self.file, self.line
 
 
-_PLAIN_FIELDS = [each.name for each in fields(Piece) if each.name not in ("request", "reply")]
+_PLAIN_FIELDS = [each.name for each in fields(Piece) if each.name not in ("at", "request", "reply")]
 
 
 def short_hash(*parts: object) -> str:
@@ -151,6 +151,7 @@ def pack(pieces: Sequence[Piece]) -> tuple[str, str]:
 
     body = [
         {name: value for name in _PLAIN_FIELDS if (value := getattr(piece, name))}
+        | ({"at": to_iso(piece.at)} if piece.at else {})
         | {"request": numbered(piece.request), "reply": numbered(piece.reply)}
         for piece in pieces
     ]

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from distill.ingest.stitching.alignment import alike
 from distill.ingest.stitching.pieces import Piece
+from distill.times import offset_s
 
 _UNSURE_END = re.compile(r"(?s)\[.*|[^\x00-\x7f]{1,3}$")  # from a mask on, or half a character
 
@@ -30,7 +31,7 @@ def without_repeats(old: Iterable[Piece], new: Iterable[Piece]) -> list[Piece]:
             )
             unmatched[key, piece.reading] = list(others)
         candidates = unmatched[key, piece.reading]
-        number = next((n for n in candidates if _says_the_same(piece, similar[n])), None)
+        number = next((n for n in candidates if says_the_same(piece, similar[n])), None)
         if number is None:
             similar.append(piece)
         else:
@@ -41,7 +42,7 @@ def without_repeats(old: Iterable[Piece], new: Iterable[Piece]) -> list[Piece]:
         piece
         for similar in kept.values()
         for number, piece in enumerate(similar)
-        if not (number and piece.thread in timed and _says_the_same(piece, similar[0]))
+        if not (number and piece.thread in timed and says_the_same(piece, similar[0]))
     ]
 
 
@@ -83,7 +84,7 @@ def _key(piece: Piece) -> tuple[object, ...]:
     return piece.kind, piece.trace, piece.id, piece.thread, who, piece.at, piece.ordinal
 
 
-def _says_the_same(one: Piece, other: Piece) -> bool:
+def says_the_same(one: Piece, other: Piece) -> bool:
     if (len(one.request), len(one.reply)) != (len(other.request), len(other.reply)):
         return False
     return all(map(alike, one.request + one.reply, other.request + other.reply))
@@ -102,7 +103,7 @@ def _is_read_anew(old: Piece, new: Piece) -> bool:
 
 def _is_finished_by(old: Piece, new: Piece) -> bool:
     """Whether the old row is the beginning of the new one."""
-    if not old.may_be_cut or (_key(old) == _key(new) and _says_the_same(old, new)):
+    if not old.may_be_cut or (_key(old) == _key(new) and says_the_same(old, new)):
         return False
     before, after = old.reply[-1], new.reply[-1]
     start = _UNSURE_END.sub("", before.content)
@@ -117,4 +118,6 @@ def _merged(old: Piece, new: Piece) -> Piece:
     new.file, new.line = min((old.file, old.line), (new.file, new.line))
     new.files = sorted({*old.files, *new.files})
     new.is_fresh = old.is_fresh
+    if old.recipe == new.recipe:  # under other settings, the new reading is right
+        new.at = max(new.at, old.at, key=lambda at: (offset_s(at) != 0, offset_s(at)))
     return new

@@ -29,6 +29,7 @@ _LATEST_OF_EACH_USER = """
 class Counting:
     def __init__(self, db: duckdb.DuckDBPyConnection, cases: Cases) -> None:
         self.db, self.cases = db, cases
+        # By each speaker's own clock, so that a case falls into their day, week and month.
         times = [each.at and each.at.replace(tzinfo=None) for each in cases.origins]
         self.origins = {
             "place": pa.array(range(len(cases))),

@@ -1,21 +1,19 @@
 """Cases from a table that the operator supplies."""
 
 import difflib
-import re
 from collections.abc import Sequence
-from datetime import UTC, datetime
+from datetime import datetime
 from pathlib import Path
 
 from distill.conditions import Value, plain
 from distill.config.studies import Study, StudyField
 from distill.errors import UsageError
 from distill.files import checksum
+from distill.records.rejects import Unreadable
 from distill.records.table import read_table
+from distill.records.timestamps import AmbiguousDate, is_day_first, read_time
 from distill.steps.studies.cases import Cases, Origin, StudyError
 from distill.steps.studies.columns import clean
-from distill.times import in_utc
-
-_DAY_AND_MONTH = re.compile(r"(\d\d?)([./-])(\d\d?)\2\d{2,4}\b")
 
 
 def table_digest(study: Study, root: Path) -> str | None:
@@ -27,9 +25,14 @@ def table_digest(study: Study, root: Path) -> str | None:
 
 def table_cases(study: Study, root: Path, notes: list[str]) -> Cases:
     try:
-        rows = read_table(root / (study.table or ""))
+        rows, encoding = read_table(root / (study.table or ""), study.encoding)
     except UsageError as error:
         raise StudyError(str(error).rstrip(".")) from None
+    if encoding:
+        notes.append(
+            f"{study.table} is not Unicode, and was read as {encoding}. If its letters come out "
+            "wrong, set `encoding` in the study"
+        )
     if not rows:
         raise StudyError(f"it has no cases: {study.table} has no rows")
     header, fields = list(rows[0]), study.columns
@@ -55,32 +58,18 @@ def _heading(wanted: str, header: list[str]) -> str:
 
 
 def _dates(cells: Sequence[str], heading: str) -> list[datetime | None]:
-    from dateutil import parser
-
-    day_first, parsed = _is_day_first(cells, heading), dict[str, datetime | None]({"": None})
+    day_first, times = is_day_first(set(cells)), dict[str, datetime | None]()
     for number, cell in enumerate(cells, 1):
-        if cell not in parsed:
-            first = day_first and bool(_DAY_AND_MONTH.match(cell))
-            try:
-                # Twice, because the parser fills in from its default whatever a cell lacks.
-                one, other = (
-                    parser.parse(cell, default=datetime(year, 1, 1, tzinfo=UTC), dayfirst=first)
-                    for year in (2000, 2004)
-                )
-            except (ValueError, OverflowError):
-                one = None
-            if one is None or one != other:
-                raise StudyError(f"{heading!r} in row {number} is no date. Write it as 2025-03-31")
-            parsed[cell] = in_utc(one)
-    return [parsed[cell] for cell in cells]
-
-
-def _is_day_first(cells: Sequence[str], heading: str) -> bool:
-    found = [match for cell in set(cells) if (match := _DAY_AND_MONTH.match(cell))]
-    day_first = any(int(each[1]) > 12 or each[2] == "." for each in found)
-    month_first = any(int(each[3]) > 12 for each in found)
-    if day_first == month_first and any(int(each[1]) != int(each[3]) for each in found):
-        raise StudyError(
-            f"the dates in {heading!r} may be day first or month first. Write them as 2025-03-31"
-        )
-    return day_first
+        try:
+            if cell not in times:
+                times[cell] = read_time(cell, day_first=day_first, needs_day=False)
+        except AmbiguousDate:
+            raise StudyError(
+                f"the dates in {heading!r} may be day first or month first. "
+                "Write them as 2025-03-31"
+            ) from None
+        except Unreadable:
+            raise StudyError(
+                f"{heading!r} in row {number} is no date. Write it as 2025-03-31"
+            ) from None
+    return [times[cell] for cell in cells]

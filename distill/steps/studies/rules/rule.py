@@ -17,7 +17,7 @@ from distill.steps.studies.rules.policy import as_spelled, listed_clauses, state
 from distill.steps.studies.rules.standing import Standing, same_rule
 from distill.steps.studies.rules.votes import voting_rows
 from distill.steps.studies.rules.wording import rule_text
-from distill.times import EARLIEST, to_iso
+from distill.times import EARLIEST, in_utc, to_iso
 from distill.wording import counted
 
 _KEYS = "can I get, do I qualify, who is eligible, am I allowed, will you, policy, conditions"
@@ -161,7 +161,7 @@ class Writer:
             "keys": [_KEYS],
         }
         return Memory(
-            id=memory_id("rule", cases.owner, study.name, *([to_iso(end)] if end else [])),
+            id=memory_id("rule", cases.owner, study.name, *([to_iso(in_utc(end))] if end else [])),
             kind="rule",
             user=cases.owner,
             text=rule_text(data, cases.subject(OUTCOME)),
