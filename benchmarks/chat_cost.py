@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks import logs
-from distill.pipeline.order import STEPS
+from distill.pipeline.order import all_steps
 from distill.pipeline.plan import CHARACTERS_PER_TOKEN, make_plan
 from distill.pipeline.run import Request, run
 from distill.text.tokens import count_tokens
@@ -72,7 +72,7 @@ def measure(folder: Path, log: Path, count: Callable[[str], int], settings: str 
 
 
 def show(meter: Meter, messages: int, conversations: int) -> None:
-    steps = {job.name: step.name for step in STEPS for job in step.jobs}
+    steps = {job.name: step.name for step in all_steps() for job in step.jobs}
     rows = {f"{step}: {job}": [job] for job, step in steps.items() if job in meter.used}
     print(f"{'a message':>120}{'a conversation':>20}")
     titles = "rounds", "jobs", "requests", "in", "of it data", "out", *("requests", "tokens") * 2

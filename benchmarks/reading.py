@@ -12,7 +12,7 @@ import tempfile
 from pathlib import Path
 
 from distill.conditions import plain
-from distill.pipeline.order import STEPS, with_related_steps
+from distill.pipeline.order import all_steps, with_related_steps
 from distill.pipeline.run import Request, run
 from distill.store.results import step_records
 from distill.store.warehouse import Warehouse
@@ -23,7 +23,7 @@ Values = dict[tuple[str, str], dict[str, str | None]]
 
 
 def read(folder: Path, settings: str, workspace: Workspace) -> Values:
-    skip = [step.name for step in STEPS if step.name not in with_related_steps(("studies",))]
+    skip = [step.name for step in all_steps() if step.name not in with_related_steps(("studies",))]
     studies = (folder / "studies.toml").read_text(encoding="utf-8")
     workspace.root.mkdir(parents=True, exist_ok=True)
     toml = f"{settings}\n[run]\nskip = {json.dumps(skip)}\n{studies}"

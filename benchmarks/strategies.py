@@ -28,7 +28,7 @@ from distill.ingest.run import ingest
 from distill.memory import Memory
 from distill.model_names import STRONG_ENTAILMENT_MODEL
 from distill.models.entailment import entail
-from distill.pipeline.order import STEPS
+from distill.pipeline.order import all_steps
 from distill.pipeline.run import Request, run, take_workspace
 from distill.steps.strategies.reading.digest import digest
 from distill.steps.strategies.reading.exchanges import exchanges_of
@@ -167,7 +167,7 @@ def marks_for(snapshot: Snapshot, conversation: Conversation, digested: Run) -> 
 def learn(folder: Path, conversations: Sequence[Conversation]) -> Snapshot:
     log = folder / "log.jsonl"
     log.write_text("".join(json.dumps(each.to_native()) + "\n" for each in conversations))
-    others = [step.name for step in STEPS if step.name not in ("runs", "strategies")]
+    others = [step.name for step in all_steps() if step.name not in ("runs", "strategies")]
     (folder / "distill.toml").write_text(f"[run]\nskip = {json.dumps(others)}\n")
     run(Workspace(folder), Request((str(log),)))
     return Snapshot.open(folder / "indexes")

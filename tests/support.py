@@ -8,7 +8,7 @@ import time
 from contextlib import contextmanager
 
 from distill import Snapshot
-from distill.pipeline.order import STEPS
+from distill.pipeline.order import all_steps
 from distill.pipeline.run import Request, run
 from distill.workspace import Workspace
 
@@ -31,10 +31,10 @@ def write_log(path, conversations):
 def only_steps(*names):
     """A [run] table that skips all but these steps and those that they need."""
     wanted = set(names)
-    for step in reversed(STEPS):
+    for step in reversed(all_steps()):
         if step.name in wanted:
             wanted.update(step.needs)
-    return f"[run]\nskip = {json.dumps([s.name for s in STEPS if s.name not in wanted])}\n"
+    return f"[run]\nskip = {json.dumps([s.name for s in all_steps() if s.name not in wanted])}\n"
 
 
 def distil(folder, conversations, settings=None):

@@ -38,7 +38,7 @@ def cards(user: str, mode: str | None, workspace: Workspace, as_json: bool) -> N
     ]:
         for memory in sorted(active, key=lambda each: CORRECTABLE.index(each.kind)):
             disputed = " (disputed)" if memory.data.get("conflicts") else ""
-            say(f"{memory.id:<28}{memory.text}{disputed}")
+            say(f"{memory.id:<27} {memory.text}{disputed}")
     elif memories:
         say(f"No card was distilled from the logs of {user!r}. `distill search` finds their words.")
 
@@ -182,6 +182,7 @@ def _facts(memory: Memory) -> dict[str, Any]:
         "status": f"{memory.status}, {_period(memory)}",
         "about": "person" in data and f"{data['person']} ({data['relationship']})",
         "asserted by": data.get("asserted_by"),
+        "step": data.get("step"),
         "scope": data.get("scope"),
         "importance": data.get("importance"),
         "backstory": data.get("backstory"),

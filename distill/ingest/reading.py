@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 from distill.config.logs import LogSettings
 from distill.conversation import Conversation
 from distill.errors import UsageError
-from distill.ingest.formats import family_of, records_in
+from distill.ingest.formats import family_of
+from distill.ingest.formats.plugins import Converted, claimant, records_or_converted
 from distill.ingest.formats.context import Context
 from distill.ingest.sources import LogFile
 from distill.ingest.stitching.pieces import Piece
@@ -69,7 +70,7 @@ def read_file(
 def _read_member(member: Member, context: Context, allowance: Allowance) -> Iterator[Found]:
     undated: Counter[tuple[str, str]] = Counter()
     for line, value in _values(member, context, allowance):
-        for record in records_in(value):
+        for record in records_or_converted(value, member.name, line):
             content: Conversation | Piece | Unreadable | None
             try:
                 family, content = _read_record(record, context)
@@ -92,6 +93,8 @@ def _read_member(member: Member, context: Context, allowance: Allowance) -> Iter
 def _read_record(value: Any, context: Context) -> tuple[str, Conversation | Piece | None]:
     if isinstance(value, Unreadable):
         raise value
+    if isinstance(value, Converted):
+        return value.format, value.read(context)
     record = _with_known_names(value, context) if isinstance(value, dict) else {}
     if family := family_of(record):
         return family.name, family.read(record, context)
@@ -146,6 +149,7 @@ def _is_header(context: Context, cells: list[str]) -> bool:
     nested = (context.settings.fields.content or "").partition(".")
     return len(cells) > 1 and bool(
         family_of(names)
+        or claimant(dict.fromkeys(cells, ""), "the header of a table")
         or "conversations" in names
         or {"request", "response"} <= names.keys()
         or (nested[1] and plain_name(nested[0]) in names)

@@ -9,6 +9,7 @@ from distill.files import write_atomically
 from distill.hashing import fingerprint
 from distill.ingest.account import Ingested, are_too_many, describe_rejects
 from distill.ingest.admission import Admission, Screen, Window
+from distill.ingest.formats.plugins import describe_plugin_use, plugins_recipe
 from distill.ingest.intake import Intake
 from distill.ingest.misread import take_back_misread
 from distill.ingest.offsets import restore_offsets
@@ -43,7 +44,7 @@ def ingest(
     """
     files = files_of(workspace, settings, sources)
     shaping = settings.logs.model_dump(exclude={"guests", "max_rejected_share"})
-    recipe = fingerprint(READERS_VERSION, shaping)
+    recipe = fingerprint(READERS_VERSION, shaping, *plugins_recipe())
     admission = Admission(settings.logs, screen, window)
     intake = Intake(warehouse, admission, recipe, checked_owner(user))
     account, readings = intake.account, load_readings(warehouse)
@@ -63,7 +64,7 @@ def ingest(
         listed = _list_rejects(workspace, before | now)
         _check_rejects(account, before, settings, listed)
         save_readings(warehouse, {file.key: reading for file, reading in now.items()})
-    account.notes[:0] = describe_rejects(account.rejects)
+    account.notes[:0] = describe_rejects(account.rejects) + describe_plugin_use(account.formats)
     if account.rejects:
         account.notes.append(f"Every rejected record is listed in {listed}.")
     return account

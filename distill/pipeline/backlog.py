@@ -41,7 +41,7 @@ def pending_users(
         wanted: dict[str, str] = {}
         stale: dict[str, str] = {}
         for step in user_steps(session, log.user):
-            entries = [entry.id for entry in journal if entry.action in step.actions]
+            entries = [entry.id for entry in journal if step.obeys(entry)]
             needs = [wanted.get(name) for name in step.needs]
             wanted[step.name] = fingerprint(session.recipe(step), log.digest, guest, entries, needs)
             stamp = stored.get((step.name, log.user))

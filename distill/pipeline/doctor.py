@@ -27,7 +27,9 @@ from distill.models.entailment import entail, entailment_odds
 from distill.models.remote.budget import Budget
 from distill.models.remote.prices import Tokens, format_cost
 from distill.models.similarity import embed
-from distill.pipeline.order import enabled_steps
+from distill.pipeline.order import check_plugin_steps, enabled_steps
+from distill.plugins import FORMATS, STEPS, installed
+from distill.ingest.formats.plugins import plugin_formats
 from distill.workspace import Workspace
 
 Verdict = Literal["ok", "warning", "failed"]
@@ -54,6 +56,8 @@ def examine(workspace: Workspace) -> Iterator[Finding]:
         "encoder": partial(_check_encoder, settings),
         "local models": partial(_check_local_models, settings),
     }
+    if installed(FORMATS) or installed(STEPS):
+        checks["plug-ins"] = partial(_check_plugins, settings)
     if chat := settings.chat:
         checks["prompts"] = partial(_check_prompts, workspace)
         for model in dict.fromkeys([chat.model, *chat.models.values()]):
@@ -91,6 +95,12 @@ def _check_local_models(settings: Settings) -> Result:
     entail([(text, text)])
     entailment_odds(text, [text])
     return "ok", "The local analyst's models load and run."
+
+
+def _check_plugins(settings: Settings) -> Result:
+    check_plugin_steps(settings)
+    found = ", ".join(map(str, [*plugin_formats(), *installed(STEPS)]))
+    return "ok", f"Installed: {found}."
 
 
 def _check_prompts(workspace: Workspace) -> Result:

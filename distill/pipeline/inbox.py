@@ -8,7 +8,7 @@ from pathlib import Path
 from distill.decoding import decode
 from distill.files import write_atomically
 from distill.journal import Entry
-from distill.pipeline.order import STEPS
+from distill.pipeline.order import all_steps
 from distill.workspace import Workspace
 
 ERASE = "erase"
@@ -50,7 +50,7 @@ def read_inbox(workspace: Workspace) -> Inbox:
 
 def _parse(line: str, written_at: datetime, number: int) -> Entry:
     record = json.loads(line)
-    actions = sorted({ERASE, *(action for step in STEPS for action in step.actions)})
+    actions = sorted({ERASE, *(action for step in all_steps() for action in step.actions)})
     if not isinstance(record, dict) or record.get("action") not in actions:
         raise ValueError(f"`action` must be one of {', '.join(actions)}")
     if unknown := record.keys() - {"action", *_SHAPES}:

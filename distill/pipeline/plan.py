@@ -21,6 +21,7 @@ from distill.models.remote.prices import Tokens
 from distill.pipeline import backlog
 from distill.pipeline.backlog import UserWork
 from distill.pipeline.lock import hold
+from distill.pipeline.order import check_plugin_steps
 from distill.pipeline.run import open_session
 from distill.pipeline.session import Session, Unobserved
 from distill.pipeline.shared import distil_shared
@@ -81,6 +82,7 @@ class Plan:
 def make_plan(workspace: Workspace, sources: Sequence[str] = (), owner: str | None = None) -> Plan:
     """It sends no request, needs no key and writes nothing but the list of rejected records."""
     settings = load_settings(workspace)
+    check_plugin_steps(settings)
     with (
         TemporaryDirectory() as scratch,
         _rolled_back(workspace, Path(scratch)) as warehouse,

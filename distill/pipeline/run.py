@@ -21,7 +21,7 @@ from distill.pipeline.erasure.requests import bury
 from distill.pipeline.held import HeldWorkspace
 from distill.pipeline.inbox import ERASE, read_inbox
 from distill.pipeline.lock import hold
-from distill.pipeline.order import enabled_steps, with_related_steps
+from distill.pipeline.order import check_plugin_steps, enabled_steps, with_related_steps
 from distill.pipeline.publishing import Publisher
 from distill.pipeline.report import RunReport
 from distill.pipeline.session import Observer, Session, Unobserved
@@ -98,6 +98,7 @@ def run(workspace: Workspace, request: Request, observer: Observer | None = None
         session.observer = observer or Unobserved()
         report, analyst = session.report, session.tools.analyst
         _obey_inbox(held)
+        check_plugin_steps(held.settings)
         start_models(held.settings, analyst)
         if request.ingest:
             session.task("ingest", partial(_ingest, held, request))

@@ -60,6 +60,7 @@ class Session:
         if step.name not in self._recipes:
             self._recipes[step.name] = fingerprint(
                 step.version,
+                step.provider,
                 step.recipe(self.tools),
                 [self.tools.analyst.recipe(job) for job in step.jobs],
                 [local_recipe(job) for job in step.local_jobs],

@@ -51,7 +51,7 @@ def distil_shared(
     for step in session.steps:
         if not isinstance(step, SharedStep) or (chosen is not None and step.name not in chosen):
             continue
-        journal = [entry for entry in session.journal if entry.action in step.actions]
+        journal = [entry for entry in session.journal if step.obeys(entry)]
         inputs = results.inputs_digest(warehouse, step.needs)
         wanted = fingerprint(session.recipe(step), inputs, [entry.id for entry in journal])
         if (unfinished | waiting).intersection(step.needs):

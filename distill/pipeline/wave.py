@@ -51,7 +51,7 @@ class UserState:
             conversations=self.conversations,
             needed={name: _as_result(units.get(name)) for name in step.needs},
             previous=_as_result(self.stored.get(step.name) if step.grows else None),
-            journal=[entry for entry in self.work.journal if entry.action in step.actions],
+            journal=[entry for entry in self.work.journal if step.obeys(entry)],
         )
 
 

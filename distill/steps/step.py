@@ -19,6 +19,8 @@ from distill.models.embedder import Embedder
 from distill.workspace import Workspace
 
 Record = dict[str, Any]
+FINDING_PREFIX = "insight-"
+"""The id of a plug-in's finding is this, the name of its step, a hyphen and a hash."""
 
 
 @dataclass
@@ -53,7 +55,7 @@ class History:
     previous: StepResult
     """This step's last result for the user, if it `grows`. Empty after an erasure."""
     journal: list[Entry]
-    """This user's entries with one of the step's `actions`, oldest first."""
+    """This user's entries that the step `obeys`, oldest first."""
 
 
 class Corpus(Protocol):
@@ -65,7 +67,7 @@ class Corpus(Protocol):
 
     @property
     def journal(self) -> list[Entry]:
-        """Everybody's entries with one of the step's `actions`, oldest first."""
+        """Everybody's entries that the step `obeys`, oldest first."""
 
     def memories(self, step: str) -> Iterator[Memory]:
         """The memories of a step named in `needs`, by user."""
@@ -94,6 +96,15 @@ class Step:
     """The settings and files that its result depends on, as JSON values."""
     grows: bool = False
     """Whether it builds on its previous result. Nothing else may be derived from such a step."""
+    provider: str | None = None
+    """For a plug-in, the name and version of its package."""
+
+    def obeys(self, entry: Entry) -> bool:
+        """An entry about a plug-in's finding is for that plug-in alone, which obeys no other."""
+        named = str(entry.target.get("memory")).rpartition("-")[0]
+        if self.provider:
+            return entry.action in self.actions and named == FINDING_PREFIX + self.name
+        return entry.action in self.actions and not named.startswith(FINDING_PREFIX)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -13,7 +13,7 @@ from distill.analysts.chat.prompts import job_names, load_prompt
 from distill.analysts.chat.requests import find_reply_type, labels
 from distill.analysts.chat.schema import packed_schema, reply_schema, sketch
 from distill.analysts.jobs.job import Job
-from distill.pipeline.order import STEPS
+from distill.pipeline.order import all_steps
 from distill.text.tokens import count_tokens
 from distill.workspace import Workspace
 from tests.support import chat, write_log
@@ -45,7 +45,7 @@ def test_jobs_and_prompts_match_one_to_one():
 
 
 def test_every_job_of_a_step_is_declared_so_that_its_prompt_is_tracked():
-    declared = {job for step in STEPS for job in step.jobs}
+    declared = {job for step in all_steps() for job in step.jobs}
     assert declared == {job for job in JOBS if job.__module__.startswith("distill.steps.")}
 
 

@@ -19,7 +19,7 @@ from distill.model_names import (
 from distill.models.embedder import Embedder
 from distill.models.onnx.cache import converted
 from distill.pipeline.backlog import pending_users
-from distill.pipeline.order import STEPS
+from distill.pipeline.order import all_steps
 from distill.pipeline.run import open_session
 from distill.steps.step import UserStep
 from distill.store.conversations import user_logs
@@ -32,7 +32,7 @@ from tests.support import chat, distil, only_steps
 LOCAL = Settings()
 CHAT = Settings.model_validate({"chat": {"model": "any", "base_url": "http://127.0.0.1:9/v1"}})
 PERSONAL = {"cards", "events", "reflection"}
-USER_STEPS = {step.name for step in STEPS if isinstance(step, UserStep)}
+USER_STEPS = {step.name for step in all_steps() if isinstance(step, UserStep)}
 
 
 @pytest.fixture(scope="module")

@@ -105,7 +105,7 @@ def test_a_conversation_that_breaks_a_step_is_set_aside(tmp_path, monkeypatch):
         return passages.STEPS[0].distil(history, tools)
 
     monkeypatch.delenv("DISTILL_DEBUG", raising=False)
-    monkeypatch.setattr(order, "STEPS", (replace(passages.STEPS[0], distil=fragile),))
+    monkeypatch.setattr(order, "BUILT_IN_STEPS", (replace(passages.STEPS[0], distil=fragile),))
     report, snapshot = distil(tmp_path, [ANA, chat("a2", "ana", "poison"), BO])
     step = report.steps["passages"]
     assert step.dropped["conversation_set_aside"] == 1
@@ -117,7 +117,7 @@ def test_a_step_that_breaks_for_everybody_leaves_the_live_snapshot(tmp_path, mon
     _, before = distil(tmp_path, [ANA], PASSAGES)
     (tmp_path / "distill.toml").unlink()
     monkeypatch.delenv("DISTILL_DEBUG", raising=False)
-    monkeypatch.setattr(order, "STEPS", (UserStep(name="passages", distil=lambda *_: 1 / 0),))
+    monkeypatch.setattr(order, "BUILT_IN_STEPS", (UserStep(name="passages", distil=lambda *_: 1 / 0),))
     with pytest.raises(DistillError, match=r"nothing was published.*ZeroDivisionError"):
         distil(tmp_path, [ANA, BO])
     assert Snapshot.open(tmp_path / "indexes").version == before.version
@@ -131,7 +131,7 @@ def test_an_invented_quote_or_another_users_memory_is_dropped(tmp_path, monkeypa
         made = [("true", "ana", "keep bees"), ("false", "ana", "wasps"), ("stray", "bo", "bees")]
         return StepResult([memory(*each) for each in made])
 
-    monkeypatch.setattr(order, "STEPS", (UserStep(name="careless", distil=careless),))
+    monkeypatch.setattr(order, "BUILT_IN_STEPS", (UserStep(name="careless", distil=careless),))
     report, snapshot = distil(tmp_path, [ANA])
     assert report.steps["careless"].dropped == {"quote_not_in_message": 1, "wrong_user": 1}
     assert [each.id for each in snapshot.memories("ana")] == ["true"]

@@ -90,10 +90,10 @@ def test_a_failed_probe_keeps_the_old_snapshot_until_it_is_overruled(tmp_path):
 
 def test_a_sharp_unexplained_drop_in_counts_fails_the_audit(tmp_path, monkeypatch):
     logs = [chat(f"c{n}", "ana", f"Hive {n} is thriving.") for n in range(25)]
-    monkeypatch.setattr(order, "STEPS", passages.STEPS)
+    monkeypatch.setattr(order, "BUILT_IN_STEPS", passages.STEPS)
     first, _ = distil(tmp_path, logs)
     forgetful = replace(passages.STEPS[0], version=99, distil=lambda *_: StepResult())
-    monkeypatch.setattr(order, "STEPS", (forgetful,))
+    monkeypatch.setattr(order, "BUILT_IN_STEPS", (forgetful,))
     with pytest.raises(DistillError, match="passage memories fell from 25 to 0"):
         distil(tmp_path, logs)
     assert live(tmp_path) == first.snapshot
@@ -106,7 +106,7 @@ def test_a_sharp_unexplained_drop_in_counts_fails_the_audit(tmp_path, monkeypatc
 def test_a_shared_memory_with_a_name_or_a_quote_fails(tmp_path, monkeypatch, text, quote, finding):
     leak = Memory("topic-1", "topic", None, text, sources=[Source("a1", "a1-m1", quote)])
     step = SharedStep(name="leaky", distil=lambda *_: StepResult([leak]))
-    monkeypatch.setattr(order, "STEPS", (step,))
+    monkeypatch.setattr(order, "BUILT_IN_STEPS", (step,))
     with pytest.raises(DistillError, match=f"{finding}.*topic-1"):
         distil(tmp_path, [ANA])
     assert live(tmp_path) is None

@@ -64,6 +64,7 @@ def _assignment(session: Session, ledger: StoredLedger, states: list[UserState])
     return Assignment(
         workspace=tools.workspace,
         settings=tools.settings,
+        providers={step.name: step.provider for step in session.steps},
         states=states,
         ledger=ledger.entries_of(state.user for state in states),
         recipes={job.name: tools.analyst.recipe(job) for s in session.steps for job in s.jobs},

@@ -12,14 +12,15 @@ from distill.analysts.choosing import Limits
 from distill.analysts.jobs.job import Job
 from distill.analysts.local.analyst import LocalAnalyst
 from distill.config import Settings
+from distill.errors import DistillError
 from distill.memory import Memory
 from distill.models.embedder import Embedder
 from distill.models.ledger import Ledger
-from distill.pipeline.order import enabled_steps
+from distill.pipeline.order import all_steps
 from distill.pipeline.report import RunReport
 from distill.pipeline.session import Session
 from distill.pipeline.wave import UserState, distil_wave
-from distill.steps.step import Tools
+from distill.steps.step import Step, Tools
 from distill.store.results import Unit
 from distill.workspace import Workspace
 
@@ -31,6 +32,8 @@ QueuedJobs = dict[str, dict[str, Job[Any]]]
 class Assignment:
     workspace: Workspace
     settings: Settings
+    providers: dict[str, str | None]
+    """The steps to run, in order, and the package behind each that is a plug-in."""
     states: list[UserState]
     ledger: dict[str, bytes]
     """These users' entries."""
@@ -63,7 +66,8 @@ def distil_assignment(assignment: Assignment) -> Delivery:
     analyst.failed = dict(assignment.failed)
     embed = Embedder(settings.encoder.for_grouping(), ledger)
     tools = Tools(assignment.workspace, settings, analyst, embed)
-    session = Session(tools, enabled_steps(settings), limits=Limits(deadline=assignment.deadline))
+    steps = _own_steps(assignment.providers)
+    session = Session(tools, steps, limits=Limits(deadline=assignment.deadline))
     states = [replace(state, made=dict(state.made)) for state in states]  # Dask may run it again
     distil_wave(session, states)
     units = [
@@ -90,6 +94,17 @@ def distil_assignment(assignment: Assignment) -> Delivery:
         served=analyst.served,
         report=session.report,
     )
+
+
+def _own_steps(providers: Mapping[str, str | None]) -> list[Step]:
+    own = {(step.name, step.provider): step for step in all_steps()}
+    for name, provider in providers.items():
+        if (name, provider) not in own:
+            raise DistillError(
+                f"A Dask worker lacks the step {name!r} of {provider or 'distill-memory'}. Install "
+                "the same packages on every worker, and restart them. Finished users are kept."
+            )
+    return [own[each] for each in providers.items()]
 
 
 def read_units(parquet: bytes) -> list[Unit]:

@@ -9,6 +9,7 @@ from distill.analysts.analyst import Pending
 from distill.analysts.chat.batches import erase_users
 from distill.errors import DistillError
 from distill.journal import Entry
+from distill.pipeline.backlog import pending_users
 from distill.pipeline.distil import Scope, distil_pending
 from distill.pipeline.erasure import removal
 from distill.pipeline.erasure.receipt import Receipt
@@ -20,7 +21,7 @@ from distill.publish.audit import read_memories
 from distill.publish.release import make_live_here
 from distill.snapshot.manifest import Manifest
 from distill.snapshot.urls import without_password
-from distill.store.conversations import source_files
+from distill.store.conversations import source_files, user_logs
 from distill.store.migrate import backups
 from distill.store.runs import strip_messages
 from distill.store.tombstones import Tombstones
@@ -89,8 +90,12 @@ def _rebuild(held: HeldWorkspace, users: list[str], receipt: Receipt) -> Manifes
     erasing, publisher = replace(session, erasing=True), Publisher(held)
     removal.withdraw(warehouse, users)
     ledger.used = used = set[str]()
+    # No plug-in runs here, where it could fail or hang. The next run makes its findings again.
+    scope = Scope(users, {step.name for step in session.steps if not step.provider})
+    receipt.withdrawn = _pending_plugin_steps(held, users)
     try:
-        receipt.withdrawn = sorted(distil_pending(erasing, warehouse, ledger, Scope(users)).steps)
+        left = distil_pending(erasing, warehouse, ledger, scope)
+        receipt.withdrawn = sorted({*receipt.withdrawn, *left.steps})
         manifest = publisher.build()
         publisher.check_integrity(manifest)
     except (DistillError, Pending) as error:
@@ -105,6 +110,13 @@ def _rebuild(held: HeldWorkspace, users: list[str], receipt: Receipt) -> Manifes
     ledger.flush()
     removal.sweep_ledger(warehouse, users, used)
     return manifest
+
+
+def _pending_plugin_steps(held: HeldWorkspace, users: list[str]) -> list[str]:
+    names = {step.name for step in held.session.steps if step.provider}
+    logs = [log for log in user_logs(held.warehouse) if log.user in users]
+    pending = pending_users(held.session, logs, {}, names)
+    return sorted({name for work in pending for name in work.fingerprints})
 
 
 def _erase_working_files(held: HeldWorkspace, users: list[str]) -> list[str]:
