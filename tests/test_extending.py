@@ -10,17 +10,17 @@ from pathlib import Path
 import pytest
 
 from distill import Snapshot, plugins
+from distill.config import Settings
 from distill.errors import DistillError
 from distill.ingest.formats.plugins import plugin_formats
 from distill.journal import Entry
 from distill.pipeline.cluster.worker import Assignment, distil_assignment
-from distill.config import Settings
 from distill.pipeline.doctor import examine
 from distill.pipeline.run import Request, erase, run
 from distill.pipeline.status import read_status
 from distill.store.journal import post
 from distill.workspace import Workspace
-from tests.support import chat, distil, distill_command, only_steps, write_log
+from tests.support import chat, distil, distill_command, only_steps
 
 EXAMPLE = Path(__file__).parent.parent / "examples" / "helpdesk"
 TICKETS = [json.loads(line) for line in (EXAMPLE / "tickets.jsonl").read_text().splitlines()]
@@ -152,17 +152,17 @@ def test_findings_are_checked_and_given_tiers(site, tmp_path):
     site.add(
         "steps",
         """Step(find=lambda c: [
-            Finding(text=c[0]["messages"][0]["prose"], sources=first(c, "DIABETES")),
-            Finding(text="The same again.", sources=first(c, "diabetes")),
+            Finding(text=c[0]["messages"][0]["prose"], sources=first(c, "have diabetes now")),
+            Finding(text="The same again.", sources=first(c, "have **diabetes** now")),
             Finding(text="Invented.", sources=first(c, "wasps")),
             Finding(text="Of another user.", sources=[Source("b1", "b1-m1", "goats")]),
         ] * (c[0]["user_id"] == "ana"))""",
     )
-    said = chat("a1", "ana", "I have **diabetes**.\n\n```\nprint(1)\n```")
+    said = chat("a1", "ana", "I have **diabetes** now.\n\n```\nprint(1)\n```")
     report, _ = distil(tmp_path, [said, BO], PASSAGES)
     assert report.steps["mine"].dropped == {"quote_not_in_message": 2, "same_id": 1}
     [found] = live(tmp_path, "ana")
-    assert (found.text, found.sources[0].quote) == ("I have diabetes.", "diabetes")
+    assert (found.text, found.sources[0].quote) == ("I have diabetes now.", "have **diabetes** now")
     assert found.data["sensitivity"] == ["health"]
 
 

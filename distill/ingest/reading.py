@@ -8,8 +8,8 @@ from distill.config.logs import LogSettings
 from distill.conversation import Conversation
 from distill.errors import UsageError
 from distill.ingest.formats import family_of
-from distill.ingest.formats.plugins import Converted, claimant, records_or_converted
 from distill.ingest.formats.context import Context
+from distill.ingest.formats.plugins import Converted, claimant, records_or_converted
 from distill.ingest.sources import LogFile
 from distill.ingest.stitching.pieces import Piece
 from distill.records.archives import DAMAGE, Allowance, Member, unpack

@@ -19,6 +19,7 @@ from distill.config import Settings
 from distill.config.chat import ChatSettings
 from distill.config.loading import load_settings
 from distill.errors import DistillError
+from distill.ingest.formats.plugins import plugin_formats
 from distill.ingest.run import files_of
 from distill.models.answering import find_answers
 from distill.models.encoders import EncoderSpec
@@ -29,7 +30,6 @@ from distill.models.remote.prices import Tokens, format_cost
 from distill.models.similarity import embed
 from distill.pipeline.order import check_plugin_steps, enabled_steps
 from distill.plugins import FORMATS, STEPS, installed
-from distill.ingest.formats.plugins import plugin_formats
 from distill.workspace import Workspace
 
 Verdict = Literal["ok", "warning", "failed"]

@@ -12,7 +12,6 @@ from distill.conversation import Conversation, Message
 from distill.extend import Finding, Step
 from distill.memory import Memory, Source, memory_id
 from distill.plugins import Plugin, WrongResult
-from distill.steps.evidence import locate_quote
 from distill.steps.personal.corrections import ACTIONS, obeying, report_unmatched
 from distill.steps.step import FINDING_PREFIX, History, StepResult, Tools, UserStep
 from distill.text.voices import read_message
@@ -57,7 +56,10 @@ def _as_given(conversation: Conversation) -> dict[str, Any]:
 def _checked(finding: object) -> Finding:
     if not isinstance(finding, Finding):
         raise WrongResult("`find` must give a list of distill.extend.Finding")
-    if not isinstance(finding.text, str) or not 0 < len(finding.text.strip()) <= MAX_TEXT_CHARACTERS:
+    if (
+        not isinstance(finding.text, str)
+        or not 0 < len(finding.text.strip()) <= MAX_TEXT_CHARACTERS
+    ):
         raise WrongResult(f"a finding's text must have 1 to {MAX_TEXT_CHARACTERS} characters")
     if not (sources := list(finding.sources)) or not all(map(_is_quoted, sources)):
         raise WrongResult("a finding needs sources, each with a conversation, message and quote")
@@ -74,6 +76,14 @@ def _is_quoted(source: object) -> bool:
     )
 
 
+def _as_stored(quote: str, message: Message) -> str | None:
+    """The exact part of the message. A quote from its prose may have markup inside it there."""
+    if not (quote := quote.strip()) or quote in message.content:
+        return quote or None
+    span = read_message(message).find_shown(quote)
+    return message.content[span.start : span.end] if span else None
+
+
 def _as_memory(finding: Finding, step: str, user: str, messages: Messages) -> Memory | None:
     """None unless every quote is in the message that it cites."""
     sources, times = [], []
@@ -81,7 +91,7 @@ def _as_memory(finding: Finding, step: str, user: str, messages: Messages) -> Me
         if (cited := messages.get((source.conversation_id, source.message_id))) is None:
             return None
         conversation, message = cited
-        if (quote := locate_quote(source.quote or "", message.content)) is None:
+        if (quote := _as_stored(source.quote or "", message)) is None:
             return None
         sources.append(replace(source, quote=quote))
         times.append(conversation.time_of(message))

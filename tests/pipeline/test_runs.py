@@ -117,7 +117,9 @@ def test_a_step_that_breaks_for_everybody_leaves_the_live_snapshot(tmp_path, mon
     _, before = distil(tmp_path, [ANA], PASSAGES)
     (tmp_path / "distill.toml").unlink()
     monkeypatch.delenv("DISTILL_DEBUG", raising=False)
-    monkeypatch.setattr(order, "BUILT_IN_STEPS", (UserStep(name="passages", distil=lambda *_: 1 / 0),))
+    monkeypatch.setattr(
+        order, "BUILT_IN_STEPS", (UserStep(name="passages", distil=lambda *_: 1 / 0),)
+    )
     with pytest.raises(DistillError, match=r"nothing was published.*ZeroDivisionError"):
         distil(tmp_path, [ANA, BO])
     assert Snapshot.open(tmp_path / "indexes").version == before.version
