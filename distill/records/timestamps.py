@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from functools import partial
 from typing import Any
 
 from dateutil import parser
@@ -14,6 +15,7 @@ _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)  # noqa: DTZ001 (in the log's own zone)
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)?")
 _DAY_AND_MONTH = re.compile(r"(?<![\d:./-])(\d\d?)([./-]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?![\d:])")
+_UNSEPARATED = re.compile(r"(?:19|20)\d{6}(?:\d{4}|\d{6})?")
 _UNSPACED_DATE = re.compile(r"(\d{4}) ?[年년] ?(\d\d?) ?[月월] ?(\d\d?) ?[日일]")
 # "GMT+2" means two hours east to everybody but dateutil; JavaScript adds the zone's name.
 _ZONE_WORDS = re.compile(r"(?:GMT|UTC)(?=[+-]\d)|\([A-Za-z ]+\)$|\[[\w/]+\]$")
@@ -35,19 +37,19 @@ def read_time(
     day_first: bool | None = None,
     *,
     naive_is_utc: bool = False,
-    needs_day: bool = True,
+    is_exact: bool = True,
 ) -> datetime | None:
     """The moment with the speaker's UTC offset, or None for a blank.
 
     A time that names no zone is read in `zone`. One in UTC is moved to `zone`: it comes from a
-    server's clock, which says nothing of the speaker. Without `needs_day`, a month or a year
-    stands for its first day.
+    server's clock, which says nothing of the speaker. Unless it `is_exact`, a month or a year
+    stands for its first day, and an unknown name of a zone is ignored.
     """
     if value is None:
         return None
     try:
         is_text = isinstance(value, str)
-        moment = _from_text(value.strip(), day_first, needs_day) if is_text else _count(value)
+        moment = _from_text(value.strip(), day_first, is_exact) if is_text else _count(value)
         if moment is None or moment.tzinfo is zone:
             return moment
         if not moment.tzinfo:
@@ -74,15 +76,15 @@ def _with_fixed_offset(moment: datetime, zone: tzinfo) -> datetime:
     return utc
 
 
-def _from_text(text: str, day_first: bool | None, needs_day: bool) -> datetime | None:
+def _from_text(text: str, day_first: bool | None, is_exact: bool) -> datetime | None:
     if len(text) > 80:
         raise ValueError
-    if _NUMBER.fullmatch(text) and (needs_day or len(text) != len("2025")):
+    if _NUMBER.fullmatch(text) and (is_exact or len(text) != len("2025")):
         return _count(int(text) if text.isdecimal() else float(text.replace(",", ".")))
     try:
         return datetime.fromisoformat(text)
     except ValueError:
-        return None if text.lower() in _BLANK else _spelt_out(text, day_first, needs_day)
+        return None if text.lower() in _BLANK else _spelt_out(text, day_first, is_exact)
 
 
 def _count(number: Any) -> datetime | None:
@@ -93,7 +95,7 @@ def _count(number: Any) -> datetime | None:
         return None
     if 20_000 <= number < 80_000:
         return _SPREADSHEET_EPOCH + timedelta(seconds=round(number * 86_400))
-    if isinstance(number, int) and re.fullmatch(r"(?:19|20)\d{6}(?:\d{6})?", digits := str(number)):
+    if isinstance(number, int) and _UNSEPARATED.fullmatch(digits := str(number)):
         return datetime.fromisoformat(f"{digits[:8]}T{digits[8:] or '00'}")
     for per_second in (1, 10**3, 10**6, 10**9):
         if 10**8 <= number / per_second < 10**10:
@@ -101,13 +103,14 @@ def _count(number: Any) -> datetime | None:
     raise ValueError
 
 
-def _spelt_out(text: str, day_first: bool | None, needs_day: bool) -> datetime:
+def _spelt_out(text: str, day_first: bool | None, is_exact: bool) -> datetime:
     text = _ZONE_WORDS.sub("", _UNSPACED_DATE.sub(r"\1-\2-\3 ", text))
     text = _DAY_AND_MONTH.sub(lambda date: _year_first(date, day_first), text, count=1)
+    offset = partial(_offset, is_exact)
     # dateutil fills in what is missing, so a date is whole only if the filling does not show.
     first, second = (
-        parser.parse(text, default=datetime(year, n, n), tzinfos=_offset)  # noqa: DTZ001
-        for year, n in ((2000, 1), (2004, 3 if needs_day else 1))
+        parser.parse(text, default=datetime(year, n, n), tzinfos=offset)  # noqa: DTZ001
+        for year, n in ((2000, 1), (2004, 3 if is_exact else 1))
     )
     if first != second:
         raise ValueError
@@ -125,9 +128,11 @@ def _year_first(date: re.Match[str], day_first: bool | None) -> str:
     return f"{datetime(year, month, day, tzinfo=UTC):%Y-%m-%d}"
 
 
-def _offset(name: str | None, seconds: int | None) -> int | None:
+def _offset(is_exact: bool, name: str | None, seconds: int | None) -> int | None:
     if seconds is not None or name is None:
         return seconds
-    if name not in _ZONE_HOURS:
+    if name in _ZONE_HOURS:
+        return _ZONE_HOURS[name] * 3600
+    if is_exact:
         raise ValueError
-    return _ZONE_HOURS[name] * 3600
+    return None

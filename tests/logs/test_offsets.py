@@ -1,7 +1,6 @@
 """Each time keeps its speaker's UTC offset, and no id depends on it."""
 
 import json
-import pickle
 from datetime import UTC, datetime
 
 import pytest
@@ -117,10 +116,8 @@ def test_rows_without_ids_are_not_doubled_when_their_file_is_read_again(store):
     assert store.said == {"ana": ["Hello there"] * 2}
 
 
-def test_offsets_reach_a_worker_and_come_back_in_its_memories(store):
-    store.add([chat("c", "ana", "Hi", at=EVENING)])
-    [sent] = pickle.loads(pickle.dumps(store.conversations))
-    made = Memory("m", "card", "ana", "Hi", valid_from=sent.started_at)
+def test_a_stored_memory_keeps_the_speakers_day():
+    made = Memory("m", "card", "ana", "Hi", valid_from=from_iso(EVENING))
     assert str(Memory.from_dict(made.to_dict()).valid_from.date()) == "2025-06-10"
 
 

@@ -19,6 +19,7 @@ from tests.support import distil, free_port, running, wait_until, write_log
 DASK = Path(sys.executable).with_name("dask")
 USERS = tuple(f"u{n}" for n in range(8))
 LOGS = [assistant_conversation(n, user=n % 8) for n in range(16)]
+ZONE = '[logs]\ntimezone = "Pacific/Auckland"\n'  # so that offsets must reach the workers too
 
 
 @pytest.fixture(scope="module")
@@ -48,10 +49,10 @@ def test_a_cap_holds_across_workers_and_no_job_is_paid_for_twice(tmp_path, clust
 def test_the_memories_are_those_of_one_machine_even_if_a_worker_is_killed(tmp_path, cluster):
     settings, client, workers = cluster
     with ThreadPoolExecutor(1) as background:
-        spread = background.submit(distil, tmp_path / "many", LOGS, settings)
+        spread = background.submit(distil, tmp_path / "many", LOGS, settings + ZONE)
         wait_until(lambda: spread.done() or all(client.processing().values()))
         assert not spread.done(), spread.result()
         workers[0].kill()
         spread.result()
-    distil(tmp_path / "one", LOGS)
+    distil(tmp_path / "one", LOGS, ZONE)
     assert lasting_memories(tmp_path / "many", USERS) == lasting_memories(tmp_path / "one", USERS)

@@ -62,7 +62,7 @@ def _dates(cells: Sequence[str], heading: str) -> list[datetime | None]:
     for number, cell in enumerate(cells, 1):
         try:
             if cell not in times:
-                times[cell] = read_time(cell, day_first=day_first, needs_day=False)
+                times[cell] = read_time(cell, day_first=day_first, is_exact=False)
         except AmbiguousDate:
             raise StudyError(
                 f"the dates in {heading!r} may be day first or month first. "
