@@ -1,7 +1,6 @@
 """A run as a chat model reads it: numbered lines, with long ones cut to fit."""
 
 import json
-import re
 
 from distill.conversation import Conversation, Message
 
@@ -53,7 +52,9 @@ def _call(function: object) -> str:
 
 def _unquoted(text: str) -> str:
     """JSON without its quotes and spaces costs a third less, and reads as well."""
-    return re.sub(r'"|(?<=[:,]) ', "", text) if text.startswith(("{", "[")) else text
+    if not text.startswith(("{", "[")):
+        return text
+    return text.replace(": ", ":").replace(", ", ",").replace('"', "")
 
 
 def _cut(text: str, limit: int) -> str:

@@ -1,6 +1,5 @@
 """Which values mean the same: by their spelling, or because each implies the other."""
 
-import re
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import permutations
@@ -13,6 +12,7 @@ from distill.models.entailment import entailment_odds
 from distill.models.similarity import embed
 from distill.snapshot.terms import terms
 from distill.text.english import lexicon
+from distill.text.keys import plain_key
 
 NEIGHBOURS = 2
 MIN_LIKENESS = 0.3
@@ -64,7 +64,7 @@ def _is_inflected(long: str, short: str) -> bool:
 
 def _abbreviates(short: str, full: str) -> bool:
     """As "SF" does "San Francisco". A longer one may add a letter, as "NYC" does to "New York"."""
-    letters, words = re.sub(r"\W", "", plain(short)), plain(full).split()
+    letters, words = plain_key(short), plain(full).split()
     initials = "".join(word[0] for word in words)
     is_code = " " not in short and (short.isupper() or not lexicon.is_ordinary(short))
     return is_code and len(words) > 1 and initials in (letters, short.isupper() and letters[:-1])

@@ -1,24 +1,22 @@
 """From cells as they were written to values: numbers, and categories with one spelling each."""
 
-import re
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from string import ascii_lowercase
 
 from distill.analysts.jobs.read_case import unit_of
 from distill.conditions import Value, plain
 from distill.config.studies import OUTCOME, StudyField
 from distill.steps.studies.cases import Cases, StudyError
 from distill.steps.studies.identifying import identifies_people, is_identifier
-from distill.text.amounts import Quantity, parse_digits, unit_in
+from distill.text.amounts import CURRENCIES, Quantity, parse_digits, unit_in
+from distill.text.english.blanks import BLANKS, NO_NUMBER
 
-BLANKS = frozenset(["", "n/a", "#n/a", "null", "nan"])
-NO_NUMBER = BLANKS | {"na", "none", "unknown", "missing", "?", "-", "–", "—", "."}
-"""In a column of categories, these may mean something."""
 MAX_CODES = 8
 """A column of so few numbers and words, such as 2, 4 and "more", is one of categories."""
 
-_AMOUNT = re.compile(r"(-?)[$€£]? ?([-+−]?[\d.,][\d.,'’\s]{0,30}(?:e[-+]?\d+)?)([%$€£]|[a-z]+)?")
+_SIGNS = "".join(CURRENCIES) + "% "
 
 
 def clean(raw: Cases, fields: Mapping[str, StudyField], notes: list[str]) -> Cases:
@@ -97,13 +95,14 @@ def _numbers(
 
 
 def _amount(cell: str, mark: str) -> Quantity | None:
-    if (number := parse_digits(cell, mark)) is not None:
-        return Quantity(number, None, 0, len(cell))
-    match = _AMOUNT.fullmatch(cell.casefold())
-    if not match or (number := parse_digits(match[1] + match[2], mark)) is None:
+    """A cell that is all one number, with any sign of money and any unit."""
+    text = cell.casefold()
+    figure = text.rstrip(ascii_lowercase)
+    word, minus = text[len(figure) :], "-" if figure.startswith("-") else ""
+    number = parse_digits(minus + figure.removeprefix(minus).strip(_SIGNS), mark)
+    if number is None or (word and not unit_in(word)):
         return None
-    word = match[3] if match[3] and match[3].isalpha() else ""
-    return None if word and not unit_in(word) else Quantity(number, unit_in(word), 0, len(cell))
+    return Quantity(number, unit_in(word) if word else None, 0, len(cell))
 
 
 def _marks(cells: Collection[Value]) -> Sequence[str]:

@@ -57,9 +57,15 @@ def error_words(template: str) -> tuple[str, ...]:
     return tuple(word for word in words if word not in _FILLER)
 
 
+def without_placeholders(template: str) -> str:
+    *before, last = PLACEHOLDER.split(template)
+    return "".join([*map(str.rstrip, before), last])
+
+
 def _is_echo(value: str, error: str) -> bool:
     """Short numbers turn up by chance, and are masked as numbers anyway."""
-    return len(value) >= 3 and value in error and not re.fullmatch(r"[\d.]{1,5}", value)
+    is_short_number = len(value) <= 5 and value.replace(".", "0").isdecimal()
+    return len(value) >= 3 and value in error and not is_short_number
 
 
 def _quoted(inner: str, whole: str) -> str:

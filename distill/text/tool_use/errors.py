@@ -5,6 +5,9 @@ import json
 import re
 from typing import Any
 
+from distill.text.cues import any_of
+from distill.text.keys import plain_keys
+
 MAX_PARSED_CHARACTERS = 100_000
 MAX_LITERAL_CHARACTERS = 2_000
 MAX_ERROR_CHARACTERS = 400
@@ -28,17 +31,20 @@ _OPENS_WITH_ERROR = re.compile(
     re.VERBOSE,
 )
 _SAYS_NO_ERROR = re.compile(r"\W{0,4}(?:no|last|total|mean|standard|without) ", re.IGNORECASE)
-_REFUSAL = re.compile(
-    r"\b(?:not found|does not exist|no such \w+|timed out|access denied|permission denied"
-    r"|not (?:allowed|permitted|authori[sz]ed)|(?:limit|quota) exceeded|connection refused"
-    r"|already exists|insufficient \w+|is required|failed with)\b",
-    re.IGNORECASE,
-)
-_SETBACK = re.compile(
-    r"\b(?:cannot|can't|could not|couldn't|unable to|sorry|unavailable|expired|declined|denied"
-    r"|rejected|refused|forbidden|invalid|missing|exceeds|must|out of stock|not enough"
-    r"|too (?:large|long|many|big|late|early)|no longer|(?:is|are|was|has|have) (?:already|not))\b",
-    re.IGNORECASE,
+_REFUSAL = any_of("""
+    not found, does not exist, no such, timed out, access denied, permission denied, not allowed,
+    not permitted, not authorised, not authorized, limit exceeded, quota exceeded,
+    connection refused, already exists, insufficient, is required, failed with
+""")
+_SETBACK = any_of("""
+    cannot, can't, could not, couldn't, unable to, sorry, unavailable, expired, declined, denied,
+    rejected, refused, forbidden, invalid, missing, exceeds, must, out of stock, not enough,
+    too large, too long, too many, too big, too late, too early, no longer, is already,
+    are already, was already, has already, have already, is not, are not, was not, has not, have not
+""")
+_BAD_REFERENCE = re.compile(r"not (?:be )?found|no such|not exist|unknown|invalid|\b404\b", re.I)
+_BAD_CHOICE = any_of(
+    "taken, in use, full, another, unavailable, not available, no longer available"
 )
 _DONE = re.compile(r"\W{0,3}(?:ok|done)\b|.*\b(?:success|has been|have been)", re.IGNORECASE)
 _ERROR_LINE = re.compile(r"^(?:npm )?(?:error|fatal|err!)(?::|\[\w+\]:|(?<=!)) .*", re.I | re.M)
@@ -51,6 +57,7 @@ _MESSAGE_KEYS = ("message", "msg", "detail", "errordescription", "reason", "stde
 _BODY_KEYS = ("body", "content", "text", "output", "result", "response", "stdout")
 _STATUS_KEYS = ("status", "statuscode", "httpstatus", "code", "type", "result")
 _BAD_STATUSES = ("error", "failed", "failure", "fail")
+_HTTP_ERRORS = frozenset(map(str, range(400, 600)))
 _NOTHING = ("", "none", "null", "false", "0", "ok", "[]", "{}")
 
 
@@ -64,12 +71,23 @@ def error_in(content: str, flagged: bool = False, acts: bool = False) -> str | N
     return None if error is None else " ".join(error[:MAX_ERROR_CHARACTERS].split())
 
 
+def rejects_reference(error: str) -> bool:
+    """Whether it says that what the call named does not exist."""
+    return bool(_BAD_REFERENCE.search(error))
+
+
+def rejects_choice(error: str) -> bool:
+    """Whether it says that what the call named cannot be had."""
+    return bool(_BAD_CHOICE.search(error))
+
+
 def parse_structure(text: str) -> Any:
     """JSON or a Python literal as a value; None for anything else, or anything huge."""
     if not text.lstrip().startswith(("{", "[")) or len(text) > MAX_PARSED_CHARACTERS:
         return None
     try:
-        return json.loads(text)
+        # Not strict, since a line break stands where encoded data was taken out of a string.
+        return json.loads(text, strict=False)
     except (ValueError, RecursionError):
         try:
             return ast.literal_eval(text) if len(text) <= MAX_LITERAL_CHARACTERS else None
@@ -95,7 +113,7 @@ def _read(value: Any, flagged: bool, depth: int, acts: bool = False) -> str | No
 
 
 def _in_object(reply: dict[Any, Any], flagged: bool, depth: int, acts: bool) -> str | None:
-    fields = {re.sub(r"[\W_]", "", str(key)).lower(): value for key, value in reply.items()}
+    fields = plain_keys(reply)
     errors = [fields[key] for key in _ERROR_KEYS if _is_set(fields.get(key))]
     errors = [each for each in errors if each is True or not isinstance(each, int | float)]
     if not (flagged or errors or _reports_failure(fields)):
@@ -129,7 +147,7 @@ def _reports_failure(fields: dict[str, Any]) -> bool:
 
 
 def _is_http_error(status: object) -> bool:
-    return isinstance(status, int | str) and bool(re.fullmatch(r"[45]\d\d", str(status)))
+    return str(status) in _HTTP_ERRORS
 
 
 def _is_set(value: object) -> bool:

@@ -1,22 +1,16 @@
 """The phrases by which a request finds a strategy, before any tool has been called."""
 
-import re
 from collections import Counter, defaultdict
 from functools import lru_cache
 
-from distill.snapshot.terms import STOP_WORDS
 from distill.steps.strategies.bank.strategy import Experience, Strategy
+from distill.text.english.requests import verbs_with_objects
 from distill.text.tool_use.error_templates import PLACEHOLDER
 
 MAX_PHRASES = 3
-MAX_OBJECT_WORDS = 3
 GREETING_WORDS = 2
 MIN_RUNS = 2
 MIN_LIFT = 1.2
-_PLEASANTRY = re.compile(
-    r"hi|hello|hey|please|thanks?|like|need|want|help|assist|hoping|looking|trying|sure|make|id"
-    r"|really|actually|yes|assistance"
-)
 
 
 class Phrasebook:
@@ -48,13 +42,5 @@ class Phrasebook:
 
 @lru_cache(maxsize=50_000)
 def _phrases(request: str) -> frozenset[str]:
-    """Each clause's first telling word, which is mostly its verb, with each of the next few."""
-    found: set[str] = set()
     opening = next((line for line in request.split("\n") if len(line.split()) > GREETING_WORDS), "")
-    for clause in re.split(r"[.,;:!?]", PLACEHOLDER.sub(".", opening)):
-        words = re.findall(r"[^\W\d_]+(?:['’]\w+)?", clause)
-        # A capital inside a sentence marks a name or a place.
-        plain = [w.lower() for n, w in enumerate(words) if w.isalpha() and (w.islower() or not n)]
-        kept = [w for w in plain if w not in STOP_WORDS and not _PLEASANTRY.fullmatch(w)]
-        found.update(f"{kept[0]} {word}" for word in kept[1 : 1 + MAX_OBJECT_WORDS])
-    return frozenset(found)
+    return verbs_with_objects(PLACEHOLDER.sub(".", opening))

@@ -1,6 +1,5 @@
 """Warnings: a tool error that recurs, what led to it, and what got past it."""
 
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
@@ -14,9 +13,9 @@ from distill.steps.strategies.bank.strategy import (
     listed,
     sentence,
 )
-from distill.steps.strategies.reading.recovery import BAD_REFERENCE
 from distill.steps.strategies.runs import Mistake, Run
-from distill.text.tool_use.error_templates import PLACEHOLDER, error_words
+from distill.text.tool_use.error_templates import error_words, without_placeholders
+from distill.text.tool_use.errors import rejects_reference
 from distill.text.tool_use.tool_names import in_words, role_of
 
 MOST = 0.6
@@ -117,7 +116,7 @@ def _pitfall(words: tuple[str, ...], cases: list[Case], experience: Experience) 
         tools=tools,
         support=[Sighting(case.run, case.mistake.message) for case in cases],
         counted=list({id(case.run): case.run for case in cases}.values()),
-        keys=[re.sub(rf"\s*{PLACEHOLDER.pattern}", "", f"Error: {error}"), in_words(tools[0])],
+        keys=[without_placeholders(f"Error: {error}"), in_words(tools[0])],
         details={"error": error, "recovered": sum(each.was_passed for each in mistakes)},
     )
 
@@ -150,7 +149,7 @@ def _precautions(mistakes: Sequence[Mistake], experience: Experience) -> list[st
 
 def _bad_guesses(mistake: Mistake) -> list[str]:
     """A value may be new and still right, so the error itself has to reject it."""
-    if not BAD_REFERENCE.search(mistake.error):
+    if not rejects_reference(mistake.error):
         return []
     return [name for name in mistake.invented if name in (mistake.suspects or mistake.invented)]
 

@@ -1,36 +1,33 @@
 """From a conversation to the digest of its run."""
 
 import json
-import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from string import hexdigits
 
 from distill.config.strategies import StrategySettings
 from distill.conversation import Conversation
 from distill.hashing import fingerprint
 from distill.steps.strategies.reading.exchanges import Exchange
-from distill.steps.strategies.reading.outcomes import bare_number, plain_keys, recorded_verdict
+from distill.steps.strategies.reading.outcomes import bare_number, recorded_verdict
 from distill.steps.strategies.reading.provenance import Provenance, suspects
 from distill.steps.strategies.reading.recovery import recovery_of
 from distill.steps.strategies.runs import Call, Mistake, Run
+from distill.text.english.agreement import agrees, asks_for_agreement
+from distill.text.keys import plain_key, plain_keys
 from distill.text.tool_use.error_templates import error_template, error_words, mask
+from distill.text.tool_use.metadata_keys import TASK_KEYS
 from distill.text.tool_use.tool_names import role_of
 
 MAX_REQUEST_CHARACTERS = 400
 MAX_MISTAKES = 50
 NO_WORDS = "an error with no message"
-_TASK_KEYS = ("taskid", "task", "instanceid", "problemid", "scenarioid", "ticketid", "issueid")
-_YES = re.compile(
-    r"\b(?:yes|yeah|yep|confirm(?:ed)?|proceed|go ahead|please do|do it|sounds good|approved?"
-    r"|oui|ja|sí|sim)\b|^\W*(?:ok(?:ay)?|sure)\W*$|是的|确认|好的|はい",
-    re.IGNORECASE,
-)
-_ASKS = re.compile(r"[?？]|\bconfirm|\bproceed", re.IGNORECASE)
+ID_PREFIX, ID_DIGITS = "strategy-", 16
 
 
 def task_of(conversation: Conversation, settings: StrategySettings) -> str | None:
     metadata = plain_keys(conversation.metadata)
-    keys = plain_keys({settings.task_key: None}) if settings.task_key else _TASK_KEYS
+    keys = [plain_key(settings.task_key)] if settings.task_key else TASK_KEYS
     given = (metadata[key] for key in keys if metadata.get(key) not in (None, ""))
     return next((fingerprint(str(task))[:16] for task in given), None)
 
@@ -40,8 +37,9 @@ def memories_given(conversation: Conversation) -> list[str]:
     for metadata in (conversation.metadata, *(m.metadata for m in conversation.messages)):
         if named := metadata.get("memories"):
             # A table's cell holds the list as text, and an app may log whole memories.
-            given.update(re.findall(r"\bstrategy-[0-9a-f]{16}\b", str(named)))
-    return sorted(given)
+            given.update(rest[:ID_DIGITS] for rest in str(named).split(ID_PREFIX)[1:])
+    hashes = (each for each in given if len(each) == ID_DIGITS and not each.strip(hexdigits))
+    return sorted(ID_PREFIX + each for each in hashes)
 
 
 def digest(
@@ -106,9 +104,9 @@ def _replay(
             seen.see_reply(answered[id(message)], message.content)
         elif message.role in ("user", "system"):
             seen.hear(message.content)
-            confirmed = asked and bool(_YES.search(message.content[:MAX_REQUEST_CHARACTERS]))
+            confirmed = asked and agrees(message.content[:MAX_REQUEST_CHARACTERS])
         elif message.is_dialogue:
-            asked = bool(_ASKS.search(message.content))
+            asked = asks_for_agreement(message.content)
     turns = [n for n, message in enumerate(conversation.messages) if message.role == "user"]
     return calls, [_with_sequel(*each, exchanges, turns) for each in mistakes.values()]
 

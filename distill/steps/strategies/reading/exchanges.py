@@ -1,6 +1,5 @@
 """A run's tool calls, each paired with its reply."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,12 +9,10 @@ from typing import Any
 from distill.conversation import Conversation, Message
 from distill.text.tool_use.errors import error_in, parse_structure
 from distill.text.tool_use.shell import with_program, without_program
-from distill.text.tool_use.tool_names import role_of
+from distill.text.tool_use.tool_names import as_argument_name, is_tool_name, role_of
 
 MAX_LEAVES = 200
 MAX_DEPTH = 4
-_TOOL_NAME = re.compile(r"[^\W\d][\w./:-]{0,79}(?: [\w-]{1,30}){0,4}")
-_ARGUMENT_NAME = re.compile(r"[^\W\d](?:[^\W\d]|-){0,39}\d?")
 
 
 @dataclass
@@ -47,7 +44,7 @@ def leaves_of(name: str, value: Any, depth: int = 0) -> Iterator[tuple[str, str]
             # Records in a list have fields; the keys of a lone object may be somebody's data.
             fields = item.items() if isinstance(item, dict) else [(name, item)]
             for key, inner in fields:
-                yield from leaves_of(_argument_name(key) or name, inner, depth + 1)
+                yield from leaves_of(as_argument_name(key) or name, inner, depth + 1)
     elif isinstance(value, dict):
         for inner in value.values():
             yield from leaves_of(name, inner, depth + 1)
@@ -76,7 +73,7 @@ def exchanges_of(conversation: Conversation) -> list[Exchange]:
                 exchanges.append(answered)
             answered.reply = message
             answered.error = _error(message, answered.tool)
-    return [each for each in exchanges if _TOOL_NAME.fullmatch(without_program(each.tool))]
+    return [each for each in exchanges if is_tool_name(without_program(each.tool))]
 
 
 def _error(reply: Message, tool: str) -> str | None:
@@ -103,10 +100,6 @@ def _exchange(call: dict[str, Any], position: int, message: Message) -> Exchange
     parsed = parse_structure(given) if isinstance(given, str) else given
     if not isinstance(parsed, dict):
         parsed = {"input": given} if given else {}
-    arguments = {_argument_name(key) or "input": value for key, value in parsed.items()}
+    arguments = {as_argument_name(key) or "input": value for key, value in parsed.items()}
     tool = with_program(without_program(str(function.get("name") or "")), arguments)
     return Exchange(tool, arguments, position, message.id)
-
-
-def _argument_name(key: object) -> str | None:
-    return key if isinstance(key, str) and _ARGUMENT_NAME.fullmatch(key) else None

@@ -1,30 +1,18 @@
 """Where the values in an agent's calls came from."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 
 from distill.steps.strategies.reading.exchanges import Exchange
+from distill.text.keys import words_of
 from distill.text.tool_use.error_templates import PLACEHOLDER
-from distill.text.tool_use.tool_names import role_of, words_of
+from distill.text.tool_use.references import fields_in, reference, tokens_in
+from distill.text.tool_use.tool_names import role_of
 
 MAX_READ_CHARACTERS = 100_000
 MAX_FIELDS = 300
 PERSON = ""
 """The source of what a user, a system prompt or the metadata gave."""
-
-_TOKEN = re.compile(r"\w+(?:[@./-]\w+)*")
-_FIELD = re.compile(r"""["']([a-z][A-Za-z_]{2,39})["']\s*:""")
-_CODE = re.compile(r"[A-Z]{3,}|.*[@./-].*|(?=.*\d).{4,}")
-_QUANTITY = re.compile(r"\d{1,4}([./-]\d+)*(T.*)?|\d+\.\d+")
-
-
-def reference(value: str) -> str | None:
-    """The one spelling of a value that names something, as an id, a code or a path does."""
-    core = value.strip("#/. ")
-    if len(core) > 120 or not _TOKEN.fullmatch(core) or _QUANTITY.fullmatch(core):
-        return None
-    return core.casefold() if _CODE.fullmatch(core) else None
 
 
 class Provenance:
@@ -39,7 +27,7 @@ class Provenance:
 
     def hear(self, text: str, source: str = PERSON) -> None:
         self.read_all &= len(text) <= MAX_READ_CHARACTERS
-        for token in _TOKEN.findall(text[:MAX_READ_CHARACTERS].replace("\\n", " ").casefold()):
+        for token in tokens_in(text[:MAX_READ_CHARACTERS].replace("\\n", " ").casefold()):
             self.first_shown.setdefault(token, source)
 
     def see_reply(self, exchange: Exchange, text: str) -> None:
@@ -53,8 +41,8 @@ class Provenance:
         self.hear(text, exchange.tool)
         fields = self.fields[exchange.tool]
         if len(fields) < MAX_FIELDS:
-            found = dict.fromkeys(_FIELD.findall(text[:MAX_READ_CHARACTERS]))
-            fields.update(dict.fromkeys(list(found)[:MAX_FIELDS]))
+            found = fields_in(text[:MAX_READ_CHARACTERS])
+            fields.update(dict.fromkeys(found[:MAX_FIELDS]))
 
     def sources(self, exchange: Exchange) -> dict[str, list[str]]:
         found = defaultdict(set)

@@ -1,19 +1,15 @@
 """What an agent did after a tool error, and whether that got it past."""
 
-import re
 from collections.abc import Sequence
 from typing import Any
 
 from distill.steps.strategies.reading.exchanges import Exchange, leaves_of
-from distill.steps.strategies.reading.provenance import reference
+from distill.text.tool_use.errors import rejects_choice, rejects_reference
+from distill.text.tool_use.references import new_shape, reference
 from distill.text.tool_use.shell import without_program
-from distill.text.tool_use.tool_names import objects_of, role_of
+from distill.text.tool_use.tool_names import REMARKS, objects_of, role_of
 
 MAX_CALLS_AHEAD = 30
-_REMARKS = ("description", "explanation", "justification", "thought")
-"""Arguments that an agent words anew for each call, even when it repeats one."""
-BAD_REFERENCE = re.compile(r"not (?:be )?found|no such|not exist|unknown|invalid|\b404\b", re.I)
-_BAD_CHOICE = re.compile(r"\b(?:taken|in use|full|another|(?:un|not |no longer )available)\b", re.I)
 
 
 def recovery_of(
@@ -49,9 +45,9 @@ def _same_aim(failed: Exchange, retry: Exchange) -> bool:
     """A call about something else is no retry, unless naming the thing was the trouble."""
     subject = _subject(failed)
     error = failed.error or ""
-    if subject is None or BAD_REFERENCE.search(error):
+    if subject is None or rejects_reference(error):
         return True
-    if subject in error.casefold() and _BAD_CHOICE.search(error):
+    if subject in error.casefold() and rejects_choice(error):
         return True
     if subject in {reference(value) for _, value in retry.leaves}:
         return True
@@ -81,7 +77,7 @@ def _changed(failed: Exchange, retry: Exchange) -> list[str]:
     changed = []
     for name in sorted(failed.arguments.keys() | retry.arguments.keys()):
         old, new = failed.arguments.get(name), retry.arguments.get(name)
-        if old != new and name not in _REMARKS:
+        if old != new and name not in REMARKS:
             fields = {field for field, _ in {*leaves_of(name, old)} ^ {*leaves_of(name, new)}}
             changed.append(fields.pop() if len(fields) == 1 else name)
     return changed
@@ -90,15 +86,5 @@ def _changed(failed: Exchange, retry: Exchange) -> list[str]:
 def _reshaped(failed: Exchange, retry: Exchange, changed: Sequence[str]) -> dict[str, str]:
     """Values that kept their letters and digits, and changed their punctuation, case or order."""
     old, new = dict(failed.leaves), dict(retry.leaves)
-    return {
-        name: "".join("N" if c.isdigit() else "X" if c.isalpha() else c for c in new[name])
-        for name in changed
-        if len(new.get(name, "")) <= 40
-        and re.search(r"\d", new.get(name, ""))
-        and _pieces(old.get(name, "")) == _pieces(new[name])
-        and old.get(name) != new[name]
-    }
-
-
-def _pieces(value: str) -> list[str]:
-    return sorted(re.findall(r"\d+|[^\W\d_]+", value.casefold()))
+    shapes = {name: new_shape(old.get(name, ""), new.get(name, "")) for name in changed}
+    return {name: shape for name, shape in shapes.items() if shape}

@@ -1,6 +1,5 @@
 """Choosing the attempts at a task that are worth a review, and checking its lessons."""
 
-import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -12,9 +11,10 @@ from distill.analysts.jobs.review_runs import (
 from distill.conversation import Conversation
 from distill.steps.strategies.reading.digest import template_of
 from distill.steps.strategies.reading.exchanges import Exchange
-from distill.steps.strategies.reading.provenance import reference
 from distill.steps.strategies.runs import Lesson, Run
+from distill.text.english.conditions import bare_condition
 from distill.text.english.privacy import identifiers
+from distill.text.tool_use.references import reference, tokens_in
 from distill.text.tool_use.shell import without_program
 from distill.text.tool_use.tool_names import role_of
 
@@ -61,9 +61,7 @@ def checked_lessons(
             Lesson(
                 polarity="avoid" if failed else draft.polarity,
                 title=" ".join(draft.title.split()).rstrip("."),
-                when=re.sub(r"^(?i:when(ever)?|if) ", "", " ".join(draft.when.split())).rstrip(
-                    ".:"
-                ),
+                when=bare_condition(draft.when),
                 advice=" ".join(draft.advice.split()),
                 tools=list(dict.fromkeys(draft.tools)),
                 message=attempt.conversation.messages[draft.message - 1].id,
@@ -106,10 +104,10 @@ def _is_particular(text: str, attempts: Sequence[Attempt], tools: Collection[str
     """Whether it holds a name, a figure, or a value that one of the calls was given."""
     exchanges = [exchange for each in attempts for exchange in each.exchanges]
     vocabulary = {*tools, *(name for each in exchanges for name, _ in each.leaves)}
-    words = set(re.findall(r"\w+(?:[@./-]\w+)*", text)) - vocabulary
+    words = set(tokens_in(text)) - vocabulary
     values = {value for each in exchanges for _, value in each.leaves}
     particulars = {value for value in values if reference(value) or value.istitle()}
     particulars |= {word for value in particulars if len(value) < 40 for word in value.split()}
     particulars |= {name for each in attempts for name in each.names} | {attempts[0].run.user}
-    has_figure = any(re.search(r"\d", word) for word in words)
+    has_figure = any(map(str.isdecimal, "".join(words)))
     return has_figure or bool(words & particulars or identifiers(" ".join(sorted(words))))

@@ -1,6 +1,5 @@
 """From descriptions of a group's first cases to a study of the whole group."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
@@ -13,24 +12,18 @@ from distill.models.similarity import embed
 from distill.snapshot.terms import terms
 from distill.text.english import lexicon
 from distill.text.english.attributes import listed_values
+from distill.text.english.field_names import is_sensitive
 from distill.text.english.privacy import personal_names, scrub
-from distill.text.english.tiers import tiers_of
+from distill.text.english.requests import subject_words
+from distill.text.keys import in_snake_case
 from distill.wording import label, listed
 
 FOUNDERS = 3
 """Only the first cases name a study, so that its name stays as more arrive."""
 MAX_FIELDS = 3
 MAX_CHARACTERS = 200
+MAX_NAME_CHARACTERS = 48
 SAME_FIELD = 0.7
-
-_SENSITIVE = lexicon.word_set("""
-    address allergy birth caste citizenship conviction criminal debt diagnosis disability disease
-    email ethnicity faith gender health illness immigration income medical medication nationality
-    orientation password political pregnancy race religion salary sex sexuality symptom union
-""")
-_ANY_REQUEST = lexicon.word_set("""
-    afternoon day evening help morning need question today tomorrow want week yesterday
-""")
 
 
 class Example(NamedTuple):
@@ -47,7 +40,7 @@ def propose(examples: Sequence[Example], taken: Collection[str]) -> Study | None
         return None
     name, about = subject
     fields = dict([*_recorded_fields(examples), *_common_fields(examples, about, names)])
-    fields = {n: each for n, each in fields.items() if n != OUTCOME and not _is_sensitive(n)}
+    fields = {n: each for n, each in fields.items() if n != OUTCOME and not is_sensitive(n)}
     if not fields:
         return None
     numbered = (f"{name}_{n}" if n > 1 else name for n in range(1, len(taken) + 2))
@@ -71,8 +64,8 @@ def _shared_words(founders: Sequence[Example], names: Collection[str]) -> tuple[
     values = {term for *_, d in founders for each in d.details for term in terms(each.value)}
     users, spellings = Counter[str](), dict[str, str]()
     for founder in founders:
-        words = re.findall(r"[^\W\d_]{3,20}(?![\w'’])", scrub(founder.opening, names))
-        nouns = {"".join(terms(word)): word for word in words if _may_be_subject(word)}
+        words = subject_words(scrub(founder.opening, names))
+        nouns = {"".join(terms(word)): word for word in words}
         users.update(term for term in nouns if term not in values)
         spellings = nouns | spellings
     # A word that the dictionary lacks may be a name, unless every one of them uses it.
@@ -85,13 +78,6 @@ def _shared_words(founders: Sequence[Example], names: Collection[str]) -> tuple[
     if not (name := _as_name(" ".join(shared))):
         return None
     return name, f"The conversation is about: {listed(shared, 'and')}"
-
-
-def _may_be_subject(word: str) -> bool:
-    classes = lexicon.word_classes(word)
-    is_noun = not classes or ("NOUN" in classes and "ADJ" not in classes)
-    is_empty = lexicon.is_small_word(word) or word.lower() in _ANY_REQUEST or not terms(word)
-    return is_noun and not is_empty and not word.endswith("ing")
 
 
 def _common_fields(
@@ -156,13 +142,8 @@ def _most_typical(texts: Sequence[str]) -> int:
 
 
 def _as_name(words: str) -> str:
-    return "_".join(re.findall(r"[^\W_]+", words.casefold()))[:48]
+    return in_snake_case(words)[:MAX_NAME_CHARACTERS]
 
 
 def _is_shareable(text: str, names: Collection[str]) -> bool:
     return len(text) <= MAX_CHARACTERS and scrub(text, names) == text
-
-
-def _is_sensitive(name: str) -> bool:
-    words = {word.removesuffix("s") for word in name.split("_")} | set(name.split("_"))
-    return bool(words & _SENSITIVE or tiers_of(label(name)))

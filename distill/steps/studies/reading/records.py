@@ -14,6 +14,7 @@ from distill.steps.step import Record, StepResult, Tools
 from distill.steps.studies.columns import declared_spellings
 from distill.steps.studies.reading.corrections import Correction, Corrections
 from distill.text.amounts import find_quantities, read_number
+from distill.text.english.blanks import NO_ANSWER
 from distill.text.english.privacy import identifiers, personal_names
 from distill.text.masks import MASK
 from distill.times import to_iso
@@ -21,8 +22,6 @@ from distill.wording import spell_number
 
 MAX_TOOL_CHARACTERS = 600
 MAX_VALUE_CHARACTERS = 80
-
-_NO_ANSWER = frozenset(["", "unknown", "null", "n/a", "not stated", "not given", "not specified"])
 
 Candidate = tuple[Study, Conversation]
 
@@ -142,7 +141,7 @@ def _value(answer: Answer, field: StudyField, quote: str, conversation: Conversa
         return declared
     if MASK.search(value):
         raise Unfounded("name_or_identifier")
-    if field.values or plain(value) in _NO_ANSWER or len(value) > MAX_VALUE_CHARACTERS:
+    if field.values or plain(value) in NO_ANSWER or len(value) > MAX_VALUE_CHARACTERS:
         raise Unfounded("not_a_value")
     if unsupported_figures(value, [quote]):
         raise Unfounded("number_not_in_quote")

@@ -3,6 +3,7 @@
 from distill.conditions import Clause, Condition, plain
 from distill.config.studies import OUTCOME, Bounds
 from distill.steps.studies.cases import Cases, StudyError
+from distill.text.english.agreement import spell_truth
 
 
 def stated_clauses(cases: Cases) -> list[Clause]:
@@ -51,7 +52,6 @@ def _conditions(
     if isinstance(test, Bounds):
         return [{"field": name, k: n} for k, n in test.model_dump(exclude_none=True).items()]
     if isinstance(test, bool):
-        has_words = {"yes", "no"} & set(map(plain, set(cases.columns[name])))
-        test = (("no", "yes") if has_words else ("false", "true"))[test]
+        test = spell_truth(test, set(map(plain, set(cases.columns[name]))))
     values = [test] if isinstance(test, str) else test
     return [{"field": name, "in": sorted({as_spelled(cases, name, each) for each in values})}]
