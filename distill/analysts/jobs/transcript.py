@@ -3,6 +3,8 @@
 import json
 
 from distill.conversation import Conversation, Message
+from distill.text.stretch import Voice
+from distill.text.voices import read_message
 
 MAX_CHARACTERS = 14_000
 MIN_CHARACTERS = 1_500
@@ -16,7 +18,7 @@ def transcript_of(conversation: Conversation, max_characters: int = MAX_CHARACTE
     lines = [
         f"{number} {_line(message)}"
         for number, message in enumerate(conversation.messages, 1)
-        if message.role != "system" and (message.tool_calls or message.content.strip())
+        if message.role != "system" and (message.tool_calls or read_message(message).shown)
     ]
     most = max_characters // MIN_LINE_CHARACTERS
     if len(lines) > most:
@@ -29,12 +31,20 @@ def transcript_of(conversation: Conversation, max_characters: int = MAX_CHARACTE
 
 def instructions_of(conversation: Conversation, max_characters: int = MAX_CHARACTERS) -> str:
     """The agent's system prompt, where the log has it."""
-    prompts = (m.content for m in conversation.messages if m.role == "system")
+    prompts = (_instructions(m) for m in conversation.messages if m.role == "system")
     return _cut("\n".join(dict.fromkeys(prompts)), min(max_characters, MAX_INSTRUCTION_CHARACTERS))
 
 
+def _instructions(prompt: Message) -> str:
+    """All of it is the harness's, so its notes stay: a policy often stands in <instructions>."""
+    stretches = read_message(prompt).stretches
+    return "\n".join(
+        s.marker + s.text for s in stretches if s.voice not in (Voice.ECHO, Voice.DATA)
+    )
+
+
 def _line(message: Message) -> str:
-    text = " ".join(_cut(message.content, 4 * MAX_LINE_CHARACTERS).replace("**", "").split())
+    text = " ".join(_cut(read_message(message).shown, 4 * MAX_LINE_CHARACTERS).split())
     if message.role == "tool":
         failed = " (error)" if message.metadata.get("is_error") else ""
         return f"result{failed}: {_unquoted(text)}"

@@ -11,7 +11,7 @@ _SIZES = {"max_strategies", "max_per_user"}
 STEPS: tuple[Step, ...] = (
     UserStep(
         name="runs",
-        version=2,
+        version=3,
         distil=distil_runs,
         guests=True,
         jobs=(JudgeRun, ReviewRuns),
@@ -22,7 +22,7 @@ STEPS: tuple[Step, ...] = (
     ),
     SharedStep(
         name="strategies",
-        version=3,
+        version=4,
         distil=distil_bank,
         needs=("runs",),
         recipe=lambda tools: [

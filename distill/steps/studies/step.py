@@ -150,6 +150,7 @@ def _recipe(tools: Tools) -> object:
 
 STEP = SharedStep(
     name="studies",
+    version=2,
     distil=distil,
     needs=("cases",),
     jobs=(MatchValues,),

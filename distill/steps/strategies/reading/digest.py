@@ -18,6 +18,7 @@ from distill.text.keys import plain_key, plain_keys
 from distill.text.tool_use.error_templates import error_template, error_words, mask
 from distill.text.tool_use.metadata_keys import TASK_KEYS
 from distill.text.tool_use.tool_names import role_of
+from distill.text.voices import read_message
 
 MAX_REQUEST_CHARACTERS = 400
 MAX_MISTAKES = 50
@@ -73,7 +74,8 @@ def template_of(exchange: Exchange, names: Collection[str]) -> str:
 def _request(conversation: Conversation, first: Exchange) -> str:
     """What the user said before the agent first used a tool."""
     opening = conversation.messages[: first.position]
-    said = [m.content[:MAX_REQUEST_CHARACTERS] for m in opening if m.role == "user"]
+    own = (read_message(m).own for m in opening if m.role == "user")
+    said = [each[:MAX_REQUEST_CHARACTERS] for each in own if each]
     return "\n".join(" ".join(each.split()) for each in said[:2])[:MAX_REQUEST_CHARACTERS]
 
 
@@ -88,7 +90,7 @@ def _replay(
     seen, calls = Provenance(), []
     seen.hear(f"{conversation.user} {json.dumps(conversation.metadata, default=str)}")
     mistakes: dict[tuple[str, tuple[str, ...]], tuple[Mistake, list[int]]] = {}
-    asked = confirmed = False
+    asked, confirmed, turns = False, False, []
     for position, message in enumerate(conversation.messages):
         for index in made_at.get(position, ()):
             exchange = exchanges[index]
@@ -100,14 +102,12 @@ def _replay(
                 if key not in mistakes:
                     mistakes[key] = _mistake(exchange, error, seen), []
                 mistakes[key][1].append(index)
-        if id(message) in answered:
-            seen.see_reply(answered[id(message)], message.content)
-        elif message.role in ("user", "system"):
-            seen.hear(message.content)
-            confirmed = asked and agrees(message.content[:MAX_REQUEST_CHARACTERS])
-        elif message.is_dialogue:
-            asked = asks_for_agreement(message.content)
-    turns = [n for n, message in enumerate(conversation.messages) if message.role == "user"]
+        seen.see(message, answered.get(id(message)))
+        if message.role == "user" and (said := read_message(message)).shown:
+            confirmed = asked and agrees(said.own[:MAX_REQUEST_CHARACTERS])
+            turns.append(position)
+        elif message.role == "assistant" and (said := read_message(message)).shown:
+            asked = asks_for_agreement(said.own)
     return calls, [_with_sequel(*each, exchanges, turns) for each in mistakes.values()]
 
 

@@ -10,6 +10,7 @@ from distill.conversation import Conversation, Message
 from distill.text.tool_use.errors import error_in, parse_structure
 from distill.text.tool_use.shell import with_program, without_program
 from distill.text.tool_use.tool_names import as_argument_name, is_tool_name, role_of
+from distill.text.voices import read_message
 
 MAX_LEAVES = 200
 MAX_DEPTH = 4
@@ -80,7 +81,7 @@ def _error(reply: Message, tool: str) -> str | None:
     flagged = bool(reply.metadata.get("is_error"))
     if role_of(tool) == "thought" and not flagged:
         return None  # it may echo a thought about an error
-    return error_in(reply.content, flagged, acts=role_of(tool) == "action")
+    return error_in(read_message(reply).own, flagged, acts=role_of(tool) == "action")
 
 
 def _answered(reply: Message, same_id: list[Exchange], turn: list[Exchange]) -> Exchange | None:

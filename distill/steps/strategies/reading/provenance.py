@@ -3,16 +3,19 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from distill.conversation import Message
 from distill.steps.strategies.reading.exchanges import Exchange
 from distill.text.keys import words_of
+from distill.text.stretch import Voice
 from distill.text.tool_use.error_templates import PLACEHOLDER
 from distill.text.tool_use.references import fields_in, reference, tokens_in
 from distill.text.tool_use.tool_names import role_of
+from distill.text.voices import read_message
 
 MAX_READ_CHARACTERS = 100_000
 MAX_FIELDS = 300
 PERSON = ""
-"""The source of what a user, a system prompt or the metadata gave."""
+"""The source of what a user, a system prompt, a harness or the metadata gave."""
 
 
 class Provenance:
@@ -30,7 +33,18 @@ class Provenance:
         for token in tokens_in(text[:MAX_READ_CHARACTERS].replace("\\n", " ").casefold()):
             self.first_shown.setdefault(token, source)
 
-    def see_reply(self, exchange: Exchange, text: str) -> None:
+    def see(self, message: Message, answered: Exchange | None) -> None:
+        """A value that the agent was shown is no guess, whoever's words it stood in."""
+        if answered:
+            reply = read_message(message)
+            self._see_reply(answered, reply.own)
+            for each in reply.stretches:
+                if each.voice in (Voice.NOTE, Voice.ECHO):
+                    self.hear(each.text)
+        elif message.role in ("user", "system"):
+            self.hear(message.content)  # as the agent saw it: "__init__.py" is not bold
+
+    def _see_reply(self, exchange: Exchange, text: str) -> None:
         if not exchange.went_through or role_of(exchange.tool) == "thought":
             return
         for _, value in _references(exchange):

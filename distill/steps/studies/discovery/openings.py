@@ -3,6 +3,7 @@
 from distill.config import Settings
 from distill.conversation import Conversation
 from distill.steps.step import History, StepResult, Tools, UserStep
+from distill.text.voices import read_message
 from distill.times import to_iso
 
 MIN_WORDS = 8
@@ -32,10 +33,14 @@ def _opening(conversation: Conversation) -> str:
     words: list[str] = []
     for message in conversation.dialogue:
         if message.role == "user" and len(words) < MIN_WORDS:
-            words += message.content[:MAX_CHARACTERS].split()
+            words += read_message(message).own[:MAX_CHARACTERS].split()
     return " ".join(words)[:MAX_CHARACTERS]
 
 
 STEP = UserStep(
-    name="openings", distil=distil, guests=True, recipe=lambda tools: is_on(tools.settings)
+    name="openings",
+    version=2,
+    distil=distil,
+    guests=True,
+    recipe=lambda tools: is_on(tools.settings),
 )

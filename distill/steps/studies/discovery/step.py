@@ -113,6 +113,7 @@ def _recipe(tools: Tools) -> object:
 
 STEP = SharedStep(
     name="discovery",
+    version=2,
     distil=distil,
     needs=("openings", "cases"),
     jobs=(DescribeCase, ReadCase, MatchValues),

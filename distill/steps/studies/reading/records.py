@@ -9,7 +9,7 @@ from distill.conditions import plain, rule_heading
 from distill.config.studies import OUTCOME, Study, StudyField
 from distill.conversation import Conversation
 from distill.memory import memory_id
-from distill.steps.evidence import locate_quote, unsupported_figures
+from distill.steps.evidence import unsupported_figures
 from distill.steps.step import Record, StepResult, Tools
 from distill.steps.studies.columns import declared_spellings
 from distill.steps.studies.reading.corrections import Correction, Corrections
@@ -17,6 +17,7 @@ from distill.text.amounts import find_quantities, read_number
 from distill.text.english.blanks import NO_ANSWER
 from distill.text.english.privacy import identifiers, personal_names
 from distill.text.masks import MASK
+from distill.text.voices import read_message
 from distill.times import to_iso
 from distill.wording import spell_number
 
@@ -59,16 +60,25 @@ def read_cases(
 
 
 def lines_of(conversation: Conversation) -> tuple[Line, ...]:
+    """What each speaker showed: a pasted receipt may hold an answer, and a harness's note not."""
     return tuple(
-        Line(number, m.role, m.content[: MAX_TOOL_CHARACTERS if m.role == "tool" else None])
+        Line(number, m.role, text[: MAX_TOOL_CHARACTERS if m.role == "tool" else None])
         for number, m in enumerate(conversation.messages, 1)
-        if m.role != "system" and m.content.strip()
+        if m.role != "system" and (text := read_message(m).shown)
     )
+
+
+def _without_rule(line: Line, study: Study) -> Line:
+    """An app may pass the rule on without our frame. An assistant that repeats it is deciding."""
+    heading = rule_heading(study.name)
+    if line.role == "assistant" or heading not in line.text:
+        return line
+    return line._replace(text="\n".join(row.partition(heading)[0] for row in line.text.split("\n")))
 
 
 def _job(study: Study, conversation: Conversation, about: str | None) -> ReadCase | None:
     questions = tuple(Question.of(n, each) for n, each in study.columns.items() if each.question)
-    lines = lines_of(conversation)
+    lines = tuple(_without_rule(line, study) for line in lines_of(conversation))
     needed = lines and (about or questions)
     return ReadCase(conversation.user, about, questions, lines) if needed else None
 
@@ -119,21 +129,22 @@ def _checked(
     """The value, and the message and quote that it rests on."""
     cited = conversation.messages[max(0, answer.message - 1) : max(0, answer.message)]
     # Models miscount messages more often than they misquote them.
-    places = ((m, locate_quote(answer.quote, m.content)) for m in [*cited, *conversation.dialogue])
-    message, quote = next((place for place in places if place[1]), (None, None))
-    if message is None or quote is None or message.role == "system":
+    places = ((m, read_message(m).find_shown(answer.quote)) for m in cited + conversation.dialogue)
+    message, span = next((place for place in places if place[1]), (None, None))
+    if message is None or span is None or message.role == "system":
         raise Unfounded("quote_not_in_message")
     if answer.name == OUTCOME and message.role == "user":
         raise Unfounded("outcome_claimed_by_user")
-    return _value(answer, field, quote, conversation), [message.id, quote]
+    return _value(answer, field, conversation), [message.id, message.content[slice(*span)]]
 
 
-def _value(answer: Answer, field: StudyField, quote: str, conversation: Conversation) -> str:
+def _value(answer: Answer, field: StudyField, conversation: Conversation) -> str:
+    """Checked against the quote as it was read, where no markup parts a number from its unit."""
     value = " ".join(answer.value.split())
     if field.type == "number":
         unit = Question.of(answer.name, field).unit
         number = read_number(value, unit)
-        said = [each.converted(unit) for each in find_quantities(quote)]
+        said = [each.converted(unit) for each in find_quantities(answer.quote)]
         if number is None or not any(n is not None and _is_near(n, number) for n in said):
             raise Unfounded("number_not_in_quote")
         return spell_number(number)
@@ -143,7 +154,7 @@ def _value(answer: Answer, field: StudyField, quote: str, conversation: Conversa
         raise Unfounded("name_or_identifier")
     if field.values or plain(value) in NO_ANSWER or len(value) > MAX_VALUE_CHARACTERS:
         raise Unfounded("not_a_value")
-    if unsupported_figures(value, [quote]):
+    if unsupported_figures(value, [answer.quote]):
         raise Unfounded("number_not_in_quote")
     _refuse_names(value, conversation)
     if identifiers(value):
@@ -167,5 +178,6 @@ def _was_given_rule(study: Study, conversation: Conversation) -> bool:
     ids = [memory_id("rule", owner, study.name) for owner in (None, conversation.user)]
     holders = [conversation.metadata, *(message.metadata for message in conversation.messages)]
     shown = [str(each["memories"]) for each in holders if "memories" in each]
-    shown += [m.content for m in conversation.messages if m.role in ("system", "tool")]
+    # As stored, and in every role: harnesses put our context into a user's message too.
+    shown += [message.content for message in conversation.messages]
     return any(mark in text for text in shown for mark in (*ids, rule_heading(study.name)))

@@ -55,5 +55,11 @@ def _recipe(tools: Tools) -> object:
 
 
 STEP = UserStep(
-    name="cases", distil=distil, guests=True, jobs=(ReadCase,), actions=(CORRECT,), recipe=_recipe
+    name="cases",
+    version=2,
+    distil=distil,
+    guests=True,
+    jobs=(ReadCase,),
+    actions=(CORRECT,),
+    recipe=_recipe,
 )
