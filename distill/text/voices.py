@@ -110,19 +110,22 @@ class Joined:
 
     def __init__(self, source: str, stretches: Sequence[Stretch], numbered: bool = False) -> None:
         self.stretches, self.starts = stretches, list[int]()
+        self.openings = list[int]()
+        """Where each stretch starts with its number, which a quote may begin with."""
         parts, size, end = list[str](), 0, 0
         for each in stretches:
             gap = source[end : each.span.start]
             lead = (gap if gap.isspace() else "\n") if parts else ""
             lead += each.marker if numbered else ""
             self.starts.append(size + len(lead))
+            self.openings.append(self.starts[-1] - (len(each.marker) if numbered else 0))
             parts += [lead, each.text]
             size, end = self.starts[-1] + len(each.text), each.span.end
         self.text = "".join(parts)
 
     def in_source(self, span: Span) -> Span:
         def at(position: int) -> Span:
-            number = max(0, bisect_right(self.starts, position) - 1)
+            number = max(0, bisect_right(self.openings, position) - 1)
             stretch = self.stretches[number]
             inside = min(max(0, position - self.starts[number]), len(stretch.text) - 1)
             return stretch.in_source(inside, inside + 1)

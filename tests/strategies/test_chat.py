@@ -4,7 +4,7 @@ from collections import Counter
 
 import pytest
 
-from distill.analysts.jobs.review_runs import Review, ReviewRuns
+from distill.analysts.jobs.review_runs import Review
 from distill.config.strategies import StrategySettings
 from distill.steps.strategies.reading.digest import digest
 from distill.steps.strategies.reading.exchanges import exchanges_of
@@ -77,6 +77,6 @@ def test_a_lesson_that_fails_a_check_is_dropped_and_counted(change, fault):
     conversation = run("ana", REFILL, ("transfer_to_human", {}, "ok"))
     exchanges, names, dropped = exchanges_of(conversation), {"Amara"}, Counter()
     digested = digest(conversation, exchanges, names, StrategySettings())
-    job = ReviewRuns("ana", (Attempt(digested, conversation, exchanges, names),))
-    kept = list(checked_lessons(job, Review(lessons=[LESSON | change, LESSON]), dropped))
+    attempts = [Attempt(digested, conversation, exchanges, names)]
+    kept = list(checked_lessons(attempts, Review(lessons=[LESSON | change, LESSON]), dropped))
     assert (len(kept), dropped) == (1, {fault: 1})

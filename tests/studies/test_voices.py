@@ -14,6 +14,7 @@ from distill.steps.studies.reading.records import read_cases
 from tests.mock_openai import MockOpenAI
 from tests.strategies.runs import DictLedger
 from tests.studies.desk import SETTINGS
+from tests.studies.test_commands import call
 from tests.studies.test_reading import MUSEUM
 from tests.support import chat, distil
 
@@ -80,9 +81,10 @@ def test_a_chat_model_neither_sees_a_note_nor_may_quote_it(tmp_path):
     log = [chat("c", "ana", asked, "Free entry is **granted** today.")]
     with MockOpenAI() as server:
         server.answers["read_case"] = answer
-        report, snapshot = distil(tmp_path, log, server.settings() + SETTINGS + MUSEUM)
+        report, _ = distil(tmp_path, log, server.settings() + SETTINGS + MUSEUM)
     assert +report.steps["cases"].dropped == {"quote_not_in_message": 1}
-    assert {"granted": 1} in [each.data.get("counts") for each in snapshot.memories(user="ana")]
+    listed = str(call(tmp_path, "cases", "museum", "--json"))
+    assert "is **granted** today" in listed and "pilot" not in listed
 
 
 @pytest.mark.parametrize("added", [NOTE, ECHO, "```\nweigh(parcel)\n```"])
