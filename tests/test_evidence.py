@@ -1,13 +1,14 @@
 import pytest
 
-from distill.steps.evidence import locate_quote, unsupported_figures
+from distill.steps.evidence import unsupported_figures
+from distill.text.quotes import find_quote
 from distill.text.sentences import sentences
 from distill.wording import printable
 
 
 def test_a_quote_is_restored_to_the_messages_own_characters():
-    assert locate_quote("i don't  eat fish", "Well, I don’t eat\nfish.") == "I don’t eat\nfish"
-    assert locate_quote("I eat fish", "I don't eat fish.") is None
+    assert find_quote("i don't  eat fish", "Well, I don’t eat\nfish.") == (6, 22)
+    assert find_quote("I eat fish", "I don't eat fish.") is None
 
 
 @pytest.mark.parametrize(

@@ -12,8 +12,8 @@ from distill.hashing import fingerprint, fingerprint_files
 from distill.journal import Entry
 from distill.pipeline.report import RunReport
 from distill.steps.step import Step, Tools, UserStep
-from distill.text.english.dictionary import dictionary_version
 from distill.text.english.tiers import TIERS_FILE
+from distill.text.recipe import text_recipe
 
 T = TypeVar("T")
 
@@ -64,7 +64,7 @@ class Session:
                 step.recipe(self.tools),
                 [self.tools.analyst.recipe(job) for job in step.jobs],
                 [local_recipe(job) for job in step.local_jobs],
-                dictionary_version(),
+                text_recipe(),
                 # Every personal memory is given its sensitivity tiers.
                 fingerprint_files(TIERS_FILE) if isinstance(step, UserStep) else None,
             )

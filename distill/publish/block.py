@@ -92,9 +92,13 @@ def _citations(memories: Sequence[Memory]) -> Numbers:
         if memory.kind != "passage":
             for source in memory.sources:
                 pieces = passages.get((source.conversation_id, source.message_id), [])
-                quoted = [n for n in pieces if source.quote and source.quote in memories[n].text]
+                quoted = [n for n in pieces if source.quote and source.quote in _quote(memories[n])]
                 pairs.update((row, piece) for piece in quoted or pieces)
     return _columns(list(pairs), 2)
+
+
+def _quote(passage: Memory) -> str:
+    return passage.sources[0].quote or passage.text
 
 
 def _columns(records: Sequence[tuple[int, ...]], width: int) -> Numbers:

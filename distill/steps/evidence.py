@@ -1,34 +1,37 @@
 """No claim without evidence: the checks on what a model wrote."""
 
-import re
 from collections.abc import Iterable, Mapping
 
 from distill.memory import Memory
+from distill.text.english import lexicon
+from distill.text.english.words import words
+from distill.text.figures import ISO_DATE, numerals, plain_numeral, spellings
+from distill.text.names import find_names
 
-_FIGURE = re.compile(r"[A-Za-z]*\d(?:[A-Za-z\d]|[.,](?=\d))*")
-_LOOKALIKES = str.maketrans("‘’“”–—\u00a0", "''\"\"-- ")
-
-
-def locate_quote(quote: str, content: str) -> str | None:
-    """The exact part of a message that a quote repeats, give or take case, spacing and curls."""
-    quote = quote.strip()
-    if not quote:
-        return None
-    if quote in content:
-        return quote
-    pattern = r"\s+".join(map(re.escape, quote.translate(_LOOKALIKES).split()))
-    match = re.search(pattern, content.translate(_LOOKALIKES), re.IGNORECASE)
-    return content[match.start() : match.end()] if match else None
+SAME_NAME_LETTERS = 6
+"""Words that agree this far are forms of one name, as "Brazil" and "Brazilian" are."""
 
 
 def unsupported_figures(claim: str, evidence: Iterable[str]) -> list[str]:
     """The numbers and identifiers in a claim that its evidence does not hold."""
-    known = set()
-    for text in evidence:
-        for figure in _FIGURE.findall(text):
-            known |= {_plain(figure), *map(_plain, re.findall(r"\d[\d.,]*", figure))}
-            known |= set(map(_plain, figure.split(","))) if not _is_grouped(figure) else set()
-    return [figure for figure in _FIGURE.findall(claim) if _plain(figure) not in known]
+    known = {form for text in evidence for each in numerals(text) for form in spellings(each)}
+    return [each for each in numerals(claim) if plain_numeral(each) not in known]
+
+
+def unsupported_dates(claim: str, evidence: Iterable[str]) -> list[str]:
+    """ISO dates as wholes: their parts may each be in the evidence."""
+    known = " ".join(evidence)
+    return [day for day in ISO_DATE.findall(claim) if day not in known]
+
+
+def unsupported_names(claim: str, evidence: Iterable[str]) -> list[str]:
+    """The words of names in a claim that its evidence does not hold. Months count as names."""
+    text = " ".join(evidence)
+    months = [lexicon.MONTHS[int(day[5:7]) - 1] for day in ISO_DATE.findall(text)]
+    known = {_root(word) for word in words(text) + months}
+    named = [word for name in find_names(claim) for word in words(name.text) if word[0].isupper()]
+    named += [w for w in words(claim)[1:] if w.istitle() and lexicon.is_capitalised_by_rule(w)]
+    return [word for word in named if _root(word) not in known and _tells_who(word)]
 
 
 def quotes_hold(memory: Memory, contents: Mapping[tuple[str, str | None], str]) -> bool:
@@ -40,12 +43,10 @@ def quotes_hold(memory: Memory, contents: Mapping[tuple[str, str | None], str]) 
     )
 
 
-def _is_grouped(figure: str) -> bool:
-    return bool(re.fullmatch(r"\d{1,3}(,\d{3})+(\.\d+)?", figure))
+def _root(word: str) -> str:
+    return lexicon.plain(word).partition("'")[0][:SAME_NAME_LETTERS]
 
 
-def _plain(figure: str) -> str:
-    """One spelling for "1,200.00" and "1200", and for "03" and "3rd"."""
-    figure = figure.rstrip(".,").lower()
-    figure = figure.replace(",", "") if _is_grouped(figure) else figure
-    return re.sub(r"^0(?=\d$)|(?<=\d)(?:\.0+|st|nd|rd|th)$", "", figure)
+def _tells_who(word: str) -> bool:
+    """An ordinary word has a capital in any title."""
+    return len(word) > 2 and (lexicon.is_proper_noun(word) or not lexicon.is_ordinary(word))

@@ -1,24 +1,27 @@
 """Passages: the dialogue in searchable pieces, each with the context that it lacks alone."""
 
-import re
-from collections import Counter
 from collections.abc import Iterator
+from itertools import groupby
+from typing import NamedTuple
 
 from distill.conversation import Conversation, Message
 from distill.memory import Memory, Source, memory_id
-from distill.snapshot.terms import STOP_WORDS
 from distill.steps.step import History, StepResult, Tools, UserStep
-from distill.text.english.lexicon import SMALL_TALK
+from distill.text.english.subject import subject_of
 from distill.text.sentences import sentences
-from distill.text.tokens import count_tokens
+from distill.text.stretch import Voice
+from distill.text.tokens import cut_to_fit
+from distill.text.voices import SHOWN, Joined, read_message
 
 MAX_TOKENS = 160
-MAX_CHARACTERS = 1000
 QUESTION_CHARACTERS = 160
-SUBJECT_WORDS = 3
+LEFT_OUT = {Voice.NOTE: "harness_note", Voice.ECHO: "echoed_context", Voice.DATA: "encoded_data"}
 
-_SUBJECT_WORD = re.compile(r"\b[^\W\d_]{4,20}\b")
-_LABEL = re.compile(r"[A-Z][\w&'.,-]{0,30}(?: [\w&'.,-]{1,30}){0,4}")
+
+class Piece(NamedTuple):
+    voice: Voice
+    text: str
+    quote: str
 
 
 def distil(history: History, tools: Tools) -> StepResult:
@@ -30,6 +33,8 @@ def distil(history: History, tools: Tools) -> StepResult:
         subject = _subject(conversation)
         for previous, message in zip([None, *dialogue], dialogue, strict=False):
             result.memories += _passages(conversation, message, previous, subject)
+            voices = {each.voice for each in read_message(message).stretches}
+            result.dropped.update(why for voice, why in LEFT_OUT.items() if voice in voices)
     return result
 
 
@@ -42,65 +47,44 @@ def _passages(
     prefix = ", ".join(filter(None, setting))
     data = {"prefix": prefix, "speaker": message.speaker, "role": message.role, "about": subject}
     reply = {"prefix": f"{prefix}, asked: {question}", "question": question} if question else {}
-    for number, piece in enumerate(_pieces(message.content)):
+    for number, piece in enumerate(_pieces(message)):
         anchor = (conversation.id, message.id, number) if number else (conversation.id, message.id)
+        voice = {} if piece.voice == Voice.OWN else {"voice": piece.voice.value}
         yield Memory(
             id=memory_id("passage", conversation.user, *anchor),
             kind="passage",
             user=conversation.user,
-            text=piece,
+            text=piece.text,
             valid_from=when,
-            sources=[Source(conversation.id, message.id, piece)],
-            data=data | ({} if number else reply),
+            sources=[Source(conversation.id, message.id, piece.quote)],
+            data=data | ({} if number else reply) | voice,
         )
 
 
 def _subject(conversation: Conversation) -> str:
-    """What a conversation is about, from it alone, so that later ones never change a passage.
-
-    That is the first label in its metadata that the dialogue bears out, such as a firm's name,
-    or else the words that it keeps returning to.
-    """
-    speakers = {word for each in conversation.dialogue for word in each.speaker.lower().split()}
-    counts = Counter(
-        word
-        for message in conversation.dialogue
-        for word in dict.fromkeys(_SUBJECT_WORD.findall(message.content.lower()))
-        if word not in STOP_WORDS and word not in SMALL_TALK and word not in speakers
+    """From the conversation alone, so that later ones never change a passage."""
+    return subject_of(
+        (read_message(each).own for each in conversation.dialogue),
+        {each.speaker for each in conversation.dialogue},
+        (label for _, label in sorted(conversation.metadata.items())),
     )
-    for _, label in sorted(conversation.metadata.items()):
-        named = isinstance(label, str) and _LABEL.fullmatch(label)
-        if named and counts.keys() & label.lower().split():
-            return str(label)
-    return " ".join(word for word, count in counts.most_common(SUBJECT_WORDS) if count > 1)
 
 
 def _question(message: Message) -> str:
     """The last thing that a message asks, without which "Yes, the blue one" means nothing."""
-    asked = [each for each in sentences(message.content[-1000:]) if each.endswith(("?", "？"))]
+    ending = read_message(message).own[-1000:]
+    asked = [each for each in sentences(ending) if each.endswith(("?", "？"))]
     return asked[-1] if asked and len(asked[-1]) <= QUESTION_CHARACTERS else ""
 
 
-def _pieces(content: str) -> Iterator[str]:
-    """Exact parts of a message that an encoder can read whole, cut between sentences."""
-    if len(content) <= MAX_CHARACTERS and count_tokens(content) <= MAX_TOKENS:
-        yield content
-        return
-    start = end = size = 0
-    for span in (span for sentence in sentences(content) for span in _spans(sentence)):
-        at, tokens = content.index(span, end), count_tokens(span)
-        if size and size + tokens > MAX_TOKENS:
-            yield content[start:end]
-            size = 0
-        start, end, size = start if size else at, at + len(span), size + tokens
-    yield content[start:end]
+def _pieces(message: Message) -> Iterator[Piece]:
+    """Parts that an encoder can read whole, each in one voice."""
+    for voice, stretches in groupby(read_message(message).stretches, key=lambda each: each.voice):
+        if voice in SHOWN:
+            joined = Joined(message.content, list(stretches), numbered=True)
+            for span in cut_to_fit(joined.text, MAX_TOKENS):
+                quote = message.content[slice(*joined.in_source(span))]
+                yield Piece(voice, joined.text[span.start : span.end], quote)
 
 
-def _spans(sentence: str) -> list[str]:
-    """A sentence, or the words of one that is too long for a passage."""
-    if count_tokens(sentence) <= MAX_TOKENS:
-        return [sentence]
-    return re.findall(rf"\S{{1,{MAX_TOKENS}}}", sentence)
-
-
-STEPS = (UserStep(name="passages", version=3, distil=distil),)
+STEPS = (UserStep(name="passages", version=4, distil=distil),)

@@ -1,6 +1,7 @@
 """A stretch of a message in one voice, and the way back from its plain text to the stored one."""
 
 from bisect import bisect_right
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import StrEnum
 from itertools import pairwise
@@ -23,6 +24,13 @@ class Voice(StrEnum):
 class Span(NamedTuple):
     start: int
     end: int
+
+
+def blanked(text: str, spans: Iterable[Span], filler: str = " ") -> str:
+    """The text without some parts, and with all else in its place."""
+    for start, end in spans:
+        text = text[:start] + filler * (end - start) + text[end:]
+    return text
 
 
 class Anchor(NamedTuple):

@@ -30,15 +30,15 @@ _read: dict[int, "Voices"] = {}
 
 class Sentence(NamedTuple):
     text: str
-    quote: str
-    """The same words as the stored message has them."""
+    span: Span
+    """Where the stored message has the same words."""
     label: int
     """How much of the text is a heading or a bold lead-in."""
 
 
 class Voices:
     def __init__(self, source: str, *, is_tool_result: bool = False) -> None:
-        self.source = source
+        self.source, self.is_tool_result = source, is_tool_result
         whole = Span(0, len(source))
         found = _tool_result(source, whole) if is_tool_result else _speech(source, whole)
         self.stretches = [each for each in found if each.text]
@@ -70,7 +70,7 @@ class Voices:
         return [
             Sentence(
                 each.text[start:end],
-                self.source[slice(*each.in_source(start, end))],
+                each.in_source(start, end),
                 max(0, each.label - start),
             )
             for each in self._own.stretches
@@ -87,6 +87,11 @@ class Voices:
             at = self._quotations[inside].end
         return None
 
+    def own_within(self, span: Span) -> str:
+        """The speaker's own sentences that reach into a part of the stored message."""
+        near = (s for s in self.sentences if s.span.start < span.end and s.span.end > span.start)
+        return " ".join(each.text for each in near)[: 2 * (span.end - span.start)]
+
     def find_shown(self, quote: str) -> Span | None:
         found = find_quote(quote, self.shown)
         return found and self._shown.in_source(found)
@@ -102,7 +107,7 @@ class Voices:
 
     @cached_property
     def _quotations(self) -> list[Span]:
-        return [] if self.own.startswith(("{", "[")) else quotations(self.own)
+        return [] if self.is_tool_result else quotations(self.own)
 
 
 class Joined:
@@ -115,7 +120,7 @@ class Joined:
         parts, size, end = list[str](), 0, 0
         for each in stretches:
             gap = source[end : each.span.start]
-            lead = (gap if gap.isspace() else "\n") if parts else ""
+            lead = ("\n" if gap.strip() else gap) if parts else ""
             lead += each.marker if numbered else ""
             self.starts.append(size + len(lead))
             self.openings.append(self.starts[-1] - (len(each.marker) if numbered else 0))

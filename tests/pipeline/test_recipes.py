@@ -25,7 +25,7 @@ from distill.steps.step import UserStep
 from distill.store.conversations import user_logs
 from distill.store.results import Stamp
 from distill.store.warehouse import Warehouse
-from distill.text.english import dictionary
+from distill.text import recipe
 from distill.workspace import Workspace
 from tests.support import chat, distil, only_steps
 
@@ -48,14 +48,14 @@ def redone(workspace, monkeypatch):
 
     def survey(settings, stamps):
         local_recipe.cache_clear()
-        dictionary.dictionary_version.cache_clear()
+        recipe.text_recipe.cache_clear()
         with (
             Warehouse.open(workspace.warehouse) as warehouse,
             open_session(workspace, settings, warehouse, Limits()) as (session, _),
         ):
             pending = pending_users(session, user_logs(warehouse), stamps)
-            recipe = session.tools.analyst.recipe
-            jobs = {job.name: recipe(job) for step in session.steps for job in step.jobs}
+            of = session.tools.analyst.recipe
+            jobs = {job.name: of(job) for step in session.steps for job in step.jobs}
         return pending[0].fingerprints if pending else {}, jobs
 
     def after(change, settings):
@@ -66,7 +66,7 @@ def redone(workspace, monkeypatch):
 
     yield after
     local_recipe.cache_clear()
-    dictionary.dictionary_version.cache_clear()
+    recipe.text_recipe.cache_clear()
 
 
 def new_revision(model):
@@ -108,7 +108,7 @@ def test_new_tiers_redo_every_user_step_and_ask_no_model(redone):
 
 @pytest.mark.parametrize("settings", [LOCAL, CHAT])
 def test_a_new_dictionary_redoes_all_but_paid_answers(redone, settings):
-    steps, jobs = redone(lambda patch: patch.setattr(dictionary, "version", str), settings)
+    steps, jobs = redone(lambda patch: patch.setattr(recipe, "version", str), settings)
     assert steps == USER_STEPS and bool(jobs) == (settings is LOCAL)
 
 

@@ -9,7 +9,7 @@ import pytest
 from distill.errors import UsageError
 from distill.memory import TIERS
 from distill.model_names import MULTILINGUAL_MODEL
-from distill.text.periods import periods_in
+from distill.text.dates import periods_asked_for
 from tests.serve.library import ANA, LOOKALIKES, card, publish, talk
 
 
@@ -44,6 +44,11 @@ def test_a_date_in_the_query_counts(snapshot, when, answer):
     ("text", "expected"),
     [
         ("last week", ("2025-05-26", "2025-06-01")),
+        ("four weeks ago", ("2025-05-07", "2025-05-07")),
+        ("What is on a fortnight today?", ("2025-06-18", "2025-06-18")),
+        ("last April", ("2025-04-01", "2025-04-30")),
+        ("last July", ("2024-07-01", "2024-07-31")),
+        ("my job at USA Today", None),
         ("two months ago", ("2025-04-01", "2025-04-30")),
         ("on 3rd of May, 2024", ("2024-05-03", "2024-05-03")),
         ("2024年2月", ("2024-02-01", "2024-02-29")),
@@ -51,7 +56,7 @@ def test_a_date_in_the_query_counts(snapshot, when, answer):
     ],
 )
 def test_periods(text, expected):
-    found = [tuple(map(str, period)) for period in periods_in(text, date(2025, 6, 4))]
+    found = [tuple(map(str, period[:2])) for period in periods_asked_for(text, date(2025, 6, 4))]
     assert found == ([expected] if expected else [])
 
 

@@ -95,4 +95,4 @@ def test_any_markup_gives_stretches_in_order_whose_words_are_in_their_spans(mess
         assert end <= stretch.span.start <= stretch.span.end <= len(message)
         end = stretch.span.end
     for sentence in voices.sentences:
-        assert sentence.text.count("wren") <= sentence.quote.count("wren")
+        assert sentence.text.count("wren") <= message[slice(*sentence.span)].count("wren")

@@ -3,7 +3,7 @@ import pytest
 from distill.analysts.jobs.summarise import Line, SummariseConversation
 from distill.analysts.local.analyst import answer_locally
 from distill.analysts.local.summarise import extract
-from distill.steps.summaries.checks import unsupported_names
+from distill.steps.evidence import unsupported_names
 from distill.steps.topics.personal import most_salient
 from distill.text.english.concepts import count_words, tidy
 from tests.mock_openai import MockOpenAI, error

@@ -1,25 +1,16 @@
 """The job of gathering cards into events."""
 
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 from pydantic import BaseModel
 
 from distill.analysts.jobs.job import Job
+from distill.analysts.jobs.shown_claim import ShownClaim
 
 EpisodeKind = Literal[
     "trip", "move", "claim", "order", "treatment", "appointment", "occasion", "problem"
 ]
-
-
-class Part(NamedTuple):
-    conversation: int
-    day: str | None
-    """When it was said."""
-    subject: str
-    text: str
-    person: str | None
-    """The speaker that it is about, if they have a name."""
 
 
 class Episode(BaseModel):
@@ -38,10 +29,13 @@ class GatherEvents(Job[Episodes]):
     name = "gather_events"
     reply_type = Episodes
 
-    parts: tuple[Part, ...]
+    cards: tuple[ShownClaim, ...]
 
     def payload(self) -> dict[str, Any]:
-        return {"cards": [[number, *part] for number, part in enumerate(self.parts)]}
+        numbered = enumerate(self.cards)
+        return {
+            "cards": [[n, c.conversation, c.day, c.subject, c.text, c.person] for n, c in numbered]
+        }
 
     def reply_tokens(self) -> int:
-        return 40 + 15 * len(self.parts)
+        return 40 + 15 * len(self.cards)

@@ -2,25 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Literal, NamedTuple, Self
+from typing import Any, Literal, Self
 
 from pydantic import BaseModel
 
 from distill.analysts.jobs.job import Job
+from distill.analysts.jobs.shown_claim import ShownClaim
 
 Relation = Literal["same", "replaces", "conflicts", "retracts"]
-
-
-class Statement(NamedTuple):
-    text: str
-    kind: str
-    subject: str
-    key: str
-    change: str | None
-    asserted_by: str
-    day: str | None
-    is_earlier: bool
-    """Whether it is from another conversation than the new statements."""
 
 
 class Link(BaseModel):
@@ -38,14 +27,17 @@ class Reconcile(Job[Links]):
     name = "reconcile"
     reply_type = Links
 
-    statements: dict[int, Statement]
+    claims: dict[int, ShownClaim]
     pairs: dict[int, list[int]]
-    """For each new statement, the earlier ones to compare it with."""
+    """For each new claim, the earlier ones to compare it with."""
 
     def payload(self) -> dict[str, Any]:
-        statements = [[number, *each] for number, each in self.statements.items()]
+        shown = [
+            [n, c.text, c.kind, c.subject, c.key, c.change, c.asserted_by, c.day, not c.is_new]
+            for n, c in self.claims.items()
+        ]
         return {
-            "statements": statements,
+            "statements": shown,
             "compare": [[new, old] for new, old in self.pairs.items()],
         }
 
@@ -64,4 +56,4 @@ class Reconcile(Job[Links]):
 
     def _only(self, pairs: dict[int, list[int]]) -> Self:
         used = set(pairs).union(*pairs.values())
-        return replace(self, statements={n: self.statements[n] for n in sorted(used)}, pairs=pairs)
+        return replace(self, claims={n: self.claims[n] for n in sorted(used)}, pairs=pairs)

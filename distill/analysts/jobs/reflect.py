@@ -1,18 +1,12 @@
 """The jobs of reflection: drawing inferences, and checking each against the messages."""
 
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 from pydantic import BaseModel
 
 from distill.analysts.jobs.job import Job
-
-
-class Premise(NamedTuple):
-    conversation: int
-    subject: str
-    text: str
-    is_recent: bool
+from distill.analysts.jobs.shown_claim import ShownClaim
 
 
 class Inference(BaseModel):
@@ -35,10 +29,11 @@ class Reflect(Job[Inferences]):
     name = "reflect"
     reply_type = Inferences
 
-    premises: tuple[Premise, ...]
+    cards: tuple[ShownClaim, ...]
 
     def payload(self) -> dict[str, Any]:
-        return {"memories": [[number, *each] for number, each in enumerate(self.premises)]}
+        numbered = enumerate(self.cards)
+        return {"memories": [[n, c.conversation, c.subject, c.text, c.is_new] for n, c in numbered]}
 
     def reply_tokens(self) -> int:
         return 250

@@ -35,7 +35,7 @@ from distill.model_names import (
     STRONG_ENTAILMENT_MODEL,
 )
 from distill.models.onnx.cache import model_recipe
-from distill.text.english.dictionary import dictionary_version
+from distill.text.recipe import text_recipe
 
 
 @dataclass(frozen=True)
@@ -107,7 +107,7 @@ def local_recipe(job_type: type[Job[Any]]) -> str:
         return "local"
     models = [model_recipe(name) for name in method.models]
     fitted_to = (FITTING, fingerprint_files(*method.examples)) if method.examples else None
-    return f"local-{fingerprint(method.version, models, fitted_to, dictionary_version())}"
+    return f"local-{fingerprint(method.version, models, fitted_to, text_recipe())}"
 
 
 class LocalAnalyst(Analyst):

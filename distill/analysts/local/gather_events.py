@@ -7,12 +7,14 @@ from dataclasses import dataclass, field
 from datetime import date, timedelta
 from typing import cast
 
-from distill.analysts.jobs.gather_events import Episode, EpisodeKind, Episodes, GatherEvents, Part
+from distill.analysts.jobs.gather_events import Episode, EpisodeKind, Episodes, GatherEvents
+from distill.analysts.jobs.shown_claim import ShownClaim
 from distill.analysts.jobs.subjects import SUBJECTS
 from distill.analysts.local.read_cards.people import kind_of
 from distill.models.similarity import embed
 from distill.text.english.grammar import is_noun
-from distill.text.english.words import CALENDAR_WORDS, ISO_DATE, codes, is_content, stem, words
+from distill.text.english.words import is_content, stem, words
+from distill.text.periods import Period
 
 DAYS_APART = 4
 DAYS_APART_AT_ONE_PLACE = 30
@@ -30,7 +32,6 @@ WEIGHTY_FIRST = (
 )
 """An appointment within a move is part of the move."""
 _PAPERWORK = (*WEIGHTY_FIRST, "fault", "ticket", "case", "reference", "delivery", "confirmation")
-_PLACE = re.compile(r"\b(?:to|in|from|at) ((?:[A-Z][\w'-]+ ?){1,3})")
 _OWN_THING = re.compile(r"(?:user's|their|[Tt]he|an?) ((?:[a-z-]+ ){0,2}[a-z-]+)")
 
 
@@ -38,11 +39,11 @@ _OWN_THING = re.compile(r"(?:user's|their|[Tt]he|an?) ((?:[a-z-]+ ){0,2}[a-z-]+)
 class _Thread:
     """Cards that belong together so far."""
 
-    parts: dict[int, Part] = field(default_factory=dict)
+    parts: dict[int, ShownClaim] = field(default_factory=dict)
 
     @property
     def text(self) -> str:
-        return " ".join(part.text for part in self.parts.values())
+        return " ".join(part.values.said for part in self.parts.values())
 
     @property
     def kind(self) -> str | None:
@@ -53,14 +54,22 @@ class _Thread:
         )
 
     @property
+    def periods(self) -> list[Period]:
+        return [each for card in self.parts.values() for each in card.values.periods]
+
+    @property
     def days(self) -> list[date]:
-        found = (each for each in ISO_DATE.findall(self.text) if len(each) == len("2025-01-01"))
-        return sorted(filter(None, map(_as_date, found)))
+        """A month or a year is too vague to place anything beside."""
+        exact = (each for each in self.periods if not each.is_whole_month_or_year)
+        return sorted(day for each in exact for day in (each.first, each.last))
+
+    @property
+    def codes(self) -> set[str]:
+        return {code for card in self.parts.values() for code in card.values.codes}
 
     @property
     def places(self) -> set[str]:
-        found = (name.strip().removesuffix("'s") for name in _PLACE.findall(self.text))
-        return {name for name in found if name.split()[0].lower() not in CALENDAR_WORDS}
+        return {place for card in self.parts.values() for place in card.values.places}
 
     @property
     def things(self) -> set[str]:
@@ -77,7 +86,7 @@ class _Thread:
 
 
 def answer(job: GatherEvents) -> Episodes:
-    parts = job.parts
+    parts = job.cards
     events: list[_Thread] = []
     for thread in _threads(parts):
         home = next((event for event in reversed(events) if _belong(thread, event)), None)
@@ -88,7 +97,7 @@ def answer(job: GatherEvents) -> Episodes:
     return Episodes(events=[_episode(each) for each in events if _is_event(each)])
 
 
-def _threads(parts: Sequence[Part]) -> list[_Thread]:
+def _threads(parts: Sequence[ShownClaim]) -> list[_Thread]:
     """A conversation is about one thing, until its dates or places say otherwise."""
     threads: list[_Thread] = []
     current: list[_Thread] = []
@@ -108,7 +117,7 @@ def _threads(parts: Sequence[Part]) -> list[_Thread]:
 def _diverge(one: _Thread, other: _Thread) -> bool:
     if one.people and other.people and not one.people & other.people:
         return True
-    if one.mentions(other) or other.mentions(one) or set(codes(one.text)) & set(codes(other.text)):
+    if one.mentions(other) or other.mentions(one) or one.codes & other.codes:
         return False
     gap = _gap_days(one, other)
     is_far = gap is not None and gap > DAYS_APART
@@ -118,7 +127,7 @@ def _diverge(one: _Thread, other: _Thread) -> bool:
 
 
 def _belong(new: _Thread, event: _Thread) -> bool:
-    if set(codes(new.text)) & set(codes(event.text)):
+    if new.codes & event.codes:
         return True
     if new.people and event.people and not new.people & event.people:
         return False
@@ -126,7 +135,7 @@ def _belong(new: _Thread, event: _Thread) -> bool:
     kinds = {new.kind, event.kind} - {None}
     is_recent = _days_between_mentions(new, event) <= DAYS_OF_A_CASE
     if kinds & {"problem", "claim"}:
-        is_another_case = codes(new.text) and codes(event.text) and len(kinds) == 1
+        is_another_case = new.codes and event.codes and len(kinds) == 1
         alike = ALIKE + 0.1 if is_another_case or len(kinds) > 1 else ALIKE - 0.1
         return is_recent and not _is_closed(event) and _likeness(new, event) >= alike
     if gap is None:
@@ -175,22 +184,14 @@ def _days_between_mentions(new: _Thread, event: _Thread) -> int:
 def _likeness(one: _Thread, other: _Thread) -> float:
     """Of their closest cards, less the words that all cards share."""
     ours, theirs = (
-        embed(
-            [
-                re.sub(r"[Tt]he user(?:'s)? ?|\(?\d{4}-\d\d-\d\d\)?", "", part.text)
-                for part in each.parts.values()
-            ]
-        )
+        embed([_impersonal(card.values.said) for card in each.parts.values()])
         for each in (one, other)
     )
     return float((ours @ theirs.T).max())
 
 
-def _as_date(text: str) -> date | None:
-    try:
-        return date.fromisoformat(text)
-    except ValueError:
-        return None
+def _impersonal(said: str) -> str:
+    return re.sub(r"[Tt]he user(?:'s)? ?", "", said)
 
 
 def _is_event(thread: _Thread) -> bool:
@@ -200,10 +201,8 @@ def _is_event(thread: _Thread) -> bool:
             any(part.subject == "support.problem" for part in thread.parts.values())
             and len(thread.parts) > 1
         )
-    is_dated_plan = thread.kind not in ("order", "appointment") and bool(
-        ISO_DATE.search(thread.text)
-    )
-    is_arranged = len(thread.parts) > 1 and bool(thread.days or codes(thread.text))
+    is_dated_plan = thread.kind not in ("order", "appointment") and bool(thread.periods)
+    is_arranged = len(thread.parts) > 1 and bool(thread.days or thread.codes)
     return thread.kind is not None and (is_dated_plan or is_arranged)
 
 
@@ -231,8 +230,7 @@ def _episode(thread: _Thread) -> Episode:
     kind = cast(EpisodeKind, thread.kind)
     title = "Support problem" if kind == "problem" else kind.capitalize()
     if kind in ("trip", "move"):
-        goals = re.findall(r"\b(?:to|in) ((?:[A-Z][a-z'-]+ ?){1,3})", thread.text)
-        if goals := [each.strip() for each in goals if each.strip() in thread.places]:
+        if goals := [goal for card in thread.parts.values() for goal in card.values.destinations]:
             title += f" to {Counter(goals).most_common(1)[0][0]}"
     elif thing := _main_thing(thread):
         title += f" about the {thing}" if kind in ("problem", "claim") else f" for the {thing}"

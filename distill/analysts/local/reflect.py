@@ -4,18 +4,12 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
-from distill.analysts.jobs.reflect import (
-    CheckInsight,
-    Inference,
-    Inferences,
-    Premise,
-    Reflect,
-    Support,
-)
+from distill.analysts.jobs.reflect import CheckInsight, Inference, Inferences, Reflect, Support
+from distill.analysts.jobs.shown_claim import ShownClaim
 from distill.analysts.local.read_cards.frames import taste_and_scope
 from distill.models.similarity import embed
 from distill.text.english.grammar import is_noun
-from distill.text.english.words import is_content, names, stem, stems, words
+from distill.text.english.words import is_content, stem, stems, words
 
 MAX_LINKS = 3
 RELATED = 0.3
@@ -25,7 +19,7 @@ PASTIMES = ("life.activity", "life.experience")
 
 
 def infer(job: Reflect) -> Inferences:
-    premises = job.premises
+    premises = job.cards
     return Inferences(
         inferences=[*list(_cover(premises))[:MAX_LINKS], *list(_interests(premises))[:MAX_LINKS]]
     )
@@ -38,7 +32,7 @@ def check(job: CheckInsight) -> Support:
     return Support(supported=len(claimed & said) >= MIN_GROUNDED_SHARE * len(claimed))
 
 
-def _cover(premises: Sequence[Premise]) -> Iterator[Inference]:
+def _cover(premises: Sequence[ShownClaim]) -> Iterator[Inference]:
     """A warranty or a policy, with what another conversation put under the same name."""
     for number, cover in enumerate(premises):
         if cover.subject != "money.cover":
@@ -49,26 +43,26 @@ def _cover(premises: Sequence[Premise]) -> Iterator[Inference]:
             for n, each in enumerate(premises)
             if each.conversation != cover.conversation
             and each.subject.startswith(("belongings.", "plans.", "money.account"))
-            and names(each.text) & names(cover.text)
-            and (each.is_recent or cover.is_recent)
+            and each.values.names & cover.values.names
+            and (each.is_new or cover.is_new)
             and vectors[n] @ vectors[number] >= RELATED
         ]
         if bridges:
             bridge = premises[bridges[-1]]
-            thing = _nouns(bridge.text).keys() - stems(cover.text)
+            thing = _nouns(bridge.text).keys() - cover.values.stems
             details = [
                 n
                 for n, each in enumerate(premises)
                 if each.conversation == bridge.conversation
                 and each is not bridge
-                and thing & stems(each.text)
+                and thing & each.values.stems
             ]
             chosen = sorted({number, bridges[-1], *details[:2]})
             text = " ".join(premises[n].text for n in chosen)
             yield Inference(kind="link", text=f"Cover that may apply: {text}", premises=chosen)
 
 
-def _interests(premises: Sequence[Premise]) -> Iterator[Inference]:
+def _interests(premises: Sequence[ShownClaim]) -> Iterator[Inference]:
     """A pastime that somebody comes back to in separate conversations."""
     mentions: dict[tuple[str, str], list[int]] = {}
     spelling: dict[str, str] = {}
@@ -87,7 +81,7 @@ def _interests(premises: Sequence[Premise]) -> Iterator[Inference]:
     for (person, root), numbers in mentions.items():
         first_of = {premises[n].conversation: n for n in reversed(numbers)}
         chosen = sorted(first_of.values())
-        is_news = any(premises[n].is_recent for n in chosen)
+        is_news = any(premises[n].is_new for n in chosen)
         if (
             len(chosen) >= MIN_CONVERSATIONS_OF_AN_INTEREST
             and is_news
@@ -101,7 +95,7 @@ def _interests(premises: Sequence[Premise]) -> Iterator[Inference]:
             )
 
 
-def _is_their_topic(noun: str, premises: Sequence[Premise]) -> bool:
+def _is_their_topic(noun: str, premises: Sequence[ShownClaim]) -> bool:
     """Not a word such as "time", which they merely all contain."""
     topic, *vectors = embed([noun, *(each.text for each in premises)])
     alike = all(one @ other >= RELATED for one, other in combinations(vectors, 2))

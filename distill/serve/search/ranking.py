@@ -16,7 +16,7 @@ from distill.serve.storage.collection import Collection, Mask
 from distill.serve.storage.release import Release
 from distill.serve.storage.vectors import Scores
 from distill.snapshot.layout import Flag
-from distill.text.periods import periods_in
+from distill.text.dates import periods_asked_for
 
 PERSONAL = ("card", "event", "preference", "insight")
 CONCLUSIONS = ("statistic", "rule")
@@ -90,7 +90,7 @@ def rank(
         return []
     if now is None and user is not None and collections[0]:
         now = collections[0].latest if only.as_of is None else only.as_of
-    periods = periods_in(text, None if now is None else day_of(now))
+    periods = periods_asked_for(text, None if now is None else day_of(now))
     vector = release.encoder.encode([text], "query")[0]
     query = Query(text, vector, periods, release.options)
     rankings = []

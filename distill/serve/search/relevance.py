@@ -158,10 +158,10 @@ def _best_citing(collection: Collection, match: Scores) -> Scores:
 def _in_periods(collection: Collection, periods: list[Period]) -> Scores:
     """1 for what was said in a period or concerns it, and less for what was said soon after."""
     scores = np.zeros(len(collection), dtype=np.float32)
-    for first, last in dict.fromkeys(periods):
+    for first, last, _, slack in periods:
         days = collection.rows["start"] / 86_400
-        late = np.maximum(days - start_of(last) / 86_400 - 1, 0)
-        near = np.where(days >= start_of(first) / 86_400, np.exp(-late / DAYS_LATER), 0)
+        late = np.maximum(days - start_of(last) / 86_400 - 1 - slack, 0)
+        near = np.where(days >= start_of(first) / 86_400 - slack, np.exp(-late / DAYS_LATER), 0)
         scores = np.maximum(scores, near, dtype=np.float32)
         if (last - first).days < 31:
             term = first.isoformat() if first == last else first.isoformat()[:7]

@@ -1,6 +1,5 @@
 """Which mentions mean the same entity. Where that is in doubt, they are kept apart."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -12,10 +11,7 @@ from distill.memory import memory_id
 from distill.steps.graph.identifying import Identified
 from distill.steps.graph.mentions import Mention, Sentence
 from distill.text.english import lexicon
-
-_ONE_OF_MANY = lexicon.word_set("buddy classmate client colleague coworker friend mate pal student")
-_ONE_AT_A_TIME = lexicon.word_set("boyfriend girlfriend husband partner spouse wife")
-_SAME_TITLE = {"mrs": "ms", "miss": "ms", "doctor": "dr", "prof": "dr", "professor": "dr"}
+from distill.text.english.references import ONE_AT_A_TIME, ONE_OF_MANY, SAME_TITLE
 
 
 @dataclass(eq=False)
@@ -122,7 +118,7 @@ def _initials(name: str) -> set[str]:
 
 def _title(name: str) -> str:
     first = name.split()[0].rstrip(".").casefold()
-    return _SAME_TITLE.get(first, first) if first in lexicon.TITLES else ""
+    return SAME_TITLE.get(first, first) if first in lexicon.TITLES else ""
 
 
 def _is_short_for(name: str, other: str, types: dict[str, Type]) -> bool:
@@ -180,7 +176,7 @@ def _fits(entity: Entity | None, description: Mention, kind: Type) -> bool:
     if entity.is_speaker:
         return kind == "person" and not description.named.is_address
     is_being = kind in ("person", "animal")
-    if re.search(r"[^s]s$", description.text) and is_being:
+    if description.text.endswith("s") and not description.text.endswith("ss") and is_being:
         return False  # "my friends Ana and Bo" makes neither of them "my friends"
     is_beside = description.named.span.start == description.span.end + 1
     return (is_being and is_beside) or kind == "animal" or is_being == (entity.type == "person")
@@ -205,9 +201,9 @@ def _holder(use: Mention, changes: Sequence[int], bound: dict[Mention, Entity]) 
     if nearest[0].sentence.conversation is use.sentence.conversation:
         return bound[nearest[0]]
     entity = bound[nearest[0]]
-    is_kin = noun in lexicon.RELATIVES - _ONE_AT_A_TIME
+    is_kin = noun in lexicon.RELATIVES - ONE_AT_A_TIME
     has_several = len(set(bound.values())) > 1 and (is_kin or entity.type != "person")
-    return None if noun in _ONE_OF_MANY or has_several else entity
+    return None if noun in ONE_OF_MANY or has_several else entity
 
 
 def _resolve_pronouns(

@@ -1,34 +1,23 @@
 """Every mention of a person, place, organisation or thing in one user's conversations."""
 
-import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from distill.conversation import Conversation, Message
 from distill.memory import Source
-from distill.text import names
-from distill.text.english import lexicon
-from distill.text.names import Span
-from distill.text.sentences import sentences
+from distill.text.english import references
+from distill.text.english.descriptions import descriptions
+from distill.text.english.name_phrases import capitalised_inside
+from distill.text.names import find_names
+from distill.text.quotes import quotations
+from distill.text.stretch import Span, blanked
+from distill.text.voices import read_message
 
 MAX_SENTENCE_CHARACTERS = 600
 MAX_MESSAGE_CHARACTERS = 8000
 """What goes on for longer was pasted, and its names are not of the user's life."""
 THE_USER = "the user"
-
-_CODE_BLOCK = re.compile(r"```.*?(?:```|$)", re.DOTALL)
-_FIRST_PERSON = re.compile(r"\b(?:I|[Mm]y|me|[Ww]e|[Oo]ur)\b")
-_PRONOUN = re.compile(r"(?:(?:And|But|So) )?(?:she|he|her|his)\b", re.IGNORECASE)
-_THEN_NAMED = re.compile(
-    r"(?:,| [-–—]| \(|:|,? (?:is |was )?(?:called|named)|['’]s name is| is(?: now)?| was)? ?"
-    r"(?:an? (?:\d{4} )?)?"
-)
-_THEN_DESCRIBED = re.compile(r"(?:,| [-–—]| \(|,? (?:who )?(?:is|was|has been)(?: now| still)?) ?")
-_INTRODUCED = re.compile(r"\b([a-z-]{3,20}),? (?:named|called) $")
-_ASKS_WHO = re.compile(r"\b(?:who|name)\b[^.?]*\?$", re.IGNORECASE)
-_ANSWER = re.compile(r"(?:(?:it|that)(?:['’]s| is) |(?:his|her) name is )?", re.IGNORECASE)
-_ADDRESSING = re.compile(r"(?:^|, |\b(?:hi|hey|hello|dear|thanks|thank you|wow|bye|oh) )$", re.I)
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +27,10 @@ class Sentence:
     conversation: Conversation
     message: Message
     text: str
+    span: Span
+    """Where it stands in the stored message."""
+    own: str
+    """The text with its heading and its long quotations blanked: no mention is taken from them."""
 
     @property
     def day(self) -> str:
@@ -46,7 +39,9 @@ class Sentence:
 
     @property
     def source(self) -> Source:
-        return Source(self.conversation.id, self.message.id, self.text)
+        return Source(
+            self.conversation.id, self.message.id, self.message.content[slice(*self.span)]
+        )
 
     @property
     def is_users(self) -> bool:
@@ -74,16 +69,13 @@ class Mention:
 
     @property
     def is_address(self) -> bool:
-        """As in "Thanks, Ana!", which says nothing of Ana."""
-        text, (start, end) = self.sentence.text, self.span
-        is_set_off = text[end : end + 1] in ("", ",", "!", "?", ".")
-        return is_set_off and bool(_ADDRESSING.search(text[max(0, start - 12) : start]))
+        return references.is_address(self.sentence.text, self.span)
 
 
 def find_mentions(conversations: Sequence[Conversation]) -> list[Mention]:
     """In the order in which they were made."""
     said = list(_sentences(conversations))
-    known = {word for each in said for word in names.capitalised_inside(each.text)}
+    known = {word for each in said for word in capitalised_inside(each.own)}
     known |= {word for each in said for word in (each.message.name or "").split()}
     found: list[Mention] = []
     before: list[Mention] = []
@@ -99,45 +91,41 @@ def _sentences(conversations: Sequence[Conversation]) -> Iterator[Sentence]:
     position = 0
     for conversation in conversations:
         for message in conversation.dialogue:
-            prose = _CODE_BLOCK.sub("\n", message.content[:MAX_MESSAGE_CHARACTERS])
-            for text in sentences(prose):
-                if len(text) <= MAX_SENTENCE_CHARACTERS:
+            for text, span, label in read_message(message).sentences:
+                if len(text) <= MAX_SENTENCE_CHARACTERS and span.start < MAX_MESSAGE_CHARACTERS:
                     position += 1
-                    yield Sentence(position, conversation, message, text)
+                    own = blanked(text, [Span(0, min(label, len(text))), *quotations(text)])
+                    yield Sentence(position, conversation, message, text, span, own)
 
 
 def _mentions_in(sentence: Sentence, known: Collection[str]) -> list[Mention]:
-    text, speaker = sentence.text, _speaker(sentence.message)
-    named = [
-        Mention(sentence, span, "name", text[span.start : span.end])
-        for span in names.names(text, known)
-    ]
+    text, speaker = sentence.own, _speaker(sentence.message)
+    names = [Mention(sentence, each.span, "name", each.text) for each in find_names(text, known)]
     described = list(_descriptions(sentence))
     for mention in described:
-        mention.named = next((name for name in named if _is_apposed(mention, name)), None)
-    for name in named:
-        start = max(0, name.span.start - 40)
-        noun = _INTRODUCED.search(text, start, name.span.start)
-        is_taken = any(each.named is name for each in described)
-        if noun and sentence.is_users and not is_taken and _is_noun(noun[1]):
-            span, owner = Span(*noun.span(1)), speaker or THE_USER
-            described.append(Mention(sentence, span, "description", noun[1], owner, named=name))
-    found = named + described
-    if pronoun := _PRONOUN.match(text):
-        found.append(Mention(sentence, Span(*pronoun.span()), "pronoun", ""))
-    if speaker and (first := _FIRST_PERSON.search(text)):
-        found.append(Mention(sentence, Span(*first.span()), "speaker", speaker))
+        apposed = (name for name in names if references.is_apposed(text, mention.span, name.span))
+        mention.named = next(apposed, None)
+    for name in names if sentence.is_users else ():
+        noun = references.introducing_noun(text, name.span)
+        if noun and not any(each.named is name for each in described):
+            word, owner = text[noun.start : noun.end], speaker or THE_USER
+            described.append(Mention(sentence, noun, "description", word, owner, named=name))
+    found = names + described
+    if pronoun := references.opening_pronoun(text):
+        found.append(Mention(sentence, pronoun, "pronoun", ""))
+    if speaker and (first := references.first_person(text)):
+        found.append(Mention(sentence, first, "speaker", speaker))
     return sorted(found, key=lambda mention: mention.span)
 
 
 def _speaker(message: Message) -> str:
     name = " ".join((message.name or "").split()) if message.role == "user" else ""
-    return "" if name.casefold() in ("user", "human", "customer") else name
+    return "" if name.casefold() in references.NAMELESS_SPEAKERS else name
 
 
 def _descriptions(sentence: Sentence) -> Iterator[Mention]:
     """The user's "my" and the assistant's "your". A user's "your" may mean anybody."""
-    for each in names.descriptions(sentence.text):
+    for each in descriptions(sentence.own):
         if sentence.is_users != (each.possessive == "your"):
             owner = _speaker(sentence.message) or _only_user(sentence.conversation)
             yield Mention(sentence, each.span, "description", each.noun, owner, each.is_new)
@@ -148,32 +136,14 @@ def _only_user(conversation: Conversation) -> str:
     return (_speaker(first) if first else "") or THE_USER
 
 
-def _is_noun(word: str) -> bool:
-    return "NOUN" in lexicon.word_classes(word) and not lexicon.is_small_word(word)
-
-
-def _is_apposed(description: Mention, name: Mention) -> bool:
-    """As in "my sister Bea", "my dentist is Dr. Ito" and "Dr. Ito, my dentist"."""
-    text = name.sentence.text
-    is_beside = name.span.start == description.span.end + 1
-    if text[name.span.end : name.span.end + 2] in ("'s", "’s") and not is_beside:
-        return False
-    if description.span.end <= name.span.start:
-        return bool(_THEN_NAMED.fullmatch(text, description.span.end, name.span.start))
-    if text[description.span.end : description.span.end + 2] in ("'s", "’s"):
-        return False
-    gap = _THEN_DESCRIBED.fullmatch(text, name.span.end, description.span.start)
-    # After a mere comma it must end there too: not "In Leeds, my sister has a flat".
-    is_closed = text[description.span.end : description.span.end + 1] in ("", ",", ".", "!", ")")
-    return bool(gap and (is_closed or gap[0] != ", "))
-
-
 def _take_as_answer(question: Sequence[Mention], answer: Sequence[Mention]) -> None:
-    """As in "Who is your dentist?" "Dr. Ito."."""
     asked = [each for each in question if each.form == "description" and not each.named]
     name = next((each for each in answer if each.form == "name"), None)
-    if len(asked) != 1 or not name or not _ASKS_WHO.search(asked[0].sentence.text):
+    if (
+        len(asked) != 1
+        or not name
+        or name.sentence.conversation is not asked[0].sentence.conversation
+    ):
         return
-    is_next = name.sentence.conversation is asked[0].sentence.conversation
-    if is_next and _ANSWER.fullmatch(name.sentence.text, 0, name.span.start):
+    if references.answers_who(asked[0].sentence.text, name.sentence.text, name.span):
         asked[0].named = name

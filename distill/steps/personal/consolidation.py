@@ -1,28 +1,27 @@
-"""Replaying a user's observations in time order, into beliefs with a history."""
+"""Replaying a user's claims in time order, into cards with a history."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
 from distill.analysts.jobs.reconcile import Relation
-from distill.steps.personal.observations import Observation
+from distill.steps.personal.checking import CheckedClaim
 from distill.steps.personal.reconciling import Relations
-from distill.text.english.words import codes, figures, names
 
 CONTRARY_CHOICES_TO_SUPERSEDE = 3
 
 
 @dataclass(eq=False)
-class Belief:
+class Card:
     """One card or preference in the making."""
 
-    evidence: list[Observation]
-    wording: Observation
-    """The observation whose sentence it shows."""
-    ended_by: Observation | None = None
-    successor: "Belief | None" = None
-    conflicts: list["Belief"] = field(default_factory=list)
-    contrary: list[Observation] = field(default_factory=list)
+    evidence: list[CheckedClaim]
+    wording: CheckedClaim
+    """The claim whose sentence it shows."""
+    ended_by: CheckedClaim | None = None
+    successor: "Card | None" = None
+    conflicts: list["Card"] = field(default_factory=list)
+    contrary: list[CheckedClaim] = field(default_factory=list)
     """Choices that went against it."""
     retracted: bool = False
 
@@ -42,8 +41,8 @@ class Belief:
         was_wrong = self.ended_by.claim.change == "correction"
         return self.valid_from if was_wrong else self.ended_by.said_at
 
-    def current(self) -> "Belief":
-        """The end of the chain of beliefs that replaced this one."""
+    def current(self) -> "Card":
+        """The end of the chain of cards that replaced this one."""
         chain = [self]
         while chain[-1].successor:
             chain.append(chain[-1].successor)
@@ -51,18 +50,18 @@ class Belief:
 
 
 def consolidate(
-    found: Sequence[Observation], relations: Relations, ignored: Collection[str] = ()
-) -> list[Belief]:
-    """The beliefs, oldest first, as if the observations with `ignored` ids had not been made."""
-    belief_of: dict[int, Belief] = {}
-    beliefs = []
+    found: Sequence[CheckedClaim], relations: Relations, ignored: Collection[str] = ()
+) -> list[Card]:
+    """The cards, oldest first, as if the claims with `ignored` ids had not been made."""
+    card_of: dict[int, Card] = {}
+    cards = []
     for position, new in enumerate(found):
         if new.id in ignored:
             continue
         bears_on = [
-            (belief_of[old], relation)
+            (card_of[old], relation)
             for old, relation in relations.get(position, ())
-            if old in belief_of and not belief_of[old].retracted
+            if old in card_of and not card_of[old].retracted
         ]
         if new.claim.kind == "retraction":
             for old, relation in bears_on:
@@ -70,53 +69,51 @@ def consolidate(
         elif new.claim.kind == "choice":
             _weigh_choice(new, bears_on)
         else:
-            belief = _merged(new, bears_on)
-            if belief is None:
-                beliefs.append(belief := Belief([new], new))
-            belief_of[position] = belief
-            _settle(belief, new, bears_on)
-    return beliefs
+            card = _merged(new, bears_on)
+            if card is None:
+                cards.append(card := Card([new], new))
+            card_of[position] = card
+            _settle(card, new, bears_on)
+    return cards
 
 
-def _merged(new: Observation, bears_on: Sequence[tuple[Belief, Relation]]) -> Belief | None:
-    """The belief that the observation repeats, now with one more piece of evidence."""
+def _merged(new: CheckedClaim, bears_on: Sequence[tuple[Card, Relation]]) -> Card | None:
+    """The card that the claim repeats, now with one more piece of evidence."""
     same = [
         old
         for old, relation in bears_on
         if relation == "same"
         and old.wording.is_preference == new.is_preference
-        # It may repeat one part of a merged belief, and still overturn another.
+        # It may repeat one part of a merged card, and still overturn another.
         and (old, "replaces") not in bears_on
         and not _are_distinct(new, old.wording)
     ]
     # Neither a reminiscence nor the assistant's echo brings back what has been replaced.
     looks_back = new.claim.change == "past" or new.asserted_by == "assistant"
-    belief = next(
-        (old for old in same if not old.ended_by), same[0] if same and looks_back else None
-    )
-    if belief:
-        belief.evidence.append(new)
-        if _details(new) > _details(belief.wording) and new.claim.change != "past":
-            belief.wording = new
-    return belief
+    card = next((old for old in same if not old.ended_by), same[0] if same and looks_back else None)
+    if card:
+        card.evidence.append(new)
+        if new.values.details > card.wording.values.details and new.claim.change != "past":
+            card.wording = new
+    return card
 
 
-def _settle(belief: Belief, new: Observation, bears_on: Sequence[tuple[Belief, Relation]]) -> None:
-    if belief.ended_by or new.claim.change == "past":
+def _settle(card: Card, new: CheckedClaim, bears_on: Sequence[tuple[Card, Relation]]) -> None:
+    if card.ended_by or new.claim.change == "past":
         return
     for old, relation in bears_on:
-        returns = relation == "same" and old.ended_by is not None and belief.evidence == [new]
+        returns = relation == "same" and old.ended_by is not None and card.evidence == [new]
         target = old.current() if returns else old
-        if target is belief or target.ended_by or (relation == "same" and not returns):
+        if target is card or target.ended_by or (relation == "same" and not returns):
             continue
         if relation != "conflicts" and _is_later(new, target):
-            target.ended_by, target.successor = new, belief
-        elif belief not in target.conflicts:
-            target.conflicts.append(belief)
-            belief.conflicts.append(target)
+            target.ended_by, target.successor = new, card
+        elif card not in target.conflicts:
+            target.conflicts.append(card)
+            card.conflicts.append(target)
 
 
-def _is_later(new: Observation, old: Belief) -> bool:
+def _is_later(new: CheckedClaim, old: Card) -> bool:
     """Whether time can settle which of the two holds."""
     last = old.evidence[-1]
     if new.conversation == last.conversation:
@@ -124,7 +121,7 @@ def _is_later(new: Observation, old: Belief) -> bool:
     return new.said_at is not None and (last.said_at is None or new.said_at > last.said_at)
 
 
-def _weigh_choice(choice: Observation, bears_on: Sequence[tuple[Belief, Relation]]) -> None:
+def _weigh_choice(choice: CheckedClaim, bears_on: Sequence[tuple[Card, Relation]]) -> None:
     for preference, relation in bears_on:
         if preference.ended_by or not preference.wording.is_preference:
             continue
@@ -138,11 +135,7 @@ def _weigh_choice(choice: Observation, bears_on: Sequence[tuple[Belief, Relation
                 preference.ended_by = choice
 
 
-def _are_distinct(one: Observation, other: Observation) -> bool:
-    """Two codes or two dates mean two things, even if a vaguer statement resembles both."""
-    pairs = (codes(one.text), codes(other.text)), (one.dates, other.dates)
+def _are_distinct(one: CheckedClaim, other: CheckedClaim) -> bool:
+    """Two codes or two dates mean two things, even if a vaguer claim resembles both."""
+    pairs = (one.values.codes, other.values.codes), (one.values.dates, other.values.dates)
     return any(set(ours) - set(theirs) and set(theirs) - set(ours) for ours, theirs in pairs)
-
-
-def _details(observation: Observation) -> frozenset[str]:
-    return figures(observation.text) | names(observation.text)

@@ -6,45 +6,45 @@ from typing import Any
 
 from distill.journal import Entry
 from distill.memory import Memory
-from distill.steps.personal.consolidation import Belief
-from distill.steps.personal.observations import MAX_TEXT_CHARACTERS, Observation
+from distill.steps.personal.checking import MAX_TEXT_CHARACTERS, CheckedClaim
+from distill.steps.personal.consolidation import Card
 from distill.steps.step import StepResult
-from distill.text.dates import resolve_dates
+from distill.text.values import Values, read_values
 from distill.times import to_iso
 
 ACTIONS = ("correct", "retract")
 
 
 def decisions_on(
-    beliefs: Sequence[Belief], journal: Sequence[Entry], result: StepResult
+    cards: Sequence[Card], journal: Sequence[Entry], result: StepResult
 ) -> dict[str, Entry]:
-    """The latest entry about each belief, by the belief's id."""
+    """The latest entry about each card, by the card's id."""
     decisions = {}
     for entry in filter(_is_usable, journal):
-        for belief in _meant(beliefs, entry.target):
-            decisions[belief.id] = entry
+        for card in _meant(cards, entry.target):
+            decisions[card.id] = entry
             result.records.append({"obeyed": entry.id})
     return decisions
 
 
-def withdrawn(beliefs: Sequence[Belief], decisions: dict[str, Entry]) -> set[str]:
-    """The observations behind retracted beliefs, by id. What is said again afterwards counts."""
+def withdrawn(cards: Sequence[Card], decisions: dict[str, Entry]) -> set[str]:
+    """The claims behind retracted cards, by id. What is said again afterwards counts."""
     return {
         each.id
-        for belief in beliefs
-        if (entry := decisions.get(belief.id)) and entry.action == "retract"
-        for each in belief.evidence
-        if each.said_at is None or each.said_at <= entry.at or each is belief.evidence[0]
+        for card in cards
+        if (entry := decisions.get(card.id)) and entry.action == "retract"
+        for each in card.evidence
+        if each.said_at is None or each.said_at <= entry.at or each is card.evidence[0]
     }
 
 
-def corrected(memory: Memory, entry: Entry) -> Memory:
+def corrected(memory: Memory, entry: Entry) -> tuple[Memory, Values]:
     text = " ".join(entry.value["text"].split())
-    dated = resolve_dates(text, entry.at.date())
+    dated, values = read_values(text, entry.at.date())
     data = memory.data | {
         "asserted_by": "correction",
         "correction": {"at": to_iso(entry.at), "was": memory.text},
-        "dates": dated.dates,
+        "dates": values.dates,
         "keys": [],
     }
     if "value" in data:
@@ -52,7 +52,7 @@ def corrected(memory: Memory, entry: Entry) -> Memory:
     if "polarity" in data and entry.value.get("polarity") in ("like", "dislike"):
         data["polarity"] = entry.value["polarity"]
         data["boundary"] = data["polarity"] == "dislike"
-    return replace(memory, text=dated.text, data=data)
+    return replace(memory, text=dated, data=data), values
 
 
 def obeying(
@@ -70,7 +70,7 @@ def obeying(
             del kept[id_]
             result.dropped["retracted"] += 1
         else:
-            kept[id_] = corrected(kept[id_], entry)
+            kept[id_], _ = corrected(kept[id_], entry)
     return list(kept.values())
 
 
@@ -96,20 +96,20 @@ def _is_usable(entry: Entry) -> bool:
     )
 
 
-def _meant(beliefs: Sequence[Belief], target: dict[str, Any]) -> list[Belief]:
+def _meant(cards: Sequence[Card], target: dict[str, Any]) -> list[Card]:
     """By id, or failing that by the quoted span: another analyst quotes other words."""
     id_ = str(target.get("memory") or "")
-    by_id = [belief for belief in beliefs if any(each.id == id_ for each in belief.evidence)]
+    by_id = [card for card in cards if any(each.id == id_ for each in card.evidence)]
     return by_id or [
-        belief
-        for belief in beliefs
-        if belief.id.startswith(id_.partition("-")[0])
-        and any(_overlaps(each, target) for each in belief.evidence)
+        card
+        for card in cards
+        if card.id.startswith(id_.partition("-")[0])
+        and any(_overlaps(each, target) for each in card.evidence)
     ]
 
 
-def _overlaps(observation: Observation, target: dict[str, Any]) -> bool:
-    source, (start, end) = observation.sources[0], observation.span
+def _overlaps(claim: CheckedClaim, target: dict[str, Any]) -> bool:
+    source, (start, end) = claim.sources[0], claim.span
     if (target.get("conversation"), target.get("message")) != (
         source.conversation_id,
         source.message_id,

@@ -13,8 +13,8 @@ from distill.steps.evidence import unsupported_figures
 from distill.steps.personal.corrections import obeying
 from distill.steps.personal.gathering import gathering_jobs
 from distill.steps.personal.importance import latest_message_at
+from distill.steps.personal.known import KnownCard, known_cards
 from distill.steps.step import History, StepResult, Tools
-from distill.text.english.words import codes
 
 PARTS_IN_TEXT = 5
 FEW_CARDS = 4
@@ -33,11 +33,13 @@ class _Draft:
 
 def distil_events(history: History, tools: Tools) -> StepResult:
     result = StepResult()
-    cards = [each for each in history.needed["cards"].memories if each.kind == "card"]
+    cards = [each for each in known_cards(history.needed["cards"]) if each.memory.kind == "card"]
+    coded = {each.memory.id for each in cards if each.values.codes}
     work = gathering_jobs(history.user, _candidates(cards))
     drafts: list[_Draft] = []
     draft_of: dict[str, _Draft] = {}
-    for (_, window), reply in zip(work, _replies([job for job, _ in work], tools), strict=True):
+    for (_, shown), reply in zip(work, _replies([job for job, _ in work], tools), strict=True):
+        window = [each.memory for each in shown]
         earlier = {c.id: draft_of[c.id] for c in window if c.id in draft_of}
         for episode in reply.events if reply else ():
             parts = {window[n].id: window[n] for n in sorted(episode.parts) if 0 <= n < len(window)}
@@ -51,37 +53,34 @@ def distil_events(history: History, tools: Tools) -> StepResult:
             draft.cards |= parts
             draft_of |= dict.fromkeys(parts, draft)
     now = latest_message_at(history)
-    events = [_event(history.user, draft, now.date() if now else None) for draft in drafts]
+    events = [_event(history.user, draft, coded, now.date() if now else None) for draft in drafts]
     result.memories = obeying(events, history.journal, result)
     return result
 
 
 def _replies(jobs: Sequence[GatherEvents], tools: Tools) -> Sequence[Episodes | None]:
     """The few cards of a single conversation need no judgement that is worth paying for."""
-    parts = jobs[0].parts if len(jobs) == 1 else ()
+    parts = jobs[0].cards if len(jobs) == 1 else ()
     if 0 < len(parts) <= FEW_CARDS and len({part.conversation for part in parts}) == 1:
         return [answer_locally(jobs[0])]
     return tools.analyst.ask(jobs)
 
 
-def _candidates(cards: Sequence[Memory]) -> list[Memory]:
+def _candidates(cards: Sequence[KnownCard]) -> list[KnownCard]:
     """The cards of plans and problems, and the references and dates that were given beside them."""
-    episodic = {each.id for each in cards if SUBJECTS[subject_of(each)].episode}
-    busy = {each.sources[0].conversation_id for each in cards if each.id in episodic}
-    references = {code for each in cards if each.id in episodic for code in codes(each.text)}
+    episodic = [each for each in cards if SUBJECTS[each.subject].episode]
+    busy = {each.conversation for each in episodic}
+    references = {code for each in episodic for code in each.values.codes}
 
-    def is_detail(card: Memory) -> bool:
-        subject = SUBJECTS[subject_of(card)]
-        said = card.valid_from.date().isoformat() if card.valid_from else ""
-        is_ahead = any(day >= said for day in card.data["dates"])
-        is_busy = card.sources[0].conversation_id in busy
-        if card.data["asserted_by"] != "user":
-            return bool(codes(card.text)) or is_ahead
-        return bool(references.intersection(codes(card.text))) or (
-            not subject.profile and is_ahead and is_busy
+    def is_detail(card: KnownCard) -> bool:
+        is_ahead = any(day >= (card.day or "") for day in card.values.dates)
+        if card.memory.data["asserted_by"] != "user":
+            return bool(card.values.codes) or is_ahead
+        return bool(references.intersection(card.values.codes)) or (
+            not SUBJECTS[card.subject].profile and is_ahead and card.conversation in busy
         )
 
-    return [each for each in cards if each.id in episodic or is_detail(each)]
+    return [each for each in cards if SUBJECTS[each.subject].episode or is_detail(each)]
 
 
 def _fault(episode: Episode, parts: Sequence[Memory]) -> str | None:
@@ -92,7 +91,7 @@ def _fault(episode: Episode, parts: Sequence[Memory]) -> str | None:
     return None
 
 
-def _event(user: str, draft: _Draft, today: date | None) -> Memory:
+def _event(user: str, draft: _Draft, coded: set[str], today: date | None) -> Memory:
     everything = list(draft.cards.values())
     parts = [each for each in everything if each.status == "active"]
     dates = sorted({day for each in parts for day in each.data["dates"]})
@@ -120,7 +119,7 @@ def _event(user: str, draft: _Draft, today: date | None) -> Memory:
         id=memory_id("event", user, everything[0].id),
         kind="event",
         user=user,
-        text=f"{_heading(data)}: {' '.join(each.text for each in _telling(parts))}",
+        text=f"{_heading(data)}: {' '.join(each.text for each in _telling(parts, coded))}",
         valid_from=said[0] if said else None,
         sources=list(dict.fromkeys(each.sources[0] for each in parts)),
         data=data | {"keys": [data["title"], draft.episode.kind]},
@@ -158,11 +157,11 @@ def _heading(data: dict[str, Any]) -> str:
     return ", ".join([data["title"], " to ".join(days)]) if days else str(data["title"])
 
 
-def _telling(parts: Sequence[Memory]) -> list[Memory]:
+def _telling(parts: Sequence[Memory], coded: set[str]) -> list[Memory]:
     """The parts that the text names: first the best of each conversation, to lose no firm."""
 
     def weight(card: Memory) -> tuple[bool, bool, float]:
-        return bool(codes(card.text)), bool(card.data["dates"]), card.data["importance"]
+        return card.id in coded, bool(card.data["dates"]), card.data["importance"]
 
     ranked = sorted(parts, key=weight, reverse=True)
     leaders = {each.sources[0].conversation_id: each for each in reversed(ranked)}.values()

@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 
-from distill.analysts.jobs.gather_events import GatherEvents, Part
+from distill.analysts.jobs.gather_events import GatherEvents
 from distill.analysts.jobs.read_cards import SELF
-from distill.analysts.jobs.subjects import subject_of
+from distill.analysts.jobs.shown_claim import ShownClaim
 from distill.memory import Memory
-from distill.steps.personal.observations import THE_USER
+from distill.steps.personal.checking import THE_USER
+from distill.steps.personal.known import KnownCard
 
 WINDOW = 120
 OVERLAP = 40
@@ -14,23 +15,24 @@ OVERLAP = 40
 
 
 def gathering_jobs(
-    user: str, cards: Sequence[Memory]
-) -> list[tuple[GatherEvents, Sequence[Memory]]]:
+    user: str, cards: Sequence[KnownCard]
+) -> list[tuple[GatherEvents, Sequence[KnownCard]]]:
     """Each job with the cards that it numbers."""
     starts = range(0, max(1, len(cards) - OVERLAP), WINDOW - OVERLAP) if cards else ()
     windows = [cards[start : start + WINDOW] for start in starts]
-    return [(GatherEvents(user, _parts(window)), window) for window in windows]
+    return [(GatherEvents(user, _shown(window)), window) for window in windows]
 
 
-def _parts(cards: Sequence[Memory]) -> tuple[Part, ...]:
+def _shown(cards: Sequence[KnownCard]) -> tuple[ShownClaim, ...]:
     numbers: dict[str, int] = {}
     return tuple(
-        Part(
-            conversation=numbers.setdefault(card.sources[0].conversation_id, len(numbers)),
-            day=card.valid_from.date().isoformat() if card.valid_from else None,
-            subject=subject_of(card),
-            text=card.text,
-            person=_speaker(card),
+        ShownClaim(
+            text=card.memory.text,
+            values=card.values,
+            subject=card.subject,
+            conversation=numbers.setdefault(card.conversation, len(numbers)),
+            day=card.day,
+            person=_speaker(card.memory),
         )
         for card in cards
     )

@@ -6,18 +6,19 @@ from dataclasses import replace
 
 from distill.analysts.jobs.read_cards import SELF
 from distill.memory import memory_id
-from distill.steps.personal.consolidation import Belief
-from distill.steps.personal.observations import THE_USER, Observation
+from distill.steps.personal.checking import THE_USER, CheckedClaim
+from distill.steps.personal.consolidation import Card
 from distill.text.english.words import is_content, stem, stems, words
+from distill.text.values import with_values
 
 MAX_PHRASE_WORDS = 4
 
 
 def habits(
-    user: str, found: Sequence[Observation], stated: Sequence[Belief], min_conversations: int
-) -> list[Belief]:
-    """A belief for each phrase that the values of enough of a person's own choices share."""
-    choices = defaultdict[tuple[str, tuple[str, ...]], list[Observation]](list)
+    user: str, found: Sequence[CheckedClaim], stated: Sequence[Card], min_conversations: int
+) -> list[Card]:
+    """A card for each phrase that the values of enough of a person's own choices share."""
+    choices = defaultdict[tuple[str, tuple[str, ...]], list[CheckedClaim]](list)
     spelling: dict[tuple[str, ...], str] = {}
     for each in found:
         if each.claim.kind == "choice" and each.relationship == SELF:
@@ -25,10 +26,10 @@ def habits(
                 choices[each.person, tuple(map(stem, phrase))].append(each)
                 spelling.setdefault(tuple(map(stem, phrase)), " ".join(phrase))
     tastes = defaultdict(list)
-    for belief in stated:
-        if belief.wording.is_preference and not belief.ended_by:
-            for word in stems(belief.wording.claim.value):
-                tastes[belief.wording.person, word].append(belief)
+    for card in stated:
+        if card.wording.is_preference and not card.ended_by:
+            for word in stems(card.wording.claim.value):
+                tastes[card.wording.person, word].append(card)
     made, used = [], set[tuple[str, str]]()
     for (person, phrase), alike in sorted(choices.items(), key=lambda item: -len(item[0][1])):
         fresh = {each.conversation for each in alike if (each.id, phrase[0]) not in used}
@@ -36,7 +37,7 @@ def habits(
             continue
         used |= {(each.id, word) for each in alike for word in phrase}
         said = [b for b in tastes[person, phrase[0]] if set(phrase) <= stems(b.wording.claim.value)]
-        if not any(belief.wording.claim.kind == "like" for belief in said):
+        if not any(card.wording.claim.kind == "like" for card in said):
             habit = _habit(user, spelling[phrase], alike)
             if said:  # a stated dislike outranks behaviour
                 habit.ended_by, habit.successor = said[-1].evidence[-1], said[-1]
@@ -54,7 +55,7 @@ def _phrases(value: str) -> list[tuple[str, ...]]:
     return list(dict.fromkeys(found))
 
 
-def _habit(user: str, phrase: str, choices: Sequence[Observation]) -> Belief:
+def _habit(user: str, phrase: str, choices: Sequence[CheckedClaim]) -> Card:
     first = choices[0]
     who = "The user" if first.person == THE_USER else first.person
     times = len({each.conversation for each in choices})
@@ -62,11 +63,14 @@ def _habit(user: str, phrase: str, choices: Sequence[Observation]) -> Belief:
     scope = scopes.pop() if len(scopes) == 1 else None
     where = f" ({scope})" if scope else ""
     offset = first.claim.value.lower().find(phrase)
+    text, values = with_values(
+        f'{who} usually chooses "{phrase}"{where}, as in {times} separate conversations.', []
+    )
     wording = replace(
         first,
         id=memory_id("preference", user, first.id, offset),
         claim=first.claim.model_copy(update={"kind": "like", "value": phrase, "scope": scope}),
-        text=f'{who} usually chooses "{phrase}"{where}, as in {times} separate conversations.',
-        dates=[],
+        text=text,
+        values=values,
     )
-    return Belief([wording, *choices[1:]], wording)
+    return Card([wording, *choices[1:]], wording)

@@ -1,17 +1,17 @@
 """How much a memory matters, how that fades, and which memories are always present."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 
-from distill.analysts.jobs.read_cards import SELF, Claim
+from distill.analysts.jobs.read_cards import SELF
 from distill.analysts.jobs.subjects import SUBJECTS
 from distill.config.personal import PersonalSettings
 from distill.memory import Memory
-from distill.steps.personal.consolidation import Belief
+from distill.steps.personal.checking import CheckedClaim
+from distill.steps.personal.consolidation import Card
 from distill.steps.step import History, StepResult
-from distill.text.english.words import codes
+from distill.text.english.traits import Trait
 
 TRIVIAL = 0.4
 MIN_RESIDENT_STRENGTH = 0.3
@@ -19,41 +19,39 @@ HALF_LIVES_OF_A_PROFILE = 4
 """Where somebody lives stays worth knowing for longer than what they like for lunch."""
 
 
-def is_lasting(belief: Belief) -> bool:
+def is_lasting(card: Card) -> bool:
     return any(
-        each.claim.lasting or each.claim.subject == "identity.name" or _is_allergy(each.claim)
-        for each in belief.evidence
+        each.claim.lasting or each.claim.subject == "identity.name" or _is_allergy(each)
+        for each in card.evidence
     )
 
 
-def is_boundary(belief: Belief) -> bool:
-    claim = belief.wording.claim
-    is_own = belief.wording.relationship == SELF
-    return is_own and (claim.kind == "dislike" or _is_allergy(claim))
+def is_boundary(card: Card) -> bool:
+    claim = card.wording.claim
+    is_own = card.wording.relationship == SELF
+    return is_own and (claim.kind == "dislike" or _is_allergy(card.wording))
 
 
-def _is_allergy(claim: Claim) -> bool:
-    denies = re.search(
-        r"(?:\bno|\bnot|n't)\b(?: \w+){0,3} allerg|: (?:no|none)\b", claim.text, re.I
-    )
-    return claim.subject == "health.allergy" and not denies
+def _is_allergy(checked: CheckedClaim) -> bool:
+    is_denied = Trait.NO_ALLERGY in checked.values.traits
+    return checked.claim.subject == "health.allergy" and not is_denied
 
 
-def importance_of(belief: Belief) -> float:
-    wording = belief.wording
+def importance_of(card: Card) -> float:
+    wording = card.wording
     weight = 0.6 if wording.is_preference else SUBJECTS[wording.claim.subject].importance
-    if codes(wording.text):
+    if wording.values.codes:
         weight = max(weight, 0.7)
-    elif wording.asserted_by == "assistant" and not wording.dates:
+    elif wording.asserted_by == "assistant" and not wording.values.periods:
         weight = min(weight, 0.5)
     if wording.claim.change == "past":
         weight = min(weight, TRIVIAL)
-    if is_boundary(belief):
+    if is_boundary(card):
         weight = max(weight, 0.8)
-    if is_lasting(belief):
+    if is_lasting(card):
         weight = max(weight, 0.9)
-    repeats = len({each.conversation for each in belief.evidence}) - 1
-    weight += 0.05 * min(repeats, 3) - 0.15 * len(belief.contrary)
+    repeats = len({each.conversation for each in card.evidence}) - 1
+    weight += 0.05 * min(repeats, 3) - 0.15 * len(card.contrary)
     return round(min(1.0, max(0.1, weight)), 2)
 
 

@@ -3,7 +3,7 @@
 from collections import defaultdict, deque
 from collections.abc import Iterable
 
-from distill.text.english.words import figures, stems
+from distill.text.values import Values
 
 LATEST_PER_TERM = 12
 
@@ -26,5 +26,5 @@ class Neighbours:
         return sorted({item for term in terms for item in self._latest.get(term, ())})
 
 
-def terms_of(text: str, *labels: str) -> frozenset[str]:
-    return stems(text) | figures(text) | {f"#{label}" for label in labels}
+def terms_of(values: Values, *labels: str) -> frozenset[str]:
+    return values.content | {f"#{label}" for label in labels}

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from distill.analysts.jobs.read_cards import CONTEXT_TURNS, ReadCards, Turn
 from distill.conversation import Conversation
+from distill.text.voices import read_message
 
 WINDOW_CHARACTERS = 6_000
 MAX_MESSAGE_CHARACTERS = 60_000
@@ -17,8 +18,8 @@ def reading_jobs(conversation: Conversation) -> list[ReadCards]:
     turns = [
         Turn(number, m.role, m.name if m.role != "assistant" else None, window)
         for number, m in enumerate(conversation.messages, 1)
-        if m.role != "system" and m.content.strip()
-        for window in _windows(_shortened(m.content, read_characters(m.role)))
+        if m.role != "system" and read_message(m).own
+        for window in _windows(_shortened(read_message(m).outline, read_characters(m.role)))
     ]
     if not any(turn.role == "user" for turn in turns):
         return []

@@ -1,27 +1,28 @@
-"""Asking how each observation bears on the few earlier ones that are most like it."""
+"""Asking how each claim bears on the few earlier ones that are most like it."""
 
 from collections import defaultdict
 from collections.abc import Sequence
 
 from distill.analysts.jobs.read_cards import SELF
-from distill.analysts.jobs.reconcile import Reconcile, Relation, Statement
+from distill.analysts.jobs.reconcile import Reconcile, Relation
+from distill.analysts.jobs.shown_claim import ShownClaim
 from distill.analysts.jobs.subjects import SUBJECTS
 from distill.models.encoders import Vectors
+from distill.steps.personal.checking import CheckedClaim
 from distill.steps.personal.neighbours import Neighbours, terms_of
-from distill.steps.personal.observations import Observation
 from distill.steps.step import StepResult, Tools
-from distill.text.english.words import codes, figures, names, stems
+from distill.text.english.words import stems
 
 CANDIDATES = 3
 CANDIDATES_OF_A_CHANGE = 8
 MIN_LIKENESS = 0.62
 MIN_LIKENESS_OF_A_CHANGE = 0.35
 Relations = dict[int, list[tuple[int, Relation]]]
-"""For an observation's position, the positions of the earlier ones that it bears on, and how."""
+"""For a claim's position, the positions of the earlier ones that it bears on, and how."""
 
 
 def reconcile(
-    user: str, found: Sequence[Observation], tools: Tools, result: StepResult
+    user: str, found: Sequence[CheckedClaim], tools: Tools, result: StepResult
 ) -> Relations:
     """One round of jobs, at most one for each conversation."""
     relations: Relations = defaultdict(list)
@@ -35,18 +36,18 @@ def reconcile(
     work = [_job(user, found, pairs) for pairs in asked.values()]
     for (job, positions), reply in zip(work, tools.analyst.ask([j for j, _ in work]), strict=True):
         for link in reply.links if reply else ():
-            if link.new in job.pairs and link.old in job.statements and link.old < link.new:
+            if link.new in job.pairs and link.old in job.claims and link.old < link.new:
                 relations[positions[link.new]].append((positions[link.old], link.relation))
             else:
                 result.dropped["link_not_asked_for"] += 1
     return relations
 
 
-def candidate_pairs(found: Sequence[Observation], vectors: Vectors) -> dict[int, list[int]]:
+def candidate_pairs(found: Sequence[CheckedClaim], vectors: Vectors) -> dict[int, list[int]]:
     index, pairs = Neighbours(), {}
     for position, new in enumerate(found):
         claim = new.claim
-        terms = terms_of(new.text, claim.subject, claim.key, f"in {new.conversation}")
+        terms = terms_of(new.values, claim.subject, claim.key, f"in {new.conversation}")
         near = [old for old in index.near(terms) if _comparable(new, found[old])]
         cosines = (vectors[near] @ vectors[position]).tolist()
         ranked = sorted(
@@ -66,7 +67,7 @@ def candidate_pairs(found: Sequence[Observation], vectors: Vectors) -> dict[int,
     return pairs
 
 
-def _comparable(new: Observation, old: Observation) -> bool:
+def _comparable(new: CheckedClaim, old: CheckedClaim) -> bool:
     if new.claim.kind == "retraction":
         return True
     if new.claim.kind == "choice" and not old.is_preference:
@@ -78,45 +79,46 @@ def _comparable(new: Observation, old: Observation) -> bool:
     return new.relationship == old.relationship != SELF and one_is_unnamed
 
 
-def _affinity(new: Observation, old: Observation) -> float:
+def _affinity(new: CheckedClaim, old: CheckedClaim) -> float:
     """What vectors miss: two addresses have little in common but being addresses."""
     same_subject = new.claim.subject == old.claim.subject
-    ours, theirs = (stems(each.text) | figures(each.text) for each in (new, old))
+    ours, theirs = (each.values.content for each in (new, old))
     return (
         0.4 * (same_subject and SUBJECTS[new.claim.subject].holds != "many")
         + 0.25 * (same_subject and new.claim.key == old.claim.key)
-        + 0.2 * bool(set(codes(new.text)) & set(codes(old.text)))
+        + 0.2 * bool(set(new.values.codes) & set(old.values.codes))
         + 0.3 * len(ours & theirs) / max(1, min(len(ours), len(theirs))) * bool(new.claim.change)
-        + 0.1 * bool(names(new.text) & names(old.text))
+        + 0.1 * bool(new.values.names & old.values.names)
         + 0.2 * (old.is_preference and bool(stems(new.claim.value) & stems(old.claim.value)))
     )
 
 
-def _is_repeat(new: Observation, old: Observation) -> bool:
+def _is_repeat(new: CheckedClaim, old: CheckedClaim) -> bool:
     return new.claim.kind == old.claim.kind and new.text.casefold() == old.text.casefold()
 
 
 def _job(
-    user: str, found: Sequence[Observation], pairs: dict[int, list[int]]
+    user: str, found: Sequence[CheckedClaim], pairs: dict[int, list[int]]
 ) -> tuple[Reconcile, list[int]]:
-    """The job numbers its statements from 0, so that it stays the same when older logs arrive."""
+    """The job numbers its claims from 0, so that it stays the same when older logs arrive."""
     positions = sorted(set(pairs).union(*pairs.values()))
     number = {position: n for n, position in enumerate(positions)}
     conversation = found[positions[-1]].conversation
-    statements = {number[each]: _statement(found[each], conversation) for each in positions}
+    claims = {number[each]: _shown(found[each], conversation) for each in positions}
     numbered = {number[new]: [number[old] for old in olds] for new, olds in pairs.items()}
-    return Reconcile(user, statements, numbered), positions
+    return Reconcile(user, claims, numbered), positions
 
 
-def _statement(each: Observation, conversation: str) -> Statement:
+def _shown(each: CheckedClaim, conversation: str) -> ShownClaim:
     claim = each.claim
-    return Statement(
+    return ShownClaim(
         text=each.text,
+        values=each.values,
         kind=claim.kind,
         subject=claim.subject,
         key=claim.key,
         change=claim.change,
         asserted_by=each.asserted_by,
         day=each.said_at.date().isoformat() if each.said_at else None,
-        is_earlier=each.conversation != conversation,
+        is_new=each.conversation == conversation,
     )

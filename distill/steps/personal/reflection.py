@@ -9,18 +9,20 @@ from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
-from distill.analysts.jobs.reflect import CheckInsight, Inference, Premise, Reflect
-from distill.analysts.jobs.subjects import subject_of
+from distill.analysts.jobs.reflect import CheckInsight, Inference, Reflect
+from distill.analysts.jobs.shown_claim import ShownClaim
 from distill.conversation import Conversation, Message
 from distill.memory import Memory, memory_id
 from distill.models.encoders import Vectors
-from distill.steps.evidence import unsupported_figures
+from distill.steps.evidence import unsupported_dates, unsupported_figures
 from distill.steps.personal.corrections import obeying, report_unmatched
 from distill.steps.personal.importance import TRIVIAL, latest_message_at
+from distill.steps.personal.known import KnownCard, known_cards
 from distill.steps.personal.neighbours import Neighbours, terms_of
 from distill.steps.personal.risks import dated_risks
 from distill.steps.step import History, StepResult, Tools
-from distill.text.english.words import ISO_DATE
+from distill.text.stretch import Span
+from distill.text.voices import read_message
 from distill.times import EARLIEST
 
 MIN_MEMORIES = 6
@@ -35,10 +37,11 @@ Messages = dict[tuple[str, str | None], tuple[Conversation, Message]]
 
 def distil_insights(history: History, tools: Tools) -> StepResult:
     result = StepResult()
-    known = sorted(history.needed["cards"].memories, key=lambda each: each.valid_from or EARLIEST)
+    cards = known_cards(history.needed["cards"])
+    cards.sort(key=lambda each: each.memory.valid_from or EARLIEST)
     now = latest_message_at(history)
     insights = []
-    for risk in dated_risks(known, history.needed["events"].memories):
+    for risk in dated_risks(cards, history.needed["events"].memories):
         is_ahead = now is None or risk.dates[-1] >= now.date().isoformat()
         data = {
             "type": "risk",
@@ -47,7 +50,7 @@ def distil_insights(history: History, tools: Tools) -> StepResult:
             "importance": 0.9 if is_ahead else TRIVIAL,
         }
         insights.append(_derived(history.user, "insight", risk.text, risk.premises, data))
-    insights += _inferred(history, known, tools, result, taken={each.id for each in insights})
+    insights += _inferred(history, cards, tools, result, taken={each.id for each in insights})
     unique = {each.id: each for each in reversed(insights)}
     result.memories = obeying(list(reversed(unique.values())), history.journal, result)
     report_unmatched(history.journal, [*history.needed.values(), result], result)
@@ -65,12 +68,13 @@ def reflection_points(known: Sequence[Memory], threshold: float) -> Iterator[ran
 
 
 def _inferred(
-    history: History, known: Sequence[Memory], tools: Tools, result: StepResult, taken: set[str]
+    history: History, cards: Sequence[KnownCard], tools: Tools, result: StepResult, taken: set[str]
 ) -> list[Memory]:
+    known = [each.memory for each in cards]
     if len(known) < MIN_MEMORIES or len(_conversations(known)) < 2:
         return []
     vectors = tools.embed([each.text for each in known], history.user)
-    work = list(_jobs(history.user, known, vectors, tools.settings.personal.reflect_after))
+    work = list(_jobs(history.user, cards, vectors, tools.settings.personal.reflect_after))
     drafts: dict[str, Memory] = {}
     for (_, shown), reply in zip(work, tools.analyst.ask([job for job, _ in work]), strict=True):
         for inference in reply.inferences if reply else ():
@@ -97,13 +101,13 @@ def _inferred(
 
 
 def _jobs(
-    user: str, known: Sequence[Memory], vectors: Vectors, threshold: float
+    user: str, cards: Sequence[KnownCard], vectors: Vectors, threshold: float
 ) -> Iterator[tuple[Reflect, list[Memory]]]:
     """Each point sees its news and related earlier memories, as they stood at that time."""
-    index = Neighbours()
+    index, known = Neighbours(), [each.memory for each in cards]
     for recent in reflection_points(known, threshold):
         then = known[recent[-1]].valid_from or EARLIEST
-        terms = {n: terms_of(known[n].text, subject_of(known[n])) for n in recent}
+        terms = {n: terms_of(cards[n].values, cards[n].subject) for n in recent}
         earlier = [
             n
             for n in index.near({term for each in terms.values() for term in each})
@@ -120,11 +124,12 @@ def _jobs(
             index.add(n, terms[n])
         numbers: dict[str, int] = {}
         premises = tuple(
-            Premise(
-                numbers.setdefault(known[n].sources[0].conversation_id, len(numbers)),
-                subject_of(known[n]),
-                known[n].text,
-                n in recent,
+            ShownClaim(
+                text=known[n].text,
+                values=cards[n].values,
+                subject=cards[n].subject,
+                conversation=numbers.setdefault(cards[n].conversation, len(numbers)),
+                is_new=n in recent,
             )
             for n in shown
         )
@@ -149,9 +154,7 @@ def _fault(inference: Inference, shown: Sequence[Memory]) -> str | None:
     if not 0 < len(inference.text.strip()) <= MAX_TEXT_CHARACTERS:
         return "not_one_sentence"
     evidence = [each.text for each in premises]
-    if unsupported_figures(inference.text, evidence) or any(
-        day not in " ".join(evidence) for day in ISO_DATE.findall(inference.text)
-    ):
+    if unsupported_figures(inference.text, evidence) or unsupported_dates(inference.text, evidence):
         return "figure_not_in_evidence"
     return None
 
@@ -199,9 +202,9 @@ def _check(draft: Memory, messages: Messages) -> CheckInsight:
     excerpts = []
     for source in draft.sources:
         conversation, message = messages[source.conversation_id, source.message_id]
-        at, said = message.content.find(source.quote or ""), conversation.time_of(message)
-        excerpt = message.content[
-            max(0, at - CONTEXT_CHARACTERS) : at + len(source.quote or "") + CONTEXT_CHARACTERS
-        ]
+        said, cited = conversation.time_of(message), source.quote or ""
+        at = message.content.find(cited)
+        around = Span(at - CONTEXT_CHARACTERS, at + len(cited) + CONTEXT_CHARACTERS)
+        excerpt = read_message(message).own_within(around)
         excerpts.append((said.date().isoformat() if said else None, message.speaker, excerpt))
     return CheckInsight(draft.user, draft.text, tuple(dict.fromkeys(excerpts)))

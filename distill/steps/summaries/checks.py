@@ -1,27 +1,19 @@
 """A summary keeps names, numbers and dates, and adds none."""
 
-import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from distill.analysts.analyst import Analyst
 from distill.analysts.jobs.summarise import Line, Sentence, Summarise, Summary
 from distill.analysts.local.analyst import answer_locally
 from distill.config.topics import TopicSettings
-from distill.steps.evidence import unsupported_figures
+from distill.steps.evidence import unsupported_figures, unsupported_names
 from distill.steps.step import History
-from distill.text.english import lexicon
-from distill.text.sentences import sentences
 from distill.text.tokens import count_tokens
+from distill.text.voices import read_message
 
 MAX_TITLE_CHARACTERS = 120
-SAME_NAME_LETTERS = 6
-"""Words that agree this far are forms of one name, as "Brazil" and "Brazilian" are."""
-
-_LETTERS = re.compile(r"[^\W\d_]+")
-_ISO_MONTH = re.compile(r"\b\d{4}-(0[1-9]|1[0-2])-\d\d\b")
-_MONTHS = "January February March April May June July August September October November December"
 
 
 class Checked(NamedTuple):
@@ -48,34 +40,10 @@ def is_tiny(history: History, settings: TopicSettings) -> bool:
     left = settings.tiny_tokens
     for conversation in history.conversations:
         for message in conversation.dialogue:
-            left -= count_tokens(message.content)
+            left -= count_tokens(read_message(message).own)
             if left < 0:
                 return False
     return True
-
-
-def unsupported_names(claim: str, evidence: Iterable[str]) -> list[str]:
-    """The names in a claim that its evidence does not hold."""
-    text = " ".join(evidence)
-    months = [_MONTHS.split()[int(month) - 1] for month in _ISO_MONTH.findall(text)]
-    known = {word.casefold()[:SAME_NAME_LETTERS] for word in _LETTERS.findall(text) + months}
-    return [
-        word
-        for sentence in sentences(claim)
-        for position, word in enumerate(_LETTERS.findall(sentence))
-        if word[0].isupper()
-        and word.casefold()[:SAME_NAME_LETTERS] not in known
-        and _is_name(word, position)
-    ]
-
-
-def _is_name(word: str, position: int) -> bool:
-    if len(word) < 3:
-        return False
-    if lexicon.is_ordinary(word):
-        return position > 0 and lexicon.is_proper_noun(word)
-    # In a language that the dictionary lacks, any word may open a sentence.
-    return position > 0 or lexicon.is_proper_noun(word)
 
 
 def _checked(job: Summarise, reply: Summary | None, dropped: Counter[str]) -> Checked:

@@ -9,6 +9,7 @@ from distill.memory import Memory, Source, memory_id
 from distill.steps.step import History, StepResult, Tools
 from distill.steps.summaries.checks import summarise
 from distill.text.english.concepts import count_words, joined, tidy_sentences
+from distill.text.voices import read_message
 
 LINE_WORDS = 200
 MIN_SUMMARY_WORDS = 50
@@ -39,7 +40,7 @@ def _lines(conversation: Conversation) -> Iterator[Line]:
     question, asker = "", ""
     for number, message in enumerate(conversation.dialogue, start=1):
         asked = question if message.speaker != asker else ""
-        parts = tidy_sentences(message.content)
+        parts = tidy_sentences(read_message(message).own)
         piece: list[str] = []
         size = 0
         for position, part in enumerate(parts, start=1):

@@ -1,12 +1,12 @@
 """What each conversation is about, without its people: the leaves of the shared tree."""
 
-import re
-
 from distill.conversation import Conversation
 from distill.steps.step import History, StepResult, Tools
 from distill.text.english import concepts, privacy
 from distill.text.english.salience import is_fragment
+from distill.text.figures import numerals
 from distill.text.tokens import count_tokens
+from distill.text.voices import read_message
 from distill.times import to_iso
 
 GIST_TOKENS = 50
@@ -31,7 +31,9 @@ def gist(conversation: Conversation) -> str:
     the same in every conversation, and because only what users said may label a shared topic.
     """
     spoken = [message for message in conversation.dialogue if message.role == "user"]
-    said = "\n".join(message.content[:READ_CHARACTERS] for message in spoken)[:READ_CHARACTERS]
+    said = "\n".join(read_message(message).own[:READ_CHARACTERS] for message in spoken)[
+        :READ_CHARACTERS
+    ]
     said = privacy.scrub(said, privacy.personal_names(conversation))
     parts = concepts.tidy_sentences(said)
     if len(spoken) > 1:
@@ -47,4 +49,4 @@ def gist(conversation: Conversation) -> str:
 
 
 def _is_particular(sentence: str) -> bool:
-    return len(re.findall(rf"\d+|{privacy.GAP}", sentence)) > 1 or is_fragment(sentence)
+    return len(numerals(sentence)) + sentence.count(privacy.GAP) > 1 or is_fragment(sentence)

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from distill.analysts.jobs.label_shared_topic import Label, LabelSharedTopic
 from distill.analysts.jobs.summarise import Sentence, Summary
 from distill.analysts.local.analyst import answer_locally
-from distill.steps.evidence import unsupported_figures
-from distill.steps.summaries.checks import MAX_TITLE_CHARACTERS, Checked, unsupported_names
+from distill.steps.evidence import unsupported_figures, unsupported_names
+from distill.steps.summaries.checks import MAX_TITLE_CHARACTERS, Checked
 from distill.text.english import privacy
 
 

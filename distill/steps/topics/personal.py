@@ -89,13 +89,15 @@ def _turns(passages: Sequence[Memory]) -> list[Turn]:
                 waiting = []
             elif found:
                 found[-1].passages.append(waiting.pop())
-        first = conversation[0]
+        first = min(conversation, key=lambda passage: "voice" in passage.data)
         turns += found or [Turn(first, _line(first, " ".join(first.text.split())), waiting)]
     return turns
 
 
 def _substance(passage: Memory, ignored: Collection[str]) -> list[str]:
     """A question to the listener is left to its answer, which takes it along if it has to."""
+    if "voice" in passage.data:  # code and pasted text go with the words around them
+        return []
     said = concepts.substance(passage.text, ignored)
     is_prompting = passage.data["role"] == "assistant" or passage.data["speaker"] != "user"
     return [each for each in said if not (is_prompting and is_bare_question(each))]

@@ -13,7 +13,7 @@ MAX_SENTENCE_WORDS = 60
 
 WORD = re.compile(rf"[{UNSPACED}]|[^\W_{UNSPACED}]+(?:(?:['’-]|(?<=\d)[.,:](?=\d))[^\W_]+)*")
 _IS_UNSPACED = re.compile(f"[{UNSPACED}]")
-_MARKUP = re.compile(r"\{[a-z]{2,20}\}|\*\*|`{1,3}|^ {0,8}(?:#{1,6}|[-*•]) ", re.MULTILINE)
+_TRANSCRIBED = re.compile(r"\{[a-z]{2,20}\}|^• ")
 _HESITATION = re.compile(r"(?<![\w-])(?:[Uu][hm]m?|[Ee]rm|[Mm]m(?:-hmm)?|[Hh]mm)(?![\w-])(?: ?,)?")
 _STUTTER = re.compile(r"\b(I|a|the|and|to|of|we|it's|you|if|in|so)(?: \1\b)+", re.IGNORECASE)
 _LOOSE_MARK = re.compile(r"(?: ,)? ([,.?!;:])(?= |$)")
@@ -42,8 +42,8 @@ _UNSPACED_SMALL_WORDS = frozenset(
 
 
 def tidy(text: str) -> str:
-    """One line, without markup, a transcriber's marks or hesitations."""
-    text = _HESITATION.sub("", _MARKUP.sub("", text))
+    """One line, without a transcriber's marks or hesitations."""
+    text = _HESITATION.sub("", _TRANSCRIBED.sub("", text))
     return _LOOSE_MARK.sub(r"\1", _STUTTER.sub(r"\1", " ".join(text.split()))).lstrip(",.;: ")
 
 

@@ -1,4 +1,4 @@
-"""A little English grammar: parts of speech from a dictionary, and tense."""
+"""A little English grammar: parts of speech, from a dictionary."""
 
 import re
 from functools import lru_cache
@@ -15,12 +15,6 @@ _ADVERBS = word_set(
     """also always never often just still even now sometimes already ever only kinda both all first
     once almost rather sure too then"""
 )
-_FUTURE = re.compile(
-    r"\b(?:will|going to|gonna|plan\w*|due|expir\w+|next|upcoming|asked|requested|chose|wanted"
-    r"|booked|reserved|(?:re)?scheduled|arranged|confirmed|promised|tickets)\b|['’]ll\b",
-    re.I,
-)
-"""What was arranged in the past takes place in the future."""
 _OBJECT = re.compile(
     r"(?:me|us|an?|the|it|them|my|our|your|this|that|some|any\w*|every\w*|with|in|out|up|\d+)$",
     re.I,
@@ -106,20 +100,3 @@ def is_imperative(text: str) -> bool:
         or is_only_verb
         or bool(_OBJECT.match(said[1]))
     )
-
-
-def is_past(text: str) -> bool:
-    """Whether the sentence tells of something that has happened."""
-    if _FUTURE.search(text):
-        return False
-    said = words(text[:1].lower() + text[1:])
-    for before, word in zip(["", *said], said, strict=False):
-        if before == "user" and word.endswith("s") and word not in ("was", "has"):
-            return False
-        if word.lower() in ("am", "is", "are", "would", "could", "should", "might") or re.search(
-            r"['’](?:m|re)$", word
-        ):
-            return False
-        if word.islower() and is_past_verb(word):
-            return True
-    return False

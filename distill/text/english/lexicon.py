@@ -39,12 +39,14 @@ SMALL_TALK = word_set("""
     thing things think time today totally want well work yeah
 """)
 """Frequent in any conversation, whatever it is about."""
-CALENDAR = word_set("""
-    january february march april may june july august september october november december
-    jan feb mar apr jun jul aug sep sept oct nov dec mon tue tues wed thu thur thurs fri sat sun
-    monday tuesday wednesday thursday friday saturday sunday
-    mondays tuesdays wednesdays thursdays fridays saturdays sundays
-""")
+MONTHS = (
+    *("january", "february", "march", "april", "may", "june", "july", "august", "september"),
+    *("october", "november", "december"),
+)
+WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+CALENDAR = word_set("sept tues thur thurs").union(
+    *((name, name[:3]) for name in MONTHS + WEEKDAYS), (f"{name}s" for name in WEEKDAYS)
+)
 PEOPLES = word_set("""
     african american arab arabic argentinian asian australian austrian belgian brazilian british
     buddhist canadian catholic chilean chinese christian colombian cuban czech danish dutch

@@ -8,6 +8,8 @@ import re
 from collections.abc import Collection
 
 from distill.text.english import concepts, privacy
+from distill.text.english.date_phrases import date_phrases
+from distill.text.english.name_phrases import name_spans
 
 FRAGMENT_WORDS = 8
 
@@ -32,14 +34,8 @@ _SETTLES = re.compile(
     r"\b(?:to (?:confirm|summari[sz]e|recap)|in summary|unable to|(?:I|we) (?:cannot|can['’]t))\b",
     re.IGNORECASE,
 )
-_TELLS_WHEN = re.compile(
-    r"\b(?:yesterday|tomorrow|recently|ago|(?:last|next|this) (?:week|weekend|month|year|night|"
-    r"summer|winter|\w{3,6}day)|(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]* \d)",
-    re.IGNORECASE,
-)
 _YOURS_IS = re.compile(r"\b[Yy]our (?:[\w-]+ ){1,3}(?:is|are|was|will)\b")
 _SUPPOSES = re.compile(r"\b(?:if|can|could|might|may|usually|typically|hope|let['’]s)\b", re.I)
-_NAME = re.compile(r"(?<=[a-z,] )[\"“]?([A-Z][a-z]\w*)")
 
 
 def is_fragment(sentence: str) -> bool:
@@ -62,12 +58,13 @@ def salience(said: str, by_assistant: bool, speakers: Collection[str]) -> float:
     """A factor around 1. `speakers` are the concepts by which the speakers address each other."""
     of_self, of_listener = _OF_SELF.search(said), _OF_LISTENER.search(said)
     is_question = said.endswith(("?", "？"))
-    names = {concepts.concept_of(name) for name in _NAME.findall(said)}.difference(speakers)
+    names = {concepts.concept_of(said[a:b].split()[0]) for a, b in name_spans(said) if a}
+    names = names.difference(speakers)
     is_concrete = bool(names) or any(map(str.isdigit, said))
     signs = (
         (1.35, _REPORTS.search(said)),
         (1.5, _SETTLES.search(said)),
-        (1.4, _TELLS_WHEN.search(said)),
+        (1.4, date_phrases(said, None) or "recently" in said),
         (1.3, names),
         (1.6, is_concrete and privacy.identifiers(said)),
         (0.8, _SUPPOSES.search(said)),

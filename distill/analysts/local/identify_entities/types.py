@@ -15,7 +15,7 @@ from distill.analysts.local.identify_entities.examples import EXAMPLE_NAMES, EXA
 from distill.models.encoders import Vectors
 from distill.models.similarity import embed
 from distill.text.english import lexicon
-from distill.text.names import is_person
+from distill.text.english.descriptions import is_person
 
 RIDGE = 0.7
 SURE_ENOUGH = 0.42

@@ -8,7 +8,8 @@ from distill.analysts.local.read_cards.clauses import Clause, own_sentences
 from distill.analysts.local.read_cards.filing import subject_for
 from distill.analysts.local.read_cards.frames import change_in
 from distill.analysts.local.read_cards.third_person import THE_USER, retold
-from distill.text.english.words import codes, figures, stems
+from distill.text.english.words import stems
+from distill.text.figures import codes, figures
 
 TURNS_BACK = 4
 _FORGET = re.compile(

@@ -17,7 +17,9 @@ from distill.analysts.local.read_cards.people import ONESELF, Cast
 from distill.analysts.local.read_cards.third_person import THE_USER, as_sentence, retold
 from distill.text.dates import mentions_date
 from distill.text.english.grammar import has_finite_verb, is_imperative
-from distill.text.english.words import codes, figures, names, stems
+from distill.text.english.words import stems
+from distill.text.figures import codes, figures
+from distill.text.names import name_stems
 
 MIN_ODDS = 0.6
 MIN_ODDS_AT_A_FIRM = 0.4
@@ -72,7 +74,7 @@ def read_issued(turn: Turn, before: str, after: str, desk: Desk) -> Iterator[Cla
     for (number, quote), odds in zip(stated, readings, strict=True):
         answers = asked if number == 0 or len(stated) == 1 else None
         is_anchored = (
-            names(quote) or codes(quote) or topic_of(answers or "") or announces_update(quote)
+            name_stems(quote) or codes(quote) or topic_of(answers or "") or announces_update(quote)
         )
         if (is_anchored or len(stems(quote)) >= 2) and _is_record(quote, odds, desk, answers):
             yield _claim(turn, quote, answers, desk)
@@ -146,7 +148,7 @@ def _fields(record: dict[str, Any], depth: int) -> Iterator[tuple[str, str]]:
 
 def _is_specific(sentence: str, desk: Desk) -> bool:
     sentence = _TITLED_NAME.sub("", sentence)
-    has_detail = figures(sentence) or names(sentence) or mentions_date(sentence)
+    has_detail = figures(sentence) or name_stems(sentence) or mentions_date(sentence)
     is_theirs = codes(sentence) or _ADDRESSES_USER.search(sentence) or _DONE.search(sentence)
     is_promise = " will " in sentence and mentions_date(sentence)
     return bool(has_detail and (desk.is_service or is_theirs or is_promise))
@@ -162,7 +164,7 @@ def _claim(turn: Turn, quote: str, asked: str | None, desk: Desk) -> Claim:
     topic = topic_of(asked or "")
     if topic and not stems(topic) <= stems(said):
         key, text, as_user = key or topic, f"{topic}: {text}", f"{topic}: {as_user}"
-    is_bare = codes(said) and not (names(said) or topic or desk.firm) and len(stems(said)) <= 3
+    is_bare = codes(said) and not (name_stems(said) or topic or desk.firm) and len(stems(said)) <= 3
     if is_bare and desk.errand:
         text, as_user = f'{text}, for "{desk.errand}"', f"{as_user}, for {desk.errand}"
     elif person != ONESELF and (person.name or person.relationship).split()[0] not in text:

@@ -12,7 +12,10 @@ from distill.text.english.grammar import (
     is_past_verb,
     lemmas,
 )
-from distill.text.english.words import codes, figures, names, stems, words
+from distill.text.english.words import stems, words
+from distill.text.figures import codes, figures
+from distill.text.names import name_stems
+from distill.text.quotes import outside_quotations
 from distill.text.sentences import sentences
 
 MAX_SENTENCE_CHARACTERS = 500
@@ -21,17 +24,7 @@ CONDITION = re.compile(
     r"|in case|otherwise|depending|assuming)\b",
     re.I,
 )
-_NOT_THEIR_WORDS = re.compile(
-    r"```.{0,6000}?(?:```|\Z)|^>.*?$|\[(?!card ending)[^\]\n]{0,400}\]"
-    r"|\"(?:[^\" ]{1,40} ){5,300}[^\"]{0,40}\""
-    r"|“(?:[^” ]{1,40} ){5,300}[^”]{0,40}”",
-    re.DOTALL | re.MULTILINE,
-)
-_HANDS_OVER = re.compile(
-    r"\b(?:translate|proofread|summari[sz]e|rewrite|edit|wrote|sent|says|reads|following|below)\b"
-    r"[^:.\n]{0,80}:\s+(?![\"“])",
-    re.I,
-)
+_ASIDE = re.compile(r"\[(?!card ending)[^\]\n]{0,400}\]")
 _LINKS = (
     r"and|but|so|because|cause|since|(?:even )?though|although|plus|yet|now that"
     r"|(?<!long )(?<!well )as"
@@ -96,10 +89,8 @@ class Clause(NamedTuple):
 
 
 def own_sentences(message: str) -> list[str]:
-    """The sentences, less code, quotations, attachments and text handed over to be worked on."""
-    if handover := _HANDS_OVER.search(message):
-        message = message[: handover.end()]
-    parts = _NOT_THEIR_WORDS.split(message)
+    """The sentences, less long quotations and what stands in brackets, such as "[code]"."""
+    parts = [part for each in outside_quotations(message) for part in _ASIDE.split(each)]
     return [s for part in parts for s in sentences(part) if len(s) <= MAX_SENTENCE_CHARACTERS]
 
 
@@ -194,7 +185,7 @@ def _is_remark(left: str, joint: str, right: str) -> bool:
     if not re.search(r"\b(?:i|im|we|my|our)\b", left, re.I) or not has_finite_verb(left):
         return False
     if (
-        names(right)
+        name_stems(right)
         or figures(right)
         or re.search(r"\b(?:my|our)\b", right)
         or len(stems(left)) < 2
@@ -217,7 +208,7 @@ def _is_second_predicate(left: str, joint: str, right: str) -> bool:
     return (
         joint == "and"
         and is_present
-        and bool(names(left) and takes_object and is_base_verb(takes_object[1]))
+        and bool(name_stems(left) and takes_object and is_base_verb(takes_object[1]))
     )
 
 

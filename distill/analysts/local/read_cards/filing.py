@@ -6,7 +6,8 @@ from distill.analysts.jobs.subjects import SUBJECTS
 from distill.analysts.local.read_cards.classifier import classifier
 from distill.analysts.local.second_opinion import odds_that
 from distill.text.dates import mentions_date
-from distill.text.english.words import codes, figures, names
+from distill.text.figures import codes, figures
+from distill.text.names import name_stems
 
 SURE = 0.7
 MIN_ODDS = 0.1
@@ -87,9 +88,11 @@ def _has_its_form(subject: str, text: str) -> bool:
             )
             return bool(_PHONE.search(text) and is_called_so and not is_other)
         case "identity.name":
-            return bool(names(text)) and bool(re.search(r"name|^i'?m |^i am |go by", text, re.I))
+            return bool(name_stems(text)) and bool(
+                re.search(r"name|^i'?m |^i am |go by", text, re.I)
+            )
         case "identity.birth":
             return bool(figures(text))
         case "home.residence":
-            return bool(names(text))
+            return bool(name_stems(text))
     return True

@@ -3,7 +3,8 @@
 import re
 
 from distill.analysts.jobs.read_cards import Change
-from distill.text.english.words import codes, is_content, stems, words
+from distill.text.english.words import is_content, stems, words
+from distill.text.figures import codes
 
 _ATTRIBUTE = re.compile(
     r"\b(?:my|our|your|the|his|her) ((?:[\w'-]+ ){0,5}?[\w'-]+)(?: is| are| was|:) (?:now "

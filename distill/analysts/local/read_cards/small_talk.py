@@ -7,7 +7,8 @@ from distill.analysts.local.read_cards.filing import is_of_the_profile
 from distill.analysts.local.second_opinion import odds_that
 from distill.text.dates import mentions_date
 from distill.text.english.grammar import has_finite_verb, is_noun
-from distill.text.english.words import is_content, names, stems, words
+from distill.text.english.words import is_content, stems, words
+from distill.text.names import name_stems
 
 MIN_ODDS = 0.75
 MIN_ODDS_WITH_A_NAME = 0.55
@@ -49,7 +50,7 @@ def stands_alone(text: str) -> bool:
 def is_news(text: str, odds: Odds) -> bool:
     if _MUSES.match(text) or classifier("news")([text])[0]["notable"] < MIN_ODDS_OF_NOTE:
         return False
-    if names(text):
+    if name_stems(text):
         return odds["fact"] >= MIN_ODDS_WITH_A_NAME
     if odds["fact"] < MIN_ODDS or (_INTENDS.search(text) and not mentions_date(text)):
         return False

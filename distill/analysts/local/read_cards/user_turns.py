@@ -18,7 +18,9 @@ from distill.analysts.local.read_cards.tastes import STANDING, instruction_in, t
 from distill.analysts.local.read_cards.third_person import THE_USER, as_sentence, retold
 from distill.text.dates import mentions_date
 from distill.text.english.grammar import has_finite_verb, is_imperative, lemmas
-from distill.text.english.words import codes, figures, names, stems
+from distill.text.english.words import stems
+from distill.text.figures import codes, figures
+from distill.text.names import name_stems
 
 SURE = 0.8
 MIN_ODDS = 0.5
@@ -128,7 +130,7 @@ def _is_fact(text: str, odds: Odds, person: Person | None, scene: Scene) -> bool
     if is_imperative(text) or not (stems(text) or figures(text)):
         return False
     telling = odds["fact"] + (odds["like"] + odds["dislike"]) / 2
-    is_detailed = bool(names(text) or figures(text) or mentions_date(text))
+    is_detailed = bool(name_stems(text) or figures(text) or mentions_date(text))
     if CONDITION.search(text) and re.search(r"'ll\b|\bwill\b|going to\b|'m \w+ing\b", text):
         return len(stems(text)) >= 4 and odds["chatter"] + odds["request"] < MIN_ODDS
     if not person:
@@ -190,7 +192,7 @@ def _answer(clause: Clause, odds: Odds, scene: Scene) -> Claim | None:
     person = scene.cast.owner_of(f"{question} {answer}")
     is_personal = person != ONESELF or re.search(r"\b(?:your?|any)\b", question, re.I)
     is_name = answer.istitle() and stems(answer) and (label or not lemmas(answer))
-    if figures(answer) or names(answer) or is_name:
+    if figures(answer) or name_stems(answer) or is_name:
         is_wanted = bool(label or is_personal or figures(answer) or (is_name and scene.is_service))
     else:
         says_something = stems(answer) and not re.match(r"(?:i|we|no|not|none)\b", answer, re.I)
@@ -228,7 +230,7 @@ def _choice(clause: Clause, scene: Scene) -> Iterator[Claim]:
     """Evidence of a habit, and a fact too where it names a date, a place or a thing."""
     fact = _statement(clause, clause.text, "fact", ONESELF, scene)
     if _is_report(clause):
-        if names(clause.text) and not _POINTS_BACK.match(clause.text):
+        if name_stems(clause.text) and not _POINTS_BACK.match(clause.text):
             yield fact
         return
     if SUBJECTS[fact.subject].profile:  # ordering dog food does not say who somebody is
@@ -241,7 +243,7 @@ def _choice(clause: Clause, scene: Scene) -> Iterator[Claim]:
     if options := own_options(clause.text, scene.turn.text):
         yield fact.model_copy(update={"kind": "choice", "value": options, "scope": None})
     is_decision = _DECIDES.match(clause.text) or fact.change == "update"
-    is_kept = names(clause.text) or (is_decision and not _DANGLES.search(clause.text))
+    is_kept = name_stems(clause.text) or (is_decision and not _DANGLES.search(clause.text))
     if is_kept and len(stems(clause.text)) >= 2:
         yield fact
 
@@ -265,7 +267,7 @@ def _in_passing(clause: Clause, scene: Scene) -> Iterator[Claim]:
     for owned in _OWNED_THING.finditer(clause.text):
         if re.search(r"\b(?:in|to|at|for|from|on|with|of) [A-Z\d]", owned[1]):
             continue  # "my address in Austria" names a place, not the thing
-        if stems(owned[1]) & names(f"a {owned[1]}"):
+        if stems(owned[1]) & name_stems(f"a {owned[1]}"):
             person, _ = scene.cast.about(f"{owned[0]} is here")
             person = person if person and person.relationship != UNKNOWN else ONESELF
             is_own = person.relationship == SELF

@@ -6,44 +6,44 @@ loan's balance alone.
 
 import re
 
-from distill.analysts.jobs.reconcile import Statement
+from distill.analysts.jobs.shown_claim import ShownClaim
 from distill.analysts.jobs.subjects import SUBJECTS
 from distill.analysts.local.read_cards.frames import announces_update
-from distill.analysts.local.reconcile.measures import MONEY, Measure, label_of, measures
-from distill.text.english.words import names, stems
+from distill.text.amounts import CURRENCIES
+from distill.text.english.measures import Measure, label_of
+from distill.text.english.words import stems
+from distill.text.names import name_stems
 
+MONEY = frozenset(CURRENCIES.values())
 ALIKE = 0.6
 VERY_ALIKE = 0.8
 MOVED = re.compile(
     r"\b(?:moved?|resched\w+|pushed|postponed|changed?|brought|instead|switched|is now)\b", re.I
 )
-_REJECTED = re.compile(
-    rf"(?:, not|instead of|rather than|(?:up|down|ed) from) [{MONEY}]?(\d[\d,.]*\d|\d)"
-)
 _UNREAL = re.compile(
     r"\b(?:(?<!new total )would|could|might|if|without|(?:is|of|at) (?:\w+ ){1,4}up to)\b", re.I
 )
-_UNCOUNTED = ("", "%", *MONEY, "busi", "hour", "minut")
+_UNCOUNTED = ("", "percent", *MONEY, "busi", "hours", "minutes")
 _SUMS = frozenset(("total", "price", "cost", "balanc", "amount"))
-"""These two hold stems."""
+"""Stems, as labels are."""
 
 
-def names_the_old_figure(new: Statement, old: Statement) -> bool:
+def names_the_old_figure(new: ShownClaim, old: ShownClaim) -> bool:
     """As "10,000 options, not 7,500" does."""
-    rejected = set(_REJECTED.findall(new.text))
-    if not rejected or (old.is_earlier and not stems(new.text) & stems(old.text)):
+    rejected = {each.value for each in new.values.measures if each.is_rejected}
+    if not rejected or (not old.is_new and not new.values.stems & old.values.stems):
         return False
-    theirs = measures(old.text)
+    theirs = old.values.measures
     known = rejected | {each.value for each in theirs}
-    units = {each.unit for each in measures(new.text) if each.value not in known}
+    units = {each.unit for each in new.values.measures if each.value not in known}
     return any(each.value in rejected and each.unit in units for each in theirs)
 
 
-def outdated_figures(new: Statement, old: Statement, likeness: float) -> list[Measure]:
-    new_names, old_names = names(new.text), names(old.text)
+def outdated_figures(new: ShownClaim, old: ShownClaim, likeness: float) -> list[Measure]:
+    new_names, old_names = new.values.names, old.values.names
     if _UNREAL.search(new.text) or (new_names - old_names and old_names - new_names):
         return []
-    ours, theirs = measures(new.text), measures(old.text)
+    ours, theirs = new.values.measures, old.values.measures
     repeated = {each.value for each in ours} & {each.value for each in theirs}
     return [
         was
@@ -58,18 +58,18 @@ def outdated_figures(new: Statement, old: Statement, likeness: float) -> list[Me
 
 
 def _remeasures(
-    now: Measure, was: Measure, new: Statement, old: Statement, likeness: float
+    now: Measure, was: Measure, new: ShownClaim, old: ShownClaim, likeness: float
 ) -> bool:
-    speaker = stems(new.text.split()[0]) & names(f"a {old.text.split()[0]}")
-    ours, theirs = now.label - speaker, was.label - speaker
+    speaker = stems(new.text.split()[0]) & name_stems(f"a {old.text.split()[0]}")
+    ours, theirs = set(now.label) - speaker, set(was.label) - speaker
     shared = ours & theirs
     if new.change == "correction":
         return bool(shared) or likeness >= VERY_ALIKE
-    is_nested = bool(shared - names(new.text)) and shared in (ours, theirs)
+    is_nested = bool(shared - new.values.names) and shared in (ours, theirs)
     is_announced = new.change == "update" and (
         announces_update(now.segment)
         or not announces_update(new.text)
-        or len(measures(new.text)) == 1
+        or len(new.values.measures) == 1
     )
     if now.unit in ("date", "clock", "code"):
         is_moved = is_announced and bool(MOVED.search(now.segment) or " new " in now.segment)
@@ -78,12 +78,12 @@ def _remeasures(
         return is_moved and is_nested and is_plan and (now.unit != "code" or ours == theirs)
     is_counted = now.unit not in _UNCOUNTED
     if is_announced:
-        topic = (label_of(new.text) & label_of(old.text)) - speaker - {now.unit}
+        topic = (label_of(new.values.said) & label_of(old.values.said)) - speaker - {now.unit}
         if is_counted and (topic or not ours):
             return True
         # Every conversation has a total of its own.
-        is_vague = old.is_earlier and shared <= _SUMS
+        is_vague = not old.is_new and shared <= _SUMS
         return not is_vague and (is_nested or (bool(shared) and ours == theirs))
     is_state = not SUBJECTS[new.subject].episode and new.subject != "life.experience"
-    is_restated = is_counted or (ours == theirs and len(stems(new.text) & stems(old.text)) > 1)
-    return is_state and old.is_earlier and is_nested and is_restated and likeness >= ALIKE
+    is_restated = is_counted or (ours == theirs and len(new.values.stems & old.values.stems) > 1)
+    return is_state and not old.is_new and is_nested and is_restated and likeness >= ALIKE

@@ -1,4 +1,4 @@
-"""The local analyst's verdict on how a new statement bears on an earlier one.
+"""The local analyst's verdict on how a new claim bears on an earlier one.
 
 Inference models call any two different cars a contradiction, so that verdict alone never replaces
 a card. It takes a subject with one value, or a change that the user announced.
@@ -8,12 +8,13 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
-from distill.analysts.jobs.reconcile import Link, Links, Reconcile, Relation, Statement
+from distill.analysts.jobs.reconcile import Link, Links, Reconcile, Relation
+from distill.analysts.jobs.shown_claim import ShownClaim
 from distill.analysts.jobs.subjects import SUBJECTS
 from distill.analysts.local.read_cards.frames import taste_and_scope
 from distill.analysts.local.read_cards.people import kind_of
-from distill.analysts.local.reconcile.measures import MONEY, Measure
 from distill.analysts.local.reconcile.outdated_figures import (
+    MONEY,
     MOVED,
     names_the_old_figure,
     outdated_figures,
@@ -21,7 +22,10 @@ from distill.analysts.local.reconcile.outdated_figures import (
 from distill.analysts.local.second_opinion import odds_that
 from distill.models.entailment import Verdict, entail
 from distill.models.similarity import embed
-from distill.text.english.words import codes, figures, is_negated, names, stems
+from distill.text.english.measures import Measure
+from distill.text.english.words import is_negated, stems
+from distill.text.figures import figures
+from distill.text.names import name_stems
 
 SURE = 0.8
 ALIKE = 0.6
@@ -40,13 +44,12 @@ _CHANGE_WORDS = stems("changed moved switched started rescheduled contacted chos
 
 
 def answer(job: Reconcile) -> Links:
-    statements = job.statements
-    vectors = dict(zip(statements, embed([each.text for each in statements.values()]), strict=True))
+    claims = job.claims
+    vectors = dict(zip(claims, embed([each.text for each in claims.values()]), strict=True))
     links = []
     for new, olds in job.pairs.items():
         compared = {
-            old: _Pair(statements[new], statements[old], float(vectors[new] @ vectors[old]))
-            for old in olds
+            old: _Pair(claims[new], claims[old], float(vectors[new] @ vectors[old])) for old in olds
         }
         relations = {old: pair.relation() for old, pair in compared.items()}
         # A price that has changed has changed wherever it was quoted.
@@ -57,15 +60,15 @@ def answer(job: Reconcile) -> Links:
             for amount in pair.outdated_amounts()
         }
         for old, relation in relations.items():
-            if relation := "replaces" if stale & _amounts(statements[old].text) else relation:
+            if relation := "replaces" if stale & _amounts(claims[old]) else relation:
                 links.append(Link(new=new, old=old, relation=relation))
     return Links(links=links)
 
 
 @dataclass
 class _Pair:
-    new: Statement
-    old: Statement
+    new: ShownClaim
+    old: ShownClaim
     likeness: float
 
     def relation(self) -> Relation | None:
@@ -91,8 +94,8 @@ class _Pair:
         )
         return "conflicts" if is_fixed or overrules else "replaces"
 
-    def outdated_amounts(self) -> set[str]:
-        return {old.unit + old.value for old in self._outdated} & _amounts(self.old.text)
+    def outdated_amounts(self) -> set[tuple[str, str]]:
+        return {(old.unit, old.value) for old in self._outdated} & _amounts(self.old)
 
     @cached_property
     def _verdict(self) -> Verdict:
@@ -102,14 +105,14 @@ class _Pair:
     def _shared(self) -> frozenset[str]:
         """The words that both use, other than the speaker's name."""
         speaker = stems(self.new.text.split()[0]) & stems(self.old.text.split()[0])
-        return (stems(self.new.text) & stems(self.old.text)) - speaker - _CHANGE_WORDS
+        return (self.new.values.stems & self.old.values.stems) - speaker - _CHANGE_WORDS
 
     @property
     def _announces_change(self) -> bool:
         return self.new.change in ("update", "correction")
 
     def _is_meant(self) -> bool:
-        named, held = _content(self.new.text), _content(self.old.text)
+        named, held = self.new.values.content, self.old.values.content
         if self.old.text in self.new.text or (
             named and named <= held | stems(self.old.key.replace("_", " "))
         ):
@@ -117,7 +120,7 @@ class _Pair:
         if (
             self.new.subject == self.old.subject
             and SUBJECTS[self.old.subject].holds != "many"
-            and not _details(self.new.text)
+            and not self.new.values.details
         ):
             return True
         return len(named & held) >= 0.6 * min(len(named), len(held)) > 0 and self.likeness >= 0.5
@@ -131,7 +134,7 @@ class _Pair:
             stems(re.split(r",| (?:to|over|than|but) ", each)[0]) for each in (new, old)
         )
         if self.new.kind == "choice":
-            if not old_words or not old_words <= stems(self.new.text) or is_negated(self.new.text):
+            if not old_words or not old_words <= self.new.values.stems or is_negated(self.new.text):
                 return None
             return "same" if self.old.kind == "like" else "conflicts"
         if stems(new_scope or "") != stems(old_scope or ""):
@@ -158,18 +161,20 @@ class _Pair:
 
     def _ends_it(self) -> bool:
         """ "Sold the Civic" ends what was said of the Civic."""
-        if self.new.change == "past" or _ENDED.search(self.old.text):
+        if self.new.change == "past" or _ENDED.search(self.old.values.said):
             return False
-        if self.old.subject == "life.experience" and self.old.is_earlier and not self.old.change:
+        if self.old.subject == "life.experience" and not self.old.is_new and not self.old.change:
             return False  # what has happened stays true
-        for ended in _ENDED.finditer(self.new.text):
-            gone, held = _content(ended[1]), _content(self.old.text)
-            if names(f"the {ended[1]}") & held or (gone and len(gone & held) >= 0.6 * len(gone)):
+        for ended in _ENDED.finditer(self.new.values.said):
+            gone, held = stems(ended[1]) | figures(ended[1]), self.old.values.content
+            if name_stems(f"the {ended[1]}") & held or (
+                gone and len(gone & held) >= 0.6 * len(gone)
+            ):
                 return True
         return False
 
     def _is_paraphrase(self) -> bool:
-        new, old = _details(self.new.text), _details(self.old.text)
+        new, old = self.new.values.details, self.old.values.details
         if not (new <= old or old <= new) or is_negated(self.new.text) != is_negated(self.old.text):
             return False
         is_one_slot = self.new.subject == self.old.subject and SUBJECTS[self.new.subject].holds in (
@@ -178,15 +183,15 @@ class _Pair:
         )
         is_only_a_code = (
             new == old
-            and codes(self.new.text)
+            and self.new.values.codes
             and self.new.subject == self.old.subject
             and not self._announces_change
         )
         if new and old and (is_one_slot or is_only_a_code):
             return True
-        if new & old & _amounts(self.new.text) and new == old and self._shared:
+        if _amounts(self.new) and new == old and self._shared:
             return True
-        if self._announces_change and new == old and codes(self.new.text):
+        if self._announces_change and new == old and self.new.values.codes:
             return False  # another version of the same order
         if self.likeness >= NEARLY_THE_SAME and new == old:
             return True
@@ -205,10 +210,10 @@ class _Pair:
     def _gives_another_value(self) -> bool:
         new, old = self.new, self.old
         holds = SUBJECTS[new.subject].holds if new.subject == old.subject else "many"
-        differ = bool(_details(new.text) - _details(old.text)) and bool(_details(old.text))
+        differ = bool(new.values.details - old.values.details) and bool(old.values.details)
         if holds == "one":
             # Two addresses or numbers in one conversation are usually those of two things.
-            is_news = old.is_earlier or self._announces_change
+            is_news = not old.is_new or self._announces_change
             return (
                 differ
                 and is_news
@@ -216,17 +221,17 @@ class _Pair:
                 and not _are_qualified_apart(new, old)
             )
         if holds == "fixed":
-            return differ and new.key == old.key and not _details(new.text) & _details(old.text)
+            return differ and new.key == old.key and not new.values.details & old.values.details
         if self._outdated:
             return True
         is_named_slot = new.key == old.key and new.key != new.subject.split(".")[1]
         if holds == "few":
-            is_like_for_like = names(new.text) or not names(old.text)
+            is_like_for_like = new.values.names or not old.values.names
             is_turn = new.subject != "work.job" or (_NEW_JOB.search(new.text) and is_like_for_like)
-            may_replace = self._announces_change and old.is_earlier and is_turn
+            may_replace = self._announces_change and not old.is_new and is_turn
         elif is_named_slot:
-            may_replace = (self._announces_change and old.is_earlier) or self._is_sole_role()
-        elif set(codes(new.text)) & set(codes(old.text)):
+            may_replace = (self._announces_change and not old.is_new) or self._is_sole_role()
+        elif set(new.values.codes) & set(old.values.codes):
             may_replace = self._announces_change or new.asserted_by == "tool"
         else:
             is_state = not new.subject.startswith(("life.", "people.", "money.amount"))
@@ -240,7 +245,7 @@ class _Pair:
         is_role = (
             self.new.subject == "people.contact"
             and kind_of(words[-1]) == "person"
-            and self.new.is_earlier != self.old.is_earlier
+            and self.new.is_new != self.old.is_new
         )
         return is_role or words[0].startswith("favo")
 
@@ -249,19 +254,11 @@ class _Pair:
         return outdated_figures(self.new, self.old, self.likeness)
 
 
-def _content(text: str) -> frozenset[str]:
-    return stems(text) | figures(text)
+def _amounts(claim: ShownClaim) -> set[tuple[str, str]]:
+    return {(each.unit, each.value) for each in claim.values.measures if each.unit in MONEY}
 
 
-def _details(text: str) -> frozenset[str]:
-    return names(text) | figures(text)
-
-
-def _amounts(text: str) -> set[str]:
-    return {each for each in figures(text) if each[0] in MONEY}
-
-
-def _are_qualified_apart(new: Statement, old: Statement) -> bool:
+def _are_qualified_apart(new: ShownClaim, old: ShownClaim) -> bool:
     """A work phone is not a home phone, and a billing address is not where one lives."""
     kinds = re.compile(
         r"\b(?:work|office|business|billing|shipping|delivery|landline|fax|emergency|holiday"

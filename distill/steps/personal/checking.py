@@ -1,23 +1,25 @@
-"""Observations: the claims that passed the checks, with their dates resolved."""
+"""Checking an analyst's claims against the messages, and reading their values."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import date, datetime
 
 from distill.analysts.analyst import Analyst
 from distill.analysts.jobs.read_cards import SELF, UNKNOWN, Claim
 from distill.analysts.jobs.subjects import SUBJECTS
 from distill.conversation import Conversation, Message
 from distill.memory import Source, memory_id
-from distill.steps.evidence import locate_quote, unsupported_figures
+from distill.steps.evidence import unsupported_figures
 from distill.steps.personal.reading import read_characters, reading_jobs
 from distill.steps.step import History, StepResult
-from distill.text.dates import Dated, resolve_dates, resolve_phrase
-from distill.text.english.grammar import is_past
-from distill.text.english.words import ISO_DATE, as_key, figures
+from distill.text.dates import possible_periods, resolve_dates, resolve_foreign
+from distill.text.english.words import as_key
+from distill.text.figures import ISO_DATE, figures
 from distill.text.masks import MASK
-from distill.text.sentences import sentences
+from distill.text.stretch import Span
+from distill.text.values import Values, with_values
+from distill.text.voices import read_message
 from distill.times import EARLIEST
 
 MAX_TEXT_CHARACTERS = 600
@@ -29,19 +31,20 @@ class Refused(Exception):
 
 
 @dataclass(frozen=True)
-class Observation:
+class CheckedClaim:
     id: str
     """Also the id of the memory that it founds."""
     claim: Claim
     text: str
-    dates: list[str]
+    """The claim's, with its dates added."""
+    values: Values
     person: str
     relationship: str
     asserted_by: str
     said_at: datetime | None
     sources: list[Source]
     """The first is the message that makes the claim; the others hold figures that it uses."""
-    span: tuple[int, int]
+    span: Span
     backstory: str
 
     @property
@@ -53,10 +56,10 @@ class Observation:
         return self.claim.kind in ("like", "dislike")
 
 
-def observe(history: History, analyst: Analyst, result: StepResult) -> list[Observation]:
+def checked_claims(history: History, analyst: Analyst, result: StepResult) -> list[CheckedClaim]:
     """All that the user's conversations tell, in time order. Drops are counted in `result`."""
     work = [(each, job) for each in history.conversations for job in reading_jobs(each)]
-    found: dict[str, Observation] = {}
+    found: dict[str, CheckedClaim] = {}
     illegible = set()
     for (conversation, _), reading in zip(work, analyst.ask([j for _, j in work]), strict=True):
         if reading is None:
@@ -74,7 +77,7 @@ def observe(history: History, analyst: Analyst, result: StepResult) -> list[Obse
     return _with_known_people(in_order, result.dropped)
 
 
-def _add(found: dict[str, Observation], new: Observation) -> None:
+def _add(found: dict[str, CheckedClaim], new: CheckedClaim) -> None:
     """Two claims may quote the same words, and two parts of a conversation overlap."""
     while new.id in found:
         if found[new.id].text == new.text:
@@ -91,12 +94,12 @@ def _report_unread(history: History, illegible: set[str], result: StepResult) ->
             "cards. Passages and search cover them. Set [chat] in distill.toml to distil them."
         )
     messages = (m for each in history.conversations for m in each.messages if m.role != "system")
-    if long := sum(len(m.content) > read_characters(m.role) for m in messages):
+    if long := sum(len(read_message(m).own) > read_characters(m.role) for m in messages):
         result.dropped["middle_of_long_message"] += long
 
 
-def _checked(claim: Claim, conversation: Conversation, occasion: str) -> Observation:
-    message, quote = _quoted_message(claim, conversation)
+def _checked(claim: Claim, conversation: Conversation, occasion: str) -> CheckedClaim:
+    message, span = _quoted_message(claim, conversation)
     if not claim.text.strip() or len(claim.text) > MAX_TEXT_CHARACTERS:
         raise Refused("not_one_sentence")
     if claim.subject not in SUBJECTS:
@@ -106,76 +109,74 @@ def _checked(claim: Claim, conversation: Conversation, occasion: str) -> Observa
     if claim.kind != "fact" and message.role != "user":
         raise Refused("not_said_by_user")
     said_at = conversation.time_of(message)
-    dated = _dated(claim, said_at)
-    start = message.content.index(quote)
+    text, values = _with_values(claim, said_at.date() if said_at else None)
     kind = "card" if claim.kind == "fact" else "preference"
     relationship = claim.relationship.strip().lower() or SELF
-    return Observation(
-        id=memory_id(kind, conversation.user, conversation.id, message.id, start),
+    return CheckedClaim(
+        id=memory_id(kind, conversation.user, conversation.id, message.id, span.start),
         claim=claim.model_copy(update={"key": as_key(claim.key) or claim.subject.split(".")[1]}),
-        text=dated.text,
-        dates=dated.dates,
+        text=text,
+        values=values,
         person=_person(claim.person, relationship, message),
         relationship=relationship,
         asserted_by=message.role,
         said_at=said_at,
         sources=[
-            Source(conversation.id, message.id, quote),
+            Source(conversation.id, message.id, message.content[span.start : span.end]),
             *_sources_of_figures(claim, conversation, message),
         ],
-        span=(start, start + len(quote)),
+        span=span,
         backstory=_backstory(occasion, said_at),
     )
 
 
-def _quoted_message(claim: Claim, conversation: Conversation) -> tuple[Message, str]:
+def _quoted_message(claim: Claim, conversation: Conversation) -> tuple[Message, Span]:
     """The cited message, or its neighbour where a model has miscounted by one."""
-    for number in (claim.message, claim.message - 1, claim.message + 1):
-        if 1 <= number <= len(conversation.messages):
-            message = conversation.messages[number - 1]
-            if message.role != "system" and (quote := locate_quote(claim.quote, message.content)):
-                return message, quote
-    raise Refused("quote_not_in_message")
+    numbers = (claim.message, claim.message - 1, claim.message + 1)
+    near = list(_messages_at(numbers, conversation))
+    for message in near:
+        if span := read_message(message).find_own(claim.quote):
+            return message, span
+    is_pasted = any(read_message(each).find_shown(claim.quote) for each in near)
+    raise Refused("not_the_speakers_words" if is_pasted else "quote_not_in_message")
 
 
-def _dated(claim: Claim, said_at: datetime | None) -> Dated:
-    today = said_at.date() if said_at else None
-    text = " ".join(claim.text.split())
+def _messages_at(numbers: Iterable[int], conversation: Conversation) -> Iterator[Message]:
+    found = (conversation.messages[n - 1] for n in numbers if 1 <= n <= len(conversation.messages))
+    return (each for each in found if each.role != "system")
+
+
+def _with_values(claim: Claim, today: date | None) -> tuple[str, Values]:
+    said = " ".join(claim.text.split())
     if claim.kind in ("like", "dislike"):
-        return Dated(text, [])  # "on Friday I like fish" names no date
-    dated = resolve_dates(text, today, is_past(text))
-    if today and claim.when and not dated.dates:
-        dates = resolve_dates(claim.when, today, is_past(text)).dates
-        if not dates and (day := resolve_phrase(claim.when, today, is_past(text))):
-            dates = [day]
-        if dates:
-            return Dated(f"{text.rstrip('.。')} ({' to '.join(dates)}).", dates)
-    return dated
+        return with_values(said, [])  # "on Friday I like fish" names no date
+    dates = resolve_dates(said, today)
+    if today and claim.when and not dates:
+        dates = resolve_foreign(claim.when, said, today)
+    return with_values(said, dates)
 
 
 def _sources_of_figures(claim: Claim, conversation: Conversation, cited: Message) -> list[Source]:
     """Where the figures come from that the cited message lacks. One found nowhere is invented."""
-    said = f"{claim.text} {claim.value} {claim.scope or ''}"
-    if said_at := conversation.time_of(cited):
-        both_ways = (resolve_dates(cited.content, said_at.date(), past) for past in (True, False))
-        recomputed = (
-            {day for dated in both_ways for day in dated.dates} if ISO_DATE.search(said) else set()
-        )
+    said, voices = f"{claim.text} {claim.value} {claim.scope or ''}", read_message(cited)
+    if (said_at := conversation.time_of(cited)) and ISO_DATE.search(said):
+        periods = possible_periods(voices.own, said_at.date(), years_back=False)
+        recomputed = {str(day) for each in periods for day in (each.first, each.last, each.label)}
         said = ISO_DATE.sub(lambda day: " " if day[0] in recomputed else day[0], said)
-    missing = unsupported_figures(said, [cited.content, cited.name or ""])
+    missing = unsupported_figures(said, [voices.shown, cited.name or ""])
     sources = []
     nearest_first = (
         n for step in range(1, 200) for n in (claim.message - step, claim.message + step)
     )
-    for number in nearest_first:
+    for message in _messages_at(nearest_first, conversation):
         if not missing:
             break
-        if 1 <= number <= len(conversation.messages):
-            message = conversation.messages[number - 1]
-            for sentence in sentences(message.content) if message.role != "system" else ():
-                if len(left := unsupported_figures(" ".join(missing), [sentence])) < len(missing):
-                    sources.append(Source(conversation.id, message.id, sentence))
-                    missing = left
+        for sentence in read_message(message).sentences:
+            if len(left := unsupported_figures(" ".join(missing), [sentence.text])) < len(missing):
+                sources.append(
+                    Source(conversation.id, message.id, message.content[slice(*sentence.span)])
+                )
+                missing = left
     if missing:
         raise Refused("figure_not_in_evidence")
     return sources
@@ -194,7 +195,7 @@ def _backstory(occasion: str, said_at: datetime | None) -> str:
     return f"Came up{when}: {occasion}." if occasion else f"Came up in conversation{when}."
 
 
-def _with_known_people(found: Sequence[Observation], dropped: Counter[str]) -> list[Observation]:
+def _with_known_people(found: Sequence[CheckedClaim], dropped: Counter[str]) -> list[CheckedClaim]:
     """Give each bare name the relationship that the user has told for it, if there is just one."""
     told = defaultdict(set)
     for each in found:
