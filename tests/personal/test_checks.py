@@ -34,7 +34,7 @@ def test_claims_without_evidence_are_dropped_and_counted(server, tmp_path):
     server.answers["read_cards"] = lambda payload: {"occasion": "Reise", "claims": claims}
     logs = [chat("c1", "ada", "Ich fliege morgen nach Wien.", "Guten Flug!")]
     report, memories = distil_with(server, tmp_path, logs)
-    assert [each.text for each in memories] == ["Ada fliegt morgen nach Wien (2025-03-05)."]
+    assert [each.text for each in memories] == ["Ada fliegt morgen (2025-03-05) nach Wien."]
     assert dict(report.step("cards").dropped) == {
         "quote_not_in_message": 1,
         "figure_not_in_evidence": 1,

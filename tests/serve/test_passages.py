@@ -22,7 +22,7 @@ def test_a_passage_is_indexed_with_who_when_and_about_what():
 
 @pytest.mark.parametrize(
     "content",
-    ["One fact. Then another one!\n\n" * 90, "word " * 900, "x" * 5000, "没有空格的句子" * 200],
+    ["One fact. Then another one!\n\n" * 90, "word " * 900, "x,y" * 1500, "没有空格的句子" * 200],
     ids=["sentences", "one sentence", "one word", "no spaces"],
 )
 def test_a_long_message_is_cut_into_exact_pieces_and_nothing_is_lost(content):

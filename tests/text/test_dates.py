@@ -42,6 +42,8 @@ CERTAIN = [
     ("The user would like to come back 24 October.", "2025-10-24"),
     ("I've paid the deposit for the hall on 20 May.", "2025-05-20"),
     ("The charge on 3 March is wrong.", "2025-03-03"),
+    ("On Friday Noa flies home.", "2025-03-14"),
+    ("In January Noa moved.", "2025-01"),
     ("The vet comes Tuesday the 18th.", "2025-03-18"),
     ("The user was born on 23/04/1980.", "1980-04-23"),
 ]
@@ -69,6 +71,7 @@ def test_a_card_and_a_query_resolve_a_date_alike(text, label):
         "Cyber Monday is when I shop.",
         "i bought it on black friday",
         "I read the Sunday Times.",
+        "I never miss Saturday Night Live.",
         "I am in April Okafor's class.",
         "Rents are mad in today's market.",
         "It is my last week at the bank.",

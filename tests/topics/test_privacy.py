@@ -1,7 +1,8 @@
 import pytest
 
 from distill.conversation import Conversation, Message
-from distill.text.english.privacy import identifiers, personal_names, scrub
+from distill.text.english.privacy import identifiers, scrub
+from distill.text.names import personal_names
 
 
 def talk(*turns, name=None):

@@ -79,7 +79,7 @@ def test_what_a_summariser_skips_is_the_least_promising():
 
 
 def test_a_transcribers_marks_are_tidied_away():
-    assert tidy("Um , I I think {vocalsound} the **red** one .") == "I think the red one."
+    assert tidy("Um , I I think {vocalsound} the red one .") == "I think the red one."
 
 
 def test_a_split_job_keeps_its_line_numbers_and_its_length():

@@ -98,7 +98,7 @@ class Summarise(Job[Summary]):
             )
             for n, each in enumerate(written)
         ]
-        kept = sorted(each.source for each in best_covering(candidates, self.max_words))
+        kept = sorted(each.source for each in best_covering(candidates, self.max_words, fill=True))
         return Summary(title=replies[0].title, sentences=[written[number] for number in kept])
 
     def reply_tokens(self) -> int:

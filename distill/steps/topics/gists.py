@@ -5,6 +5,7 @@ from distill.steps.step import History, StepResult, Tools
 from distill.text.english import concepts, privacy
 from distill.text.english.salience import is_fragment
 from distill.text.figures import numerals
+from distill.text.names import personal_names
 from distill.text.tokens import count_tokens
 from distill.text.voices import read_message
 from distill.times import to_iso
@@ -34,7 +35,7 @@ def gist(conversation: Conversation) -> str:
     said = "\n".join(read_message(message).own[:READ_CHARACTERS] for message in spoken)[
         :READ_CHARACTERS
     ]
-    said = privacy.scrub(said, privacy.personal_names(conversation))
+    said = privacy.scrub(said, personal_names(conversation))
     parts = concepts.tidy_sentences(said)
     if len(spoken) > 1:
         parts = [part for part in parts if concepts.has_substance(part) and part[0] != "["] or parts

@@ -34,8 +34,13 @@ class Candidate:
 C = TypeVar("C", bound=Candidate)
 
 
-def best_covering(candidates: Sequence[C], max_words: int, titles: Iterable[str] = ()) -> list[C]:
-    """At most `max_words` of them, or one if none is that short. The best comes first."""
+def best_covering(
+    candidates: Sequence[C], max_words: int, titles: Iterable[str] = (), *, fill: bool = False
+) -> list[C]:
+    """At most `max_words` of them, or one if none is that short. The best comes first.
+
+    With `fill`, one that adds little is still taken while there is room.
+    """
     worths = _worths(candidates, titles)
 
     def gain(each: Candidate) -> float:
@@ -44,7 +49,7 @@ def best_covering(candidates: Sequence[C], max_words: int, titles: Iterable[str]
 
     left = sorted(candidates, key=gain, reverse=True)[:MAX_CANDIDATES]
     chosen, room = left[:1], max_words
-    floor = min(0.12 * gain(left[0]), WORTHWHILE_GAIN) if left else 0
+    floor = min(0.12 * gain(left[0]), WORTHWHILE_GAIN) if left and not fill else 0
     while chosen:
         room -= chosen[-1].words
         worths |= dict.fromkeys(chosen[-1].concepts, 0.0)

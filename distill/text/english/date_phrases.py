@@ -175,7 +175,9 @@ def _is_in_a_name(around: _Around, resolve: Resolver) -> bool:
     if resolve is _weekday and " " not in around.said and is_inside and _is_titled(previous[0]):
         return True
     is_followed = len(following) == 2 and not following[0] and _is_titled(following[1])
-    return is_followed and resolve in (_weekday, _named_month) and not around.said[-1].isdigit()
+    is_bare = resolve is _named_month or (resolve is _weekday and " " not in around.said)
+    # Not "On Friday Noa flies", where the name is the subject.
+    return is_followed and is_bare and is_inside and previous[0].lower() != "on"
 
 
 def _is_titled(word: str) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from itertools import pairwise
 from typing import NamedTuple
 
-from distill.text.amounts import find_quantities
+from distill.text.amounts import find_quantities, unit_in
 from distill.text.english.grammar import is_noun
 from distill.text.english.words import is_content, stem, words
 from distill.text.figures import CLOCK_TIME, code_spans
@@ -51,7 +51,12 @@ def measures(text: str, dates: Mapping[Span, str]) -> list[Measure]:
 def label_of(text: str) -> frozenset[str]:
     """The stems of the nouns that say what a text is about."""
     said = (word.removesuffix("'s") for word in words(text))
-    return frozenset(stem(word) for word in said if is_content(word) and is_noun(word)) - _NEUTRAL
+    return (
+        frozenset(
+            stem(word) for word in said if is_content(word) and is_noun(word) and not unit_in(word)
+        )
+        - _NEUTRAL
+    )
 
 
 def _values(text: str, dates: Mapping[Span, str]) -> Iterator[tuple[Span, tuple[str, str]]]:

@@ -7,7 +7,7 @@ import re
 from collections.abc import Collection, Iterator
 from itertools import takewhile
 
-from distill.conversation import Conversation, Message
+from distill.conversation import Message
 from distill.text.english import lexicon
 
 GAP = "…"
@@ -64,7 +64,7 @@ _NAME_FIELD = re.compile(
     r"""(?:first|last|full|given|family|customer|user)_?name["']: ?["']([^"'\n]{1,60})""", re.I
 )
 _CHINESE = re.compile(r"(?:我叫|我的名字[是叫])([\u4e00-\u9fff]{2,3})(?![\u4e00-\u9fff])")
-_ROLES = lexicon.word_set("""
+ROLES = lexicon.word_set("""
     admin agent ai anonymous assistant bot caller client customer everyone folks guest human madam
     ma'am nurse operator sir speaker support system team user visitor
 """)
@@ -77,27 +77,6 @@ _FIRM_ENDINGS = lexicon.word_set("""
 def identifiers(text: str) -> list[str]:
     """E-mail addresses, links, handles, and codes such as booking, account and phone numbers."""
     return [match[0] for match in _CANDIDATE.finditer(text) if _identifies(match)]
-
-
-def personal_names(conversation: Conversation) -> set[str]:
-    """The words that name people in a conversation, as they are written there.
-
-    It finds speakers, and people who are introduced, addressed, titled, related to a speaker or
-    named in a record. It calls no model, and so misses a name that is dropped with no such cue.
-    """
-    names = _in_records(repr(conversation.metadata))
-    before = None
-    for message in conversation.messages:
-        if message.is_dialogue:
-            names += _speaker(message) + _in_speech(message.content)
-            if before and before.speaker != message.speaker:
-                names += _in_answer(before.content, message.content)
-            before = message
-        else:
-            names += _in_records(message.content)
-        if message.tool_calls:
-            names += _in_records(repr(message.tool_calls))
-    return {name for name in names if len(name) > 1 and lexicon.plain(name) not in _ROLES}
 
 
 def scrub(text: str, names: Collection[str]) -> str:
@@ -126,7 +105,7 @@ def _identifies(match: re.Match[str]) -> bool:
     return digits >= 4 or (len(found) >= 6 and found.isalnum() and found.isupper())
 
 
-def _speaker(message: Message) -> list[str]:
+def names_of_speaker(message: Message) -> list[str]:
     words = re.findall(_WORD, message.name or "")
     if message.role == "assistant":
         return [word for word in words if lexicon.is_proper_noun(word)]
@@ -135,7 +114,7 @@ def _speaker(message: Message) -> list[str]:
     return [word for word in words if lexicon.plain(word) not in lexicon.TITLES]
 
 
-def _in_speech(text: str) -> list[str]:
+def names_in_speech(text: str) -> list[str]:
     names = _CHINESE.findall(text)
     for words in _after(_STATED, text):
         names += _capitalised(words) or takewhile(_is_name_like, words)
@@ -148,14 +127,14 @@ def _in_speech(text: str) -> list[str]:
     return names
 
 
-def _in_answer(question: str, answer: str) -> list[str]:
+def names_in_answer(question: str, answer: str) -> list[str]:
     if not _ASKS_FOR_NAME.search(question):
         return []
     words = next(_after(_ANSWER, answer), [])
     return _if_a_person(_capitalised(words) or list(takewhile(lexicon.is_proper_noun, words)))
 
 
-def _in_records(text: str) -> list[str]:
+def names_in_records(text: str) -> list[str]:
     values = _NAME_FIELD.findall(text) if "ame" in text else []
     return [word for value in values for word in re.findall(_WORD, value)]
 

@@ -15,7 +15,8 @@ from distill.models.answering import find_answers, rate_spans
 from distill.models.entailment import entailment_odds
 from distill.snapshot.terms import terms
 from distill.text.english import lexicon
-from distill.text.english.privacy import identifiers, personal_names
+from distill.text.english.privacy import identifiers
+from distill.text.names import personal_names
 from distill.wording import label
 
 MAX_WEIGHED = 6

@@ -11,7 +11,7 @@ from distill.steps.strategies.reading.digest import digest, memories_given, task
 from distill.steps.strategies.reading.exchanges import exchanges_of
 from distill.steps.strategies.reading.outcomes import recorded_verdict
 from distill.steps.strategies.reading.review import Attempt, checked_lessons, worth_reviewing
-from distill.text.english.privacy import personal_names
+from distill.text.names import personal_names
 
 
 def distil_runs(history: History, tools: Tools) -> StepResult:

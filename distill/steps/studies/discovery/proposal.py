@@ -13,9 +13,10 @@ from distill.snapshot.terms import terms
 from distill.text.english import lexicon
 from distill.text.english.attributes import listed_values
 from distill.text.english.field_names import is_sensitive
-from distill.text.english.privacy import personal_names, scrub
+from distill.text.english.privacy import scrub
 from distill.text.english.requests import subject_words
 from distill.text.keys import in_snake_case
+from distill.text.names import personal_names
 from distill.wording import label, listed
 
 FOUNDERS = 3

@@ -15,8 +15,9 @@ from distill.steps.studies.columns import declared_spellings
 from distill.steps.studies.reading.corrections import Correction, Corrections
 from distill.text.amounts import find_quantities, read_number
 from distill.text.english.blanks import NO_ANSWER
-from distill.text.english.privacy import identifiers, personal_names
+from distill.text.english.privacy import identifiers
 from distill.text.masks import MASK
+from distill.text.names import personal_names
 from distill.text.voices import read_message
 from distill.times import to_iso
 from distill.wording import spell_number
