@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, time
+from datetime import date, datetime, time
 
 import numpy as np
 
@@ -89,24 +89,27 @@ def _checked_names(what: str, given: Iterable[str], known: tuple[str, ...]) -> t
     return wanted
 
 
-def seconds(name: str, moment: Moment | None, day_at: time = time.min) -> float | None:
-    """A moment as seconds since 1970. A plain date stands for `day_at` on that day, in UTC."""
+def checked_moment(name: str, moment: Moment | None, day_at: time = time.min) -> datetime | None:
+    """A plain date stands for `day_at` on that day, in no zone."""
     if moment is None:
         return None
     try:
         if isinstance(moment, str):
             moment = (date if len(moment) <= 10 else datetime).fromisoformat(moment)
         if not isinstance(moment, datetime):
-            moment = datetime.combine(moment, day_at, UTC)
-        return min(in_utc(moment).timestamp(), _LAST_SECOND)
+            moment = datetime.combine(moment, day_at)
+        in_utc(moment)
     except (ValueError, TypeError, OverflowError):
         raise UsageError(
             f"`{name}` must be a date or a time such as 2025-03-04, not {moment!r:.40}."
         ) from None
+    return moment
 
 
-def day_of(moment: float) -> date:
-    return date.fromordinal(_EPOCH + int(moment // 86_400))
+def seconds(name: str, moment: Moment | None, day_at: time = time.min) -> float | None:
+    """A moment as seconds since 1970. One with no zone is in UTC."""
+    checked = checked_moment(name, moment, day_at)
+    return None if checked is None else min(in_utc(checked).timestamp(), _LAST_SECOND)
 
 
 def start_of(day: date) -> float:

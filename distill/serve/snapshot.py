@@ -12,16 +12,17 @@ from distill.serve.context.assembly import Context, build_context
 from distill.serve.context.resident import latest_conversations
 from distill.serve.decisions import Decision, apply_rule
 from distill.serve.expansion import expand
+from distill.serve.now import users_now
 from distill.serve.options import checked_overrides
 from distill.serve.query import (
     Filter,
     Moment,
     checked_count,
     checked_kinds,
+    checked_moment,
     checked_query,
     checked_tiers,
     checked_user,
-    day_of,
     seconds,
 )
 from distill.serve.search.ranking import for_agents, rank, search
@@ -105,7 +106,9 @@ class Snapshot:
             until=seconds("until", until, time.max),
             exclude=self._exclude,
         )
-        at = seconds("now", now)
+        at = checked_moment("now", now)
+        if at is None and user is not None:
+            at = checked_moment("as_of", as_of, time.max)
         return self._answer(lambda r: search(r, text, user, only, k, at, floor))
 
     def memories(
@@ -130,7 +133,7 @@ class Snapshot:
     ) -> Context:
         """What an agent should know for this turn, within `budget` tokens."""
         text, user = checked_query(query), checked_user(user)
-        budget, at = checked_count("budget", budget), seconds("now", now)
+        budget, at = checked_count("budget", budget), checked_moment("now", now)
         only = Filter(exclude=self._exclude)
         return self._answer(lambda r: build_context(r, text, user, only, budget, at))
 
@@ -166,12 +169,13 @@ class Snapshot:
 
     def recent(self, user: str, k: int = 5, now: Moment | None = None) -> list[Memory]:
         """Summaries of a user's last `k` conversations up to the day of `now`, the latest first."""
-        owner, k, at = checked_user(user), checked_count("k", k), seconds("now", now)
-        only, today = Filter(exclude=self._exclude), None if at is None else day_of(at)
+        owner, k, at = checked_user(user), checked_count("k", k), checked_moment("now", now)
+        only = Filter(exclude=self._exclude)
 
         def latest(release: Release) -> list[Memory]:
             own = None if owner is None else release.collection(owner)
-            return latest_conversations(own, only.mask(own), k, today) if own else []
+            until = users_now(at, own.latest) if own and at else None
+            return latest_conversations(own, only.mask(own), k, until) if own else []
 
         return self._answer(latest)
 
@@ -185,7 +189,7 @@ class Snapshot:
         only = Filter(("topic", "passage"), exclude=self._exclude)
 
         def walk(release: Release) -> list[Memory]:
-            for ranking in rank(release, text, user, only, now=None, k=None):
+            for ranking in rank(release, text, user, only, at=None, k=None):
                 if ranking.collection.user == user:
                     nodes = [ranking.hit(row) for row in ranking.allowed.nonzero()[0].tolist()]
                     return relations.walk(nodes, lambda node: node.score or 0, k)

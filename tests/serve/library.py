@@ -17,6 +17,7 @@ from distill.publish.shelf import Shelf
 from distill.snapshot.manifest import ENCODER, SHARED, Manifest, user_hash
 from distill.steps import passages
 from distill.steps.step import History, StepResult
+from distill.times import from_iso
 
 
 class Ledger(dict):
@@ -31,7 +32,7 @@ LEDGER = Ledger()
 
 
 def day(text):
-    return datetime.fromisoformat(text).replace(tzinfo=UTC) if text else None
+    return from_iso(text)
 
 
 def talk(user, id_, at, *turns, names=(None, None)):

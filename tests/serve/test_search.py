@@ -185,3 +185,13 @@ def test_odd_queries_are_answered(snapshot, query):
 def test_a_wrong_argument_is_named(snapshot, arguments, message):
     with pytest.raises(UsageError, match=message):
         snapshot.search(**{"query": "boiler"} | arguments)
+
+
+@pytest.mark.parametrize("now", [None, "2025-06-11T03:30Z", "2025-06-10T20:30-07:00", "2025-06-10"])
+def test_a_query_counts_days_where_the_user_is(tmp_path, now):
+    evenings = [
+        talk("ana", f"c{day}", f"2025-06-{day:02}T20:30-07:00", f"I cooked {dish} for dinner.")
+        for day, dish in ((8, "ramen"), (9, "tacos"), (10, "gnocchi"))
+    ]
+    snapshot = publish(tmp_path, [each for evening in evenings for each in evening])
+    assert "tacos" in snapshot.search("What did I cook yesterday?", "ana", k=1, now=now)[0].text

@@ -44,6 +44,8 @@ CERTAIN = [
     ("The charge on 3 March is wrong.", "2025-03-03"),
     ("On Friday Noa flies home.", "2025-03-14"),
     ("In January Noa moved.", "2025-01"),
+    ("We are moving on 3 January.", "2026-01-03"),
+    ("The hall is booked for 3 January.", "2026-01-03"),
     ("The vet comes Tuesday the 18th.", "2025-03-18"),
     ("The user was born on 23/04/1980.", "1980-04-23"),
 ]
@@ -79,6 +81,7 @@ def test_a_card_and_a_query_resolve_a_date_alike(text, label):
         "I have not slept in two days.",
         "I left two or three weeks ago.",
         "I paid the deposit for the hall on 20 May.",
+        "I am writing about the fee on 3 January.",
         "My question is about the fee on 3 January.",
     ],
 )

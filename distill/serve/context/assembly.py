@@ -1,6 +1,7 @@
 """The text that an agent is given on each turn."""
 
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Any
 
 from distill.memory import Memory
@@ -9,6 +10,7 @@ from distill.serve.context.page import Page
 from distill.serve.context.resident import resident_lines
 from distill.serve.context.selection import fill
 from distill.serve.fence import as_data, cost, fence_cost, fenced, with_notice
+from distill.serve.now import users_now
 from distill.serve.query import Filter
 from distill.serve.search.ranking import CONCLUSIONS, Ranking, rank
 from distill.serve.storage.release import Release
@@ -50,19 +52,19 @@ class Context:
 
 
 def build_context(
-    release: Release, query: str, user: str | None, only: Filter, budget: int, now: float | None
+    release: Release, query: str, user: str | None, only: Filter, budget: int, at: datetime | None
 ) -> Context:
     left = budget - cost(NOTICE)
     resident: list[Line] = []
     if user is not None and (own := release.collection(user)):
-        now = own.latest if now is None else now
+        now = users_now(at, own.latest)
         room = left - fence_cost(PROFILE_TAG)
         resident = resident_lines(own, only.mask(own), release.options, room, now)
         left -= sum(cost(line) for _, line in resident) + (
             fence_cost(PROFILE_TAG) if resident else 0
         )
     left -= fence_cost(RECALLED_TAG)
-    rankings = rank(release, query, user, only, now, SHARED_TOPICS) if left > 0 else []
+    rankings = rank(release, query, user, only, at, SHARED_TOPICS) if left > 0 else []
 
     advice = _advice(rankings, left)
     left -= sum(cost(line) for _, line in advice)

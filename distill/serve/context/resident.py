@@ -8,8 +8,8 @@ import numpy as np
 
 from distill.memory import Memory
 from distill.serve.fence import as_data, cost
+from distill.serve.now import Now
 from distill.serve.options import Options
-from distill.serve.query import day_of
 from distill.serve.storage.collection import Collection, Mask
 from distill.snapshot.layout import Flag
 from distill.text.sentences import sentences
@@ -20,25 +20,24 @@ MAX_CANDIDATES = 200
 
 
 def resident_lines(
-    collection: Collection, allowed: Mask, options: Options, budget: int, now: float | None
+    collection: Collection, allowed: Mask, options: Options, budget: int, now: Now | None
 ) -> list[tuple[Memory, str]]:
     """Boundaries, then in turn who the user is, what is due and recent conversations.
 
     Only the day of `now` counts, so the lines stay the same until midnight or the next snapshot.
     """
-    today = None if now is None else day_of(now)
 
     def marked(flag: Flag) -> list[Memory]:
         distilled = collection.of_kind("card", "preference", "event", "insight")
         return _most_important(collection, allowed & distilled & collection.flagged(flag))
 
     boundaries = [(each, _line(each)) for each in marked(Flag.BOUNDARY)]
-    due = _due(marked(Flag.DATED | Flag.OPEN), today, options.due_days)
+    due = _due(marked(Flag.DATED | Flag.OPEN), now.today if now else None, options.due_days)
     sorts = (
         [(each, _line(each)) for each in marked(Flag.RESIDENT)],
         [(each, _line(each)) for each in due],
     )
-    recent = latest_conversations(collection, allowed, options.recent_conversations, today)
+    recent = latest_conversations(collection, allowed, options.recent_conversations, now)
     chosen: dict[str, tuple[Memory, str]] = {}
     spent = 0
     for limit, offers in (
@@ -54,16 +53,16 @@ def resident_lines(
 
 
 def latest_conversations(
-    collection: Collection, allowed: Mask, count: int, today: date | None
+    collection: Collection, allowed: Mask, count: int, now: Now | None
 ) -> list[Memory]:
-    """Summaries of the conversations up to the end of `today`, the latest first."""
+    """Summaries of the conversations up to the end of today, the latest first."""
     starts = np.nan_to_num(collection.rows["start"], nan=-np.inf)
     rows = np.flatnonzero(allowed & collection.of_kind("conversation"))
     found: list[Memory] = []
     for row in rows[np.argsort(starts[rows], kind="stable")[::-1]].tolist():
         if len(found) == count:
             break
-        if today is None or starts[row] == -np.inf or day_of(starts[row]) <= today:
+        if now is None or starts[row] < now.start_of(now.today) + 86_400:
             found.append(collection.memory(row))
     return found
 

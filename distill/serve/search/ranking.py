@@ -2,13 +2,15 @@
 
 import re
 from dataclasses import dataclass, replace
+from datetime import datetime
 from functools import cached_property
 
 import numpy as np
 
 from distill.memory import Memory, Source
+from distill.serve.now import Now, users_now
 from distill.serve.options import Options
-from distill.serve.query import Filter, day_of
+from distill.serve.query import Filter
 from distill.serve.search.floor import bar
 from distill.serve.search.narrowing import narrowed
 from distill.serve.search.relevance import Query, Relevance, relevance
@@ -78,7 +80,7 @@ class Ranking:
 
 
 def rank(
-    release: Release, text: str, user: str | None, only: Filter, now: float | None, k: int | None
+    release: Release, text: str, user: str | None, only: Filter, at: datetime | None, k: int | None
 ) -> list[Ranking]:
     """The user's ranking, then the shared one. Either is left out if nothing passes the filter.
 
@@ -88,11 +90,11 @@ def rank(
     allowed = [(each, mask) for each in collections if each and (mask := only.mask(each)).any()]
     if not text or not allowed:
         return []
-    if now is None and user is not None and collections[0]:
-        now = collections[0].latest if only.as_of is None else only.as_of
-    periods = periods_asked_for(text, None if now is None else day_of(now))
+    own = collections[0] if user is not None else None
+    now = users_now(at, own.latest if own else None)
+    periods = periods_asked_for(text, now.today if now else None)
     vector = release.encoder.encode([text], "query")[0]
-    query = Query(text, vector, periods, release.options)
+    query = Query(text, vector, periods, release.options, now.offset if now else 0)
     rankings = []
     for collection, mask in allowed:
         speakers = None if collection.user is None else collection.block.speakers
@@ -112,12 +114,12 @@ def search(
     user: str | None,
     only: Filter,
     k: int,
-    now: float | None = None,
+    at: datetime | None = None,
     floor: bool = False,
 ) -> list[Memory]:
     options = release.options
     depth = max(k, options.rerank_depth) if options.rerank else k
-    rankings = rank(release, text, user, only, now, depth) if k else []
+    rankings = rank(release, text, user, only, at, depth) if k else []
     found = [(r, row) for r in rankings for row in r.best(depth, r.relevant if floor else None)]
     found.sort(key=lambda pair: -pair[0].scores[pair[1]])
     hits = [ranking.hit(row) for ranking, row in found[:depth]]
@@ -132,10 +134,10 @@ def for_agents(memory: Memory) -> Memory:
 
 
 def _weighted(
-    collection: Collection, score: Scores, text: str, options: Options, now: float | None
+    collection: Collection, score: Scores, text: str, options: Options, now: Now | None
 ) -> Scores:
     rows = collection.rows
-    age_days = np.maximum((np.nan if now is None else now) - rows["start"], 0) / 86_400
+    age_days = np.maximum((np.nan if now is None else now.seconds) - rows["start"], 0) / 86_400
     recency = np.nan_to_num(0.5 ** (age_days / options.half_life_days))
     importance = rows["importance"] + OPEN_IMPORTANCE * collection.flagged(Flag.OPEN)
     personal = options.recency_weight * recency + options.importance_weight * importance

@@ -49,6 +49,8 @@ class Query:
     vector: Vectors
     periods: list[Period]
     options: Options
+    offset: float = 0
+    """By how many seconds the user's days start before those of UTC."""
 
     @cached_property
     def words(self) -> list[str]:
@@ -92,7 +94,7 @@ def signals(collection: Collection, query: Query, visible: Mask) -> dict[str, Sc
         "conversation_words": turns.best_of_conversation(own_words),
         "cited": _best_citing(collection, _match(meaning, own_words)),
         "speaker": _by_named_speakers(collection, query.words),
-        "date": _in_periods(collection, query.periods),
+        "date": _in_periods(collection, query),
         "identifier": _holding(collection, query.identifiers),
         "length": length * turns.passages,
         "question": collection.flagged(Flag.QUESTION).astype(np.float32),
@@ -155,11 +157,11 @@ def _best_citing(collection: Collection, match: Scores) -> Scores:
     return np.where(collection.of_kind("passage"), np.maximum(best - match, 0), 0)
 
 
-def _in_periods(collection: Collection, periods: list[Period]) -> Scores:
+def _in_periods(collection: Collection, query: Query) -> Scores:
     """1 for what was said in a period or concerns it, and less for what was said soon after."""
     scores = np.zeros(len(collection), dtype=np.float32)
-    for first, last, _, slack in periods:
-        days = collection.rows["start"] / 86_400
+    for first, last, _, slack in query.periods:
+        days = (collection.rows["start"] + query.offset) / 86_400
         late = np.maximum(days - start_of(last) / 86_400 - 1 - slack, 0)
         near = np.where(days >= start_of(first) / 86_400 - slack, np.exp(-late / DAYS_LATER), 0)
         scores = np.maximum(scores, near, dtype=np.float32)

@@ -4,6 +4,7 @@ import json
 import math
 from collections.abc import Iterable
 from dataclasses import replace
+from datetime import datetime
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -64,11 +65,11 @@ class Collection:
         return found
 
     @cached_property
-    def latest(self) -> float | None:
-        """When the user last wrote, in seconds since 1970."""
+    def latest(self) -> datetime | None:
+        """When the user last wrote, with the offset of where they were."""
         said = self.of_kind("passage")
-        times = self.rows["start"][said] if said.any() else self.rows["start"]
-        return None if np.isnan(times).all() else float(np.nanmax(times))
+        times = np.where(said | ~said.any(), self.rows["start"], np.nan)
+        return None if np.isnan(times).all() else self.memory(int(np.nanargmax(times))).valid_from
 
     def postings(self, term: str) -> tuple[layout.Numbers, layout.Numbers]:
         """The rows that hold a term, and how many times each does."""

@@ -22,6 +22,11 @@ _CLAUSE_BREAK = re.compile(r"[.;!?] |,? (?:and|but|so|because|then|now) |, (?=(?
 _FUTURE = re.compile(
     r"\b(?:will|going to|gonna|plan(?:s|ning)? to|expires?|next|upcoming)\b|['’]ll\b", re.I
 )
+_UNDER_WAY = re.compile(
+    r"(?:\b(?:am|is|are)|['’](?:m|re)) "
+    r"(?:\w+ing|booked|reserved|(?:re)?scheduled|planned|confirmed)\b(?!.* (?:about|regarding)\b)"
+)
+"""With a date, "we are moving" and "it is booked" tell of a plan. "I am calling about" does not."""
 _ARRANGES = re.compile(
     r"\b(?:planned|due|asked|requested|chose|wanted|booked|reserved|(?:re)?scheduled|arranged"
     r"|confirmed|promised|tickets|(?:have|has|ve) got)\b",
@@ -48,7 +53,7 @@ def tense_at(text: str, span: Span) -> Tense | None:
 
 def tense_of(clause: str) -> Tense | None:
     """By its first verb that shows one."""
-    if _FUTURE.search(clause):
+    if _FUTURE.search(clause) or _UNDER_WAY.search(clause):
         return Tense.FUTURE
     if _ARRANGES.search(clause):
         return Tense.PRESENT
