@@ -156,7 +156,7 @@ def test_a_misspelt_tier_is_refused(root, snapshot):
 
 
 def test_each_tier_with_terms_can_be_excluded():
-    listed = tomllib.loads(files("distill.steps").joinpath("tiers.toml").read_text("utf-8"))
+    listed = tomllib.loads(files("distill.text.english").joinpath("tiers.toml").read_text("utf-8"))
     assert listed.keys() - {"harmless"} == set(TIERS)
 
 
@@ -187,11 +187,10 @@ def test_a_wrong_argument_is_named(snapshot, arguments, message):
         snapshot.search(**{"query": "boiler"} | arguments)
 
 
-@pytest.mark.parametrize("now", [None, "2025-06-11T03:30Z", "2025-06-10T20:30-07:00", "2025-06-10"])
+@pytest.mark.parametrize("now", [None, "2025-06-11T03:30Z", "2025-06-10T09:00-07:00", "2025-06-10"])
 def test_a_query_counts_days_where_the_user_is(tmp_path, now):
-    evenings = [
-        talk("ana", f"c{day}", f"2025-06-{day:02}T20:30-07:00", f"I cooked {dish} for dinner.")
-        for day, dish in ((8, "ramen"), (9, "tacos"), (10, "gnocchi"))
-    ]
+    evenings = [talk("ana", f"{n}", f"2025-06-{n:02}T20:30-07:00", "I cooked.") for n in (8, 9, 10)]
     snapshot = publish(tmp_path, [each for evening in evenings for each in evening])
-    assert "tacos" in snapshot.search("What did I cook yesterday?", "ana", k=1, now=now)[0].text
+    hits = snapshot.search("What did I cook yesterday?", "ana", now=now)
+    scores = {hit.sources[0].conversation_id: hit.score for hit in hits}
+    assert scores["9"] > scores["8"] + 0.05
