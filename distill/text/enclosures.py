@@ -43,7 +43,7 @@ _LINE_OF_CODE = re.compile(
 _ENCODED = rf"(?:[^\W{UNSPACED}]|[+/=-])"
 _BLOB = re.compile(
     rf"(?<!{_ENCODED}){_ENCODED}{{{MIN_BLOB_CHARACTERS},}}+"
-    r"|^(?:[A-Za-z\d+/]{60,120}+\r?\n){3,}+[A-Za-z\d+/=]*+(?!\S| )",
+    r"|^(?:[A-Za-z\d+/]{60,120}+\r?\n){3,}+(?:[A-Za-z\d+/=]++(?![^\r\n]))?",
     re.MULTILINE,
 )
 
