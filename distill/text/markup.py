@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from dataclasses import replace
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -27,6 +28,7 @@ LONGEST_MARKUP = 2200
 
 _LINE_END = re.compile(r"\r\n?|\n")
 _QUOTES_A_LINE = re.compile(r"[^>\w]{0,12}>(?!=? ?[$€£]?\d)")  # not "> 5 years"
+_NUMBERING = re.compile(r"\d{1,3}(?:\.\d{1,2})*[.)] +(?=\S)")
 _UNPAIRED_MARKS = re.compile(r"(?<![\w*])\*\*(?=\w)|(?<=[\w:.!?])\*\*(?![\w*])|^#{2,6}|`{3,}")
 
 
@@ -175,5 +177,8 @@ class _Reader:
             line.label = self.size
         if self.inside["<blockquote>"] > 0:
             line.voice = Voice.QUOTED
-        self.lines.append(line.stripped())
+        line = line.stripped()
+        if line.label and (number := _NUMBERING.match(line.text)):
+            line = replace(line.part(number.end(), len(line.text)), marker=line.marker + number[0])
+        self.lines.append(line)
         self.line, self.parts, self.size = Stretch(Voice.OWN), [], 0

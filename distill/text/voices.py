@@ -12,7 +12,7 @@ from dataclasses import replace
 from functools import cached_property, partial
 from typing import NamedTuple
 
-from distill.conversation import Message
+from distill.conversation import Message, Role
 from distill.text.enclosures import Enclosure, bare_code, blobs, marked_off
 from distill.text.english.handover import handed_over_at
 from distill.text.markup import plain_lines
@@ -37,11 +37,13 @@ class Sentence(NamedTuple):
 
 
 class Voices:
-    def __init__(self, source: str, *, is_tool_result: bool = False) -> None:
-        self.source, self.is_tool_result = source, is_tool_result
+    def __init__(self, source: str, role: Role = "user") -> None:
+        self.source, self.role = source, role
         whole = Span(0, len(source))
-        found = _tool_result(source, whole) if is_tool_result else _speech(source, whole)
+        found = _tool_result(source, whole) if role == "tool" else _speech(source, whole)
         self.stretches = [each for each in found if each.text]
+        if role == "user":  # an assistant pastes nothing, and its advice is full of "Proofread:"
+            self.stretches = _with_handovers(source, self.stretches)
 
     @property
     def own(self) -> str:
@@ -107,7 +109,7 @@ class Voices:
 
     @cached_property
     def _quotations(self) -> list[Span]:
-        return [] if self.is_tool_result else quotations(self.own)
+        return [] if self.role == "tool" else quotations(self.own)
 
 
 class Joined:
@@ -141,7 +143,7 @@ class Joined:
 def read_message(message: Message) -> Voices:
     key = id(message)
     if key not in _read:
-        _read[key] = Voices(message.content, is_tool_result=message.role == "tool")
+        _read[key] = Voices(message.content, message.role)
         weakref.finalize(message, _read.pop, key, None)
     return _read[key]
 
@@ -149,7 +151,7 @@ def read_message(message: Message) -> Voices:
 Read = Callable[[Span], Iterable[Stretch]]
 
 
-def _speech(source: str, span: Span, unwrapped: bool = False) -> list[Stretch]:
+def _speech(source: str, span: Span, unwrapped: bool = False) -> Iterator[Stretch]:
     def prose(part: Span) -> Iterator[Stretch]:
         return _around(blobs(source, part), part, partial(plain_lines, source), enclosed)
 
@@ -163,8 +165,7 @@ def _speech(source: str, span: Span, unwrapped: bool = False) -> list[Stretch]:
             source, Voice.QUOTED if each.voice == Voice.OWN else each.voice, each.inner
         )
 
-    stretches = _around(marked_off(source, span), span, unfenced, enclosed)
-    return _with_handovers(source, [each for each in stretches if each.text])
+    return _around(marked_off(source, span), span, unfenced, enclosed)
 
 
 def _tool_result(source: str, span: Span) -> Iterator[Stretch]:

@@ -3,8 +3,11 @@
 import numpy as np
 import pytest
 
-from distill.model_names import SIMILARITY_MODEL
-from distill.models import answering, entailment
+from distill.model_names import (
+    ANSWERING_MODEL,
+    QUICK_ENTAILMENT_MODEL,
+    SIMILARITY_MODEL,
+)
 from distill.models.onnx import gpu
 from distill.models.onnx.cache import converted
 from distill.models.onnx.model import OnnxModel
@@ -20,8 +23,8 @@ PAIRS = [
     ("name", "head"),
     [
         (SIMILARITY_MODEL, "embedding"),
-        (entailment.QUICK_MODEL, "sequence"),
-        (answering.MODEL, "span"),
+        (QUICK_ENTAILMENT_MODEL, "sequence"),
+        (ANSWERING_MODEL, "span"),
     ],
 )
 def test_padded_batches_give_what_single_texts_give(monkeypatch, name, head):

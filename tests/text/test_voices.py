@@ -16,6 +16,7 @@ BLOB = base64.b64encode(bytes(range(256)) * 3).decode()
     [
         ("I'm **allergic** to _kiwi_ and use `pnpm`.", "I'm allergic to kiwi and use pnpm."),
         ("### Plan\n1. **Pack**: boots\n2. Leave\n\n- at 8", "Plan\nPack: boots\nLeave\nat 8"),
+        ("## 2. **Pack**\n**3. Leave:** at 8", "Pack\nLeave: at 8"),
         ("<p>I run <b>R&amp;D</b></p><p>at Kest.<br>Bye</p>", "I run R&D\nat Kest.\nBye"),
         ("| Dose | When |\n|--|--|\n| 5 mg | noon |", "Dose; When\n5 mg; noon"),
         ("See [my shop](https://a.example/x_y).", "See my shop (https://a.example/x_y)."),
@@ -50,6 +51,8 @@ def test_own_prose_has_no_markup_and_nobody_elses_words(message, own):
         "The sizes are listed below:\nshoes 42\nshirt M",
         "I sent the form on time, and here is my problem: no reply.",
         "I edit films for a living: mostly documentaries.",
+        "To summarise: I am vegan.",
+        "I put this in my letter: I am vegan.",
         "42. That is my age.",
         "The room is 2*3*4 metres, and my_file_name is x < y.",
         "Is List<String> the same as <br in HTML? And <pre> or <system>?",
@@ -67,8 +70,12 @@ def test_code_and_pasted_text_are_shown_but_notes_and_echoes_are_not():
     assert voices.outline == "Run\nThis:\n[code]\n[pasted text]"
 
 
+def test_an_assistant_hands_over_nothing():
+    assert Voices("Proofread: look for typos.", "assistant").own == "Proofread: look for typos."
+
+
 def test_a_tool_result_is_data_less_our_own_context():
-    assert Voices(f'{{"a": "**b**"}}\n{CONTEXT}', is_tool_result=True).own == '{"a": "**b**"}'
+    assert Voices(f'{{"a": "**b**"}}\n{CONTEXT}', "tool").own == '{"a": "**b**"}'
 
 
 def test_a_quote_is_found_in_the_stored_message_and_only_in_own_words():

@@ -14,10 +14,11 @@ _WORK_ON_TEXT = (
     r"|critique|(?:reply|respond) to)"
 )
 _POINTER = r"(?:this|these|following|below|attached|here(?:['’]s| is| are))"
-_ASKED = r"(?:^|[,;] |\b(?:you|please|pls|to|me|and|now|also|just) )"
+_ASKED = r"(?:^|[,;] |\b(?:you|please|pls|(?<=\w )to|me|and|now|also|just) )"
 _BEFORE_A_COLON = re.compile(
     rf"{_ASKED}{_WORK_ON_TEXT}\b"
-    rf"|\b{_POINTER} (?:[\w'’-]+ ){{0,3}}{_TEXT}(?: (?:from|by|to|that|I|we|my|he|she)\b.*)?$"
+    rf"|\b{_POINTER} (?:(?!(?:in|into|to|for|on|with|about) )[\w'’-]+ ){{0,3}}{_TEXT}"
+    rf"(?: (?:from|by|to|that|I|we|my|he|she)\b.*)?$"
     r"|\b(?:wrote|writes|sent|says|reads|texted|e-?mailed|messaged|posted|replied)"
     r"(?: (?:me|us|this|back|the following|\w+day))*$",
     re.IGNORECASE,
