@@ -55,7 +55,9 @@ class _Reader:
         self.source, self.span, self.cursor = source, span, span.start
         self.line_starts = [span.start, *(m.end() for m in _LINE_END.finditer(source, *span))]
         self.line_starts.append(span.end)
-        self.paired = {m[2].lower() for m in TAG.finditer(source, *span) if m[1]} | _VOID_TAGS
+        closed = {m[2].lower() for m in TAG.finditer(source, *span) if m[1]} & LAYOUT_TAGS
+        self.layout = closed | (_VOID_TAGS if closed else {"br"})
+        """The tags that are markup here. One that stands alone in prose is spoken of."""
         self.inside = Counter[str]()
         """The open blocks and elements, by the parser's name or the tag's."""
         self.lines: list[Stretch] = []
@@ -123,7 +125,7 @@ class _Reader:
     def _tag(self, html: str) -> None:
         tag = TAG.fullmatch(html)
         name = tag[2].lower() if tag else ""
-        if not html.startswith("<!") and name not in LAYOUT_TAGS & self.paired:
+        if not html.startswith("<!") and name not in self.layout:
             self._write(html)  # as in "List<String>"
             return
         self._find(html)

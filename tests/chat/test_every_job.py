@@ -46,7 +46,7 @@ def test_jobs_and_prompts_match_one_to_one():
 
 def test_every_job_of_a_step_is_declared_so_that_its_prompt_is_tracked():
     declared = {job for step in all_steps() for job in step.jobs}
-    assert declared == {job for job in JOBS if job.__module__.startswith("distill.steps.")}
+    assert declared == {job for job in JOBS if job.__module__.startswith("distill.analysts.jobs.")}
 
 
 def assert_strict(schema, definitions, depth=1):

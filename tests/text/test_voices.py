@@ -56,6 +56,7 @@ def test_own_prose_has_no_markup_and_nobody_elses_words(message, own):
         "42. That is my age.",
         "The room is 2*3*4 metres, and my_file_name is x < y.",
         "Is List<String> the same as <br in HTML? And <pre> or <system>?",
+        'Why does <img src="a.png"> not load?',
         "[Ana]: hello\n\nSecond paragraph.",
         "我住在北京" * 100,
     ],
