@@ -38,11 +38,15 @@ class Claim(BaseModel):
     change: Change | None = None
     when: str | None = None
     lasting: bool = False
+    sure: SkipJsonSchema[bool] = True
+    """False where the local analyst has a doubt: good enough to search, not for every prompt."""
 
 
 class Reading(BaseModel):
     occasion: str
     claims: list[Claim]
+    left_out: SkipJsonSchema[dict[str, int]] = {}
+    """How many spans the local analyst saw and made no claim of, by reason."""
     legible: SkipJsonSchema[bool] = True
     """False where the local analyst cannot read the language. A chat model is not asked."""
 
