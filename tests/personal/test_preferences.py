@@ -21,7 +21,7 @@ def preferences(known):
 def test_a_stated_taste_has_a_polarity_and_a_scope(message, polarity, scope):
     [taste] = preferences(said(message))
     assert (taste.data["polarity"], taste.data["scope"]) == (polarity, scope)
-    assert taste.data["boundary"] is (polarity == "dislike")
+    assert taste.data["boundary"] is message.startswith("Never")
 
 
 @pytest.mark.parametrize(

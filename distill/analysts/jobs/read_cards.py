@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 from pydantic.json_schema import SkipJsonSchema
 
 from distill.analysts.jobs.job import Job
-from distill.analysts.jobs.subjects import SUBJECTS
+from distill.analysts.jobs.subjects import GENERAL, SUBJECTS
 
 Kind = Literal["fact", "like", "dislike", "choice", "retraction"]
 Change = Literal["update", "correction", "addition", "past"]
@@ -29,7 +29,7 @@ class Claim(BaseModel):
     quote: str
     kind: Kind
     text: str
-    subject: str = Field(json_schema_extra={"enum": [*SUBJECTS]})
+    subject: str = Field(json_schema_extra={"enum": [each for each in SUBJECTS if each != GENERAL]})
     key: str
     value: str
     person: str | None = None
@@ -61,9 +61,16 @@ class ReadCards(Job[Reading]):
     reply_type = Reading
 
     turns: tuple[Turn, ...]
+    guidance: str | None = None
+    wanted: tuple[str, ...] = ()
+    """The descriptions of the app's own fields."""
 
     def payload(self) -> dict[str, Any]:
-        return {"messages": [[turn.number, _speaker(turn), turn.text] for turn in self.turns]}
+        """The app's keys explain themselves: naming them in the prompt would outdate the answers
+        that apps without a schema have paid for."""
+        app = {"about_this_app": self.guidance, "also_worth_remembering": list(self.wanted)}
+        messages = [[turn.number, _speaker(turn), turn.text] for turn in self.turns]
+        return {key: told for key, told in app.items() if told} | {"messages": messages}
 
     def split(self) -> Sequence[Self]:
         middle = len(self.turns) // 2

@@ -20,6 +20,10 @@ class Subject(NamedTuple):
     """Other words that a search for it may use."""
 
 
+TASTE = "life.taste"
+GENERAL = "general.other"
+"""For a fact that fits no other. Readers are not offered it, so that they choose where they can."""
+
 SUBJECTS = {
     "identity.name": Subject("fixed", 0.8, profile=True, gloss="full name"),
     "identity.birth": Subject("fixed", 0.6, gloss="date of birth, age"),
@@ -60,11 +64,14 @@ SUBJECTS = {
     "support.resolution": Subject("many", 0.5, episode="problem"),
     "life.activity": Subject("many", 0.5),
     "life.experience": Subject("many", 0.3),
-    "life.taste": Subject("many", 0.5),
+    TASTE: Subject("many", 0.5),
+    GENERAL: Subject("many", 0.5),
 }
 
 
 def subject_of(memory: Memory) -> str:
+    """The built-in one, which the card of a declared field has too."""
     if memory.kind != "card":
-        return "life.taste"
-    return f"{memory.data['category']}.{memory.data['subcategory']}"
+        return TASTE
+    data = memory.data
+    return str(data.get("subject") or f"{data['category']}.{data['subcategory']}")

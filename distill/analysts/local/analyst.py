@@ -12,11 +12,13 @@ from distill.analysts.analyst import Analyst
 from distill.analysts.jobs.job import Job, Reply
 from distill.analysts.local import (
     describe_case,
+    file_claims,
     gather_events,
     label_shared_topic,
     match_values,
     reflect,
     runs,
+    screen_claims,
     summarise,
 )
 from distill.analysts.local.identify_entities import examples as entity_examples
@@ -89,6 +91,10 @@ METHODS = {
     ),
     "judge_run": Method(runs.judge),
     "review_runs": Method(runs.review),
+    "file_claims": Method(file_claims.answer, models=(SIMILARITY_MODEL, STRONG_ENTAILMENT_MODEL)),
+    "screen_claims": Method(
+        screen_claims.answer, models=(SIMILARITY_MODEL, STRONG_ENTAILMENT_MODEL)
+    ),
 }
 """By the job's name."""
 

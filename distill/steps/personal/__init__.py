@@ -1,9 +1,12 @@
 """A model of each user: cards and preferences, the events they make up, and what they imply."""
 
+from distill.analysts.jobs.file_claims import FileClaims
 from distill.analysts.jobs.gather_events import GatherEvents
 from distill.analysts.jobs.read_cards import ReadCards
 from distill.analysts.jobs.reconcile import Reconcile
 from distill.analysts.jobs.reflect import CheckInsight, Reflect
+from distill.analysts.jobs.screen_claims import ScreenClaims
+from distill.analysts.local.passing import passing_recipe
 from distill.steps.personal.cards import distil_cards
 from distill.steps.personal.corrections import ACTIONS
 from distill.steps.personal.events import distil_events
@@ -13,13 +16,15 @@ from distill.steps.step import Step, UserStep
 STEPS: tuple[Step, ...] = (
     UserStep(
         name="cards",
-        version=3,
+        version=4,
         distil=distil_cards,
-        jobs=(ReadCards, Reconcile),
+        jobs=(ReadCards, ScreenClaims, FileClaims, Reconcile),
         actions=ACTIONS,
         recipe=lambda tools: [
             tools.embed.recipe,
             tools.settings.personal.model_dump(exclude={"reflect_after"}),
+            tools.settings.personal.card_schema.model_dump(),
+            passing_recipe(),
         ],
     ),
     UserStep(

@@ -4,10 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime
+from typing import NamedTuple
 
 from distill.analysts.analyst import Analyst
 from distill.analysts.jobs.read_cards import SELF, UNKNOWN, Claim
-from distill.analysts.jobs.subjects import SUBJECTS
+from distill.analysts.jobs.subjects import GENERAL, SUBJECTS
+from distill.config.card_schema import CardSchema
 from distill.conversation import Conversation, Message
 from distill.memory import Source, memory_id
 from distill.steps.evidence import unsupported_figures
@@ -30,51 +32,105 @@ class Refused(Exception):
     """A claim failed a check. The argument is the reason under which it is counted."""
 
 
+class Filed(NamedTuple):
+    """The value that a claim gives to one of the app's own fields."""
+
+    field: str
+    value: str | float
+
+    @property
+    def identity(self) -> tuple[str, str]:
+        return self.field, str(self.value).casefold()
+
+
 @dataclass(frozen=True)
 class CheckedClaim:
     id: str
     """Also the id of the memory that it founds."""
     claim: Claim
+    named_subject: str
+    """As the analyst gave it. One that it invented is the general one in `claim`."""
     text: str
     """The claim's, with its dates added."""
     values: Values
     person: str
     relationship: str
+    speaker: str
+    """In whose profile and fields it belongs: a name only where several people speak."""
     asserted_by: str
     said_at: datetime | None
     sources: list[Source]
     """The first is the message that makes the claim; the others hold figures that it uses."""
     span: Span
     backstory: str
+    filed: Filed | None = None
+    entries: tuple[str, ...] = ()
+    """The ids of journal entries that mean it, but name it by an earlier id."""
 
     @property
     def conversation(self) -> str:
         return self.sources[0].conversation_id
 
     @property
+    def message(self) -> tuple[str, str | None]:
+        return self.conversation, self.sources[0].message_id
+
+    @property
+    def is_own(self) -> bool:
+        return self.relationship == SELF
+
+    @property
+    def founds_a_card(self) -> bool:
+        return self.claim.kind not in ("choice", "retraction")
+
+    @property
     def is_preference(self) -> bool:
         return self.claim.kind in ("like", "dislike")
 
 
-def checked_claims(history: History, analyst: Analyst, result: StepResult) -> list[CheckedClaim]:
+def checked_claims(
+    history: History, analyst: Analyst, result: StepResult, schema: CardSchema | None = None
+) -> list[CheckedClaim]:
     """All that the user's conversations tell, in time order. Drops are counted in `result`."""
-    work = [(each, job) for each in history.conversations for job in reading_jobs(each)]
+    work = [(each, job) for each in history.conversations for job in reading_jobs(each, schema)]
+    is_group = several_speak(history)
     found: dict[str, CheckedClaim] = {}
     illegible = set()
     for (conversation, _), reading in zip(work, analyst.ask([j for _, j in work]), strict=True):
         if reading is None:
             result.dropped["reading_failed"] += 1
             continue
+        result.dropped.update(reading.left_out)
         if not reading.legible:
             illegible.add(conversation.id)
         for claim in sorted(reading.claims, key=lambda each: each.message):
             try:
-                _add(found, _checked(claim, conversation, reading.occasion))
+                _add(found, _checked(claim, conversation, reading.occasion, is_group))
             except Refused as refusal:
                 result.dropped[refusal.args[0]] += 1
     _report_unread(history, illegible, result)
-    in_order = sorted(found.values(), key=lambda each: each.said_at or EARLIEST)
-    return _with_known_people(in_order, result.dropped)
+    return _with_known_people(in_time_order(found.values()), result.dropped)
+
+
+def in_time_order(claims: Iterable[CheckedClaim]) -> list[CheckedClaim]:
+    return sorted(claims, key=lambda each: each.said_at or EARLIEST)
+
+
+def by_conversation(claims: Iterable[CheckedClaim]) -> list[list[CheckedClaim]]:
+    """A job for each of these stays the same when other conversations arrive."""
+    groups = defaultdict(list)
+    for each in claims:
+        groups[each.conversation].append(each)
+    return list(groups.values())
+
+
+def several_speak(history: History) -> bool:
+    names = {m.name for each in history.conversations for m in each.messages if m.role == "user"}
+    return len(names - {None}) > 1
+
+
+def overlap(one: Span, other: Span) -> int:
+    return max(0, min(one.end, other.end) - max(one.start, other.start))
 
 
 def _add(found: dict[str, CheckedClaim], new: CheckedClaim) -> None:
@@ -98,35 +154,51 @@ def _report_unread(history: History, illegible: set[str], result: StepResult) ->
         result.dropped["middle_of_long_message"] += long
 
 
-def _checked(claim: Claim, conversation: Conversation, occasion: str) -> CheckedClaim:
+def _checked(
+    claim: Claim, conversation: Conversation, occasion: str, is_group: bool
+) -> CheckedClaim:
     message, span = _quoted_message(claim, conversation)
     if not claim.text.strip() or len(claim.text) > MAX_TEXT_CHARACTERS:
         raise Refused("not_one_sentence")
-    if claim.subject not in SUBJECTS:
-        raise Refused("unknown_subject")
     if MASK.fullmatch(claim.value.strip()) and not figures(claim.value):
         raise Refused("masked_secret")
     if claim.kind != "fact" and message.role != "user":
         raise Refused("not_said_by_user")
+    made = claim_at(claim, conversation, message, span, is_group)
+    return replace(
+        made,
+        sources=[*made.sources, *_sources_of_figures(claim, conversation, message)],
+        backstory=backstory(occasion, made.said_at),
+    )
+
+
+def claim_at(
+    claim: Claim, conversation: Conversation, message: Message, span: Span, is_group: bool
+) -> CheckedClaim:
+    """A claim with its place and its values. `is_group`: several people speak as this user."""
     said_at = conversation.time_of(message)
     text, values = _with_values(claim, said_at.date() if said_at else None)
     kind = "card" if claim.kind == "fact" else "preference"
     relationship = claim.relationship.strip().lower() or SELF
+    named_subject = claim.subject.strip().lower()
+    subject = named_subject if named_subject in SUBJECTS else GENERAL
+    key = as_key(claim.key) or subject.split(".")[1]
+    person = _person(claim.person, relationship, message)
+    speaker = person if relationship == SELF else _person(None, SELF, message)
     return CheckedClaim(
         id=memory_id(kind, conversation.user, conversation.id, message.id, span.start),
-        claim=claim.model_copy(update={"key": as_key(claim.key) or claim.subject.split(".")[1]}),
+        claim=claim.model_copy(update={"subject": subject, "key": key}),
+        named_subject=named_subject,
         text=text,
         values=values,
-        person=_person(claim.person, relationship, message),
+        person=person,
         relationship=relationship,
+        speaker=speaker if is_group else THE_USER,
         asserted_by=message.role,
         said_at=said_at,
-        sources=[
-            Source(conversation.id, message.id, message.content[span.start : span.end]),
-            *_sources_of_figures(claim, conversation, message),
-        ],
+        sources=[Source(conversation.id, message.id, message.content[span.start : span.end])],
         span=span,
-        backstory=_backstory(occasion, said_at),
+        backstory=backstory("", said_at),
     )
 
 
@@ -189,7 +261,7 @@ def _person(named: str | None, relationship: str, message: Message) -> str:
     return named or f"{speaker or THE_USER}'s {relationship}"
 
 
-def _backstory(occasion: str, said_at: datetime | None) -> str:
+def backstory(occasion: str, said_at: datetime | None) -> str:
     when = f" on {said_at.date()}" if said_at else ""
     occasion = " ".join(occasion.split())[:160].rstrip(".")
     return f"Came up{when}: {occasion}." if occasion else f"Came up in conversation{when}."

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from distill.analysts.jobs.reconcile import Relation
-from distill.steps.personal.checking import CheckedClaim
+from distill.steps.personal.checking import CheckedClaim, Filed
 from distill.steps.personal.reconciling import Relations
 
 CONTRARY_CHOICES_TO_SUPERSEDE = 3
@@ -24,6 +24,7 @@ class Card:
     contrary: list[CheckedClaim] = field(default_factory=list)
     """Choices that went against it."""
     retracted: bool = False
+    filed: Filed | None = None
 
     @property
     def id(self) -> str:
@@ -40,6 +41,14 @@ class Card:
         # What was corrected was never true.
         was_wrong = self.ended_by.claim.change == "correction"
         return self.valid_from if was_wrong else self.ended_by.said_at
+
+    @property
+    def conversations(self) -> set[str]:
+        return {each.conversation for each in self.evidence}
+
+    @property
+    def standing_conflicts(self) -> list["Card"]:
+        return [each for each in self.conflicts if not each.ended_by and not each.retracted]
 
     def current(self) -> "Card":
         """The end of the chain of cards that replaced this one."""
@@ -72,7 +81,7 @@ def consolidate(
             card = _merged(new, bears_on)
             if card is None:
                 cards.append(card := Card([new], new))
-            card_of[position] = card
+            card_of[position], card.filed = card, card.filed or new.filed
             _settle(card, new, bears_on)
     return cards
 
@@ -83,10 +92,9 @@ def _merged(new: CheckedClaim, bears_on: Sequence[tuple[Card, Relation]]) -> Car
         old
         for old, relation in bears_on
         if relation == "same"
-        and old.wording.is_preference == new.is_preference
         # It may repeat one part of a merged card, and still overturn another.
         and (old, "replaces") not in bears_on
-        and not _are_distinct(new, old.wording)
+        and _may_join(new, old)
     ]
     # Neither a reminiscence nor the assistant's echo brings back what has been replaced.
     looks_back = new.claim.change == "past" or new.asserted_by == "assistant"
@@ -133,6 +141,12 @@ def _weigh_choice(choice: CheckedClaim, bears_on: Sequence[tuple[Card, Relation]
             # Only the user's word lifts a boundary.
             if outweighed and not preference.wording.claim.lasting:
                 preference.ended_by = choice
+
+
+def _may_join(new: CheckedClaim, old: Card) -> bool:
+    if new.filed and old.filed:
+        return new.filed.identity == old.filed.identity
+    return old.wording.is_preference == new.is_preference and not _are_distinct(new, old.wording)
 
 
 def _are_distinct(one: CheckedClaim, other: CheckedClaim) -> bool:

@@ -13,6 +13,8 @@ from distill.text.values import Values, read_values
 from distill.times import to_iso
 
 ACTIONS = ("correct", "retract")
+POLARITIES = ("like", "dislike")
+CORRECTION = "correction"
 
 
 def decisions_on(
@@ -20,10 +22,12 @@ def decisions_on(
 ) -> dict[str, Entry]:
     """The latest entry about each card, by the card's id."""
     decisions = {}
-    for entry in filter(_is_usable, journal):
-        for card in _meant(cards, entry.target):
-            decisions[card.id] = entry
-            result.records.append({"obeyed": entry.id})
+    for entry in filter(is_usable, journal):
+        named = memory_named(entry)
+        for card in cards:
+            if any(each.id == named or entry.id in each.entries for each in card.evidence):
+                decisions[card.id] = entry
+                result.records.append({"obeyed": entry.id})
     return decisions
 
 
@@ -38,21 +42,34 @@ def withdrawn(cards: Sequence[Card], decisions: dict[str, Entry]) -> set[str]:
     }
 
 
-def corrected(memory: Memory, entry: Entry) -> tuple[Memory, Values]:
-    text = " ".join(entry.value["text"].split())
-    dated, values = read_values(text, entry.at.date())
-    data = memory.data | {
-        "asserted_by": "correction",
-        "correction": {"at": to_iso(entry.at), "was": memory.text},
-        "dates": values.dates,
+def reworded(claim: CheckedClaim, entry: Entry) -> CheckedClaim:
+    text, values = _told(entry)
+    value = str(entry.value.get("value") or values.said)[:MAX_TEXT_CHARACTERS]
+    changes: dict[str, Any] = {"value": value, "sure": True}
+    if claim.is_preference and entry.value.get("polarity") in POLARITIES:
+        changes["kind"] = entry.value["polarity"]
+    said = claim.claim.model_copy(update=changes)
+    return replace(claim, claim=said, text=text, values=values, asserted_by=CORRECTION)
+
+
+def correction_data(entry: Entry, was: str) -> dict[str, Any]:
+    return {
+        "asserted_by": CORRECTION,
+        "correction": {"at": to_iso(entry.at), "was": was},
+        "dates": _told(entry)[1].dates,
         "keys": [],
     }
-    if "value" in data:
-        data["value"] = str(entry.value.get("value") or text)[:MAX_TEXT_CHARACTERS]
-    if "polarity" in data and entry.value.get("polarity") in ("like", "dislike"):
+
+
+def _corrected(memory: Memory, entry: Entry) -> Memory:
+    data = memory.data | correction_data(entry, memory.text)
+    if "polarity" in data and entry.value.get("polarity") in POLARITIES:
         data["polarity"] = entry.value["polarity"]
-        data["boundary"] = data["polarity"] == "dislike"
-    return replace(memory, text=dated, data=data), values
+    return replace(memory, text=_told(entry)[0], data=data)
+
+
+def _told(entry: Entry) -> tuple[str, Values]:
+    return read_values(" ".join(entry.value["text"].split()), entry.at.date())
 
 
 def obeying(
@@ -61,8 +78,8 @@ def obeying(
     """Events or insights, less the retracted ones and with the corrected ones reworded."""
     kept = {each.id: each for each in memories}
     latest = {}
-    for entry in filter(_is_usable, journal):
-        if (id_ := str(entry.target.get("memory"))) in kept:
+    for entry in filter(is_usable, journal):
+        if (id_ := memory_named(entry)) in kept:
             latest[id_] = entry
             result.records.append({"obeyed": entry.id})
     for id_, entry in latest.items():
@@ -70,7 +87,7 @@ def obeying(
             del kept[id_]
             result.dropped["retracted"] += 1
         else:
-            kept[id_], _ = corrected(kept[id_], entry)
+            kept[id_] = _corrected(kept[id_], entry)
     return list(kept.values())
 
 
@@ -82,40 +99,19 @@ def report_unmatched(
         if entry.id not in obeyed:
             fault = (
                 "matches no memory"
-                if _is_usable(entry)
+                if is_usable(entry)
                 else f'needs a "text" of 1 to {MAX_TEXT_CHARACTERS} characters in its "value"'
             )
             result.dropped["correction_unmatched"] += 1
             result.notes.append(f"Journal entry {entry.id} of user {entry.user!r} {fault}.")
 
 
-def _is_usable(entry: Entry) -> bool:
+def is_usable(entry: Entry) -> bool:
     text = entry.value.get("text")
     return entry.action == "retract" or (
         isinstance(text, str) and 0 < len(text.strip()) <= MAX_TEXT_CHARACTERS
     )
 
 
-def _meant(cards: Sequence[Card], target: dict[str, Any]) -> list[Card]:
-    """By id, or failing that by the quoted span: another analyst quotes other words."""
-    id_ = str(target.get("memory") or "")
-    by_id = [card for card in cards if any(each.id == id_ for each in card.evidence)]
-    return by_id or [
-        card
-        for card in cards
-        if card.id.startswith(id_.partition("-")[0])
-        and any(_overlaps(each, target) for each in card.evidence)
-    ]
-
-
-def _overlaps(claim: CheckedClaim, target: dict[str, Any]) -> bool:
-    source, (start, end) = claim.sources[0], claim.span
-    if (target.get("conversation"), target.get("message")) != (
-        source.conversation_id,
-        source.message_id,
-    ):
-        return False
-    first, last = target.get("start", start), target.get("end", end)
-    if not (isinstance(first, int) and isinstance(last, int)):
-        return False
-    return 2 * (min(end, last) - max(start, first)) > min(end - start, last - first)
+def memory_named(entry: Entry) -> str:
+    return str(entry.target.get("memory") or "")

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from distill.analysts.jobs.read_cards import CONTEXT_TURNS, ReadCards, Turn
+from distill.config.card_schema import CardSchema
 from distill.conversation import Conversation
 from distill.text.voices import read_message
 
@@ -13,7 +14,7 @@ GAP = " …\n… "
 BREAKS = ("\n", ". ", "。", " ")
 
 
-def reading_jobs(conversation: Conversation) -> list[ReadCards]:
+def reading_jobs(conversation: Conversation, schema: CardSchema | None = None) -> list[ReadCards]:
     """One job, or several for a long conversation. None if no user speaks in it."""
     turns = [
         Turn(number, m.role, m.name if m.role != "assistant" else None, window)
@@ -31,7 +32,9 @@ def reading_jobs(conversation: Conversation) -> list[ReadCards]:
             size = 0
         parts[-1].append(turn)
         size += len(turn.text)
-    return [ReadCards(conversation.user, tuple(part)) for part in parts]
+    schema = schema or CardSchema()
+    wanted = tuple(each.description for each in schema.fields.values())
+    return [ReadCards(conversation.user, tuple(part), schema.guidance, wanted) for part in parts]
 
 
 def read_characters(role: str) -> int:
