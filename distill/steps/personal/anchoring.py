@@ -95,7 +95,7 @@ def _anchor(entry: Entry, history: History) -> Place | None:
 def _recovered(ids: set[str], history: History) -> dict[str, Place]:
     """Where the quote behind each id starts, found by hashing every start that it can have had."""
     wanted = {id_.partition("-")[2] for id_ in ids}
-    places = {}
+    places: dict[str, Place] = {}
     for conversation, message in _users_messages_first(history):
         if not wanted:
             break

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from distill.analysts.jobs.screen_claims import ScreenClaims
+from distill.analysts.jobs.subjects import TASTE
 from distill.config.subject_names import COVERS
 from distill.steps.personal.checking import CheckedClaim, backstory, by_conversation, overlap
 from distill.steps.step import StepResult, Tools
@@ -16,7 +17,7 @@ def screened(
     """The claims that may be kept. A retraction always may, since it makes no memory."""
     never_keep = tools.settings.personal.card_schema.never_keep
     told = [each for each in found if each.claim.kind != "retraction"]
-    off = {each.id for each in told if _is_among(each.named_subject, never_keep)}
+    off = {each.id for each in told if _is_among(each, never_keep)}
     groups = by_conversation([each for each in told if each.id not in off])
     verdicts = barred(user, [[each.text for each in group] for group in groups], tools)
     for group, numbers in zip(groups, verdicts, strict=True):
@@ -54,8 +55,9 @@ def barred(user: str, groups: Sequence[Sequence[str]], tools: Tools) -> list[set
     ]
 
 
-def _is_among(subject: str, names: Sequence[str]) -> bool:
-    return subject in names or subject.partition(".")[0] in names
+def _is_among(claim: CheckedClaim, names: Sequence[str]) -> bool:
+    subjects = claim.named_subject, claim.claim.subject if claim.claim.kind == "fact" else TASTE
+    return any(each in names or each.partition(".")[0] in names for each in subjects)
 
 
 def _would_quote(claim: CheckedClaim, other: CheckedClaim) -> bool:
