@@ -134,3 +134,8 @@ def test_paraphrases_share_a_place_but_two_allergies_never_do():
 def test_what_the_reader_left_out_is_counted():
     found = known(told("2025-01-01", WALNUTS, left_out={"doubtful": 2}))
     assert found.results["cards"].dropped == {"doubtful": 2}
+
+
+def test_a_complaint_that_is_repeated_on_other_days_is_one_card():
+    jam = claim("The user's printer jams and must be fixed today.", "support.problem")
+    assert len(known(*monthly(jam, jam, jam)).one("printer").sources) == 3

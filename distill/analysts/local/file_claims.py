@@ -13,7 +13,7 @@ from distill.models.entailment import entailment_odds
 from distill.models.similarity import embed
 from distill.text.amounts import find_quantities
 from distill.text.dates import mentions_date
-from distill.text.english.words import stems
+from distill.text.english.words import is_content, stems, words
 from distill.text.figures import without_codes
 from distill.text.names import find_names
 from distill.wording import label
@@ -111,6 +111,7 @@ def _phrases(statement: Statement, field: CardField) -> Iterator[str]:
         each
         for each in listed
         if 0 < len(each.split()) <= MAX_VALUE_WORDS and each.casefold() in said.casefold()
+        if all(map(is_content, words(each.partition(" ")[0])))  # a thing, and not a clause
         if not (dates and mentions_date(each))
         if not stems(each) or stems(each) - stems(field.description)
     ]

@@ -12,7 +12,7 @@ from distill.memory import Memory
 from distill.steps.personal import fields
 from distill.steps.personal.anchoring import anchored
 from distill.steps.personal.checking import CheckedClaim, checked_claims, in_time_order
-from distill.steps.personal.consolidation import Card, consolidate
+from distill.steps.personal.consolidation import Card, consolidate, with_repeated_complaints
 from distill.steps.personal.corrections import (
     CORRECTION,
     correction_data,
@@ -90,7 +90,7 @@ def _cards(
 ) -> tuple[list[Card], dict[str, Entry]]:
     """Those that nobody has retracted, and the latest journal entry about each."""
     settings, user = tools.settings.personal, history.user
-    judged = reconcile(user, found, tools, result)
+    judged = with_repeated_complaints(found, reconcile(user, found, tools, result))
     relations = fields.with_field_relations(found, judged, settings.card_schema.fields)
 
     def replay(ignored: set[str]) -> list[Card]:

@@ -80,6 +80,12 @@ class CheckedClaim:
         return self.relationship == SELF
 
     @property
+    def complaint(self) -> tuple[str, str] | None:
+        """Whose problem it tells of, and in what words."""
+        is_problem = (self.claim.kind, self.claim.subject) == ("fact", "support.problem")
+        return (self.person, self.values.said.casefold()) if is_problem else None
+
+    @property
     def founds_a_card(self) -> bool:
         return self.claim.kind not in ("choice", "retraction")
 

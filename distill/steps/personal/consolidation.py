@@ -58,6 +58,20 @@ class Card:
         return chain[-1]
 
 
+def with_repeated_complaints(found: Sequence[CheckedClaim], judged: Relations) -> Relations:
+    """The same words about a problem tell of one problem, though their "today" moves on."""
+    relations, latest = dict(judged), dict[tuple[str, str], int]()
+    for position, new in enumerate(found):
+        if not new.complaint:
+            continue
+        if (last := latest.get(new.complaint)) is not None:
+            links = judged.get(position, ())
+            others = [link for link in links if found[link[0]].complaint != new.complaint]
+            relations[position] = [*others, (last, "same")]
+        latest[new.complaint] = position
+    return relations
+
+
 def consolidate(
     found: Sequence[CheckedClaim], relations: Relations, ignored: Collection[str] = ()
 ) -> list[Card]:
@@ -146,6 +160,8 @@ def _weigh_choice(choice: CheckedClaim, bears_on: Sequence[tuple[Card, Relation]
 def _may_join(new: CheckedClaim, old: Card) -> bool:
     if new.filed and old.filed:
         return new.filed.identity == old.filed.identity
+    if new.complaint and new.complaint == old.wording.complaint:
+        return True
     return old.wording.is_preference == new.is_preference and not _are_distinct(new, old.wording)
 
 

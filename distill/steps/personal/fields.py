@@ -55,7 +55,7 @@ def typed(value: str, field: CardField, told: Values) -> str | float | None:
 
 
 def refiled(name: str, field: CardField, value: str | None, told: Values) -> Filed | None:
-    """A corrected card's value: the one given, or else the only one that its sentence holds."""
+    """A corrected card's value: the one given, or the only number, date or listed one in it."""
     if value and field.type == "date":
         told = read_values(value, None)[1]
     if field.type == "date":
@@ -63,7 +63,7 @@ def refiled(name: str, field: CardField, value: str | None, told: Values) -> Fil
     elif field.values and not value:
         offered = [each for each in field.values if stems(each) and stems(each) <= told.stems]
     else:
-        offered = [value or told.said]
+        offered = [value or (told.said if field.type == "number" else "")]
     result = typed(offered[0], field, told) if len(offered) == 1 else None
     return None if result is None else Filed(name, result)
 
