@@ -8,6 +8,7 @@ demo: $(INSTALLED)
 	$(BIN)/python -m scripts.demo
 
 test: lint
+	$(BIN)/python -m scripts.postgres  # says what to install, if its server is missing
 	command -v chromium >/dev/null || $(BIN)/playwright install chromium  # for the report's tests
 	$(BIN)/pytest
 

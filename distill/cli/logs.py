@@ -20,7 +20,8 @@ _owner = click.option("--user", metavar="ID", help="The owner of logs that name 
 def ingest(paths: tuple[str, ...], user: str | None, workspace: Workspace, as_json: bool) -> None:
     """Store logs with their secrets masked, and distil nothing yet.
 
-    PATHS are files, folders, globs or URLs. With none, `sources` in distill.toml are read.
+    PATHS are files, folders, globs or URLs. With none, `sources` and each [[database]] in
+    distill.toml are read.
     """
     from functools import partial
 
@@ -32,7 +33,7 @@ def ingest(paths: tuple[str, ...], user: str | None, workspace: Workspace, as_js
     from distill.store.warehouse import Warehouse
 
     settings = load_settings(workspace)
-    _require_sources(paths or settings.sources)
+    _require_sources(paths or settings.sources or settings.database)
     with (
         hold(workspace, "ingest", 0.5),
         Warehouse.open(workspace.warehouse) as warehouse,
@@ -53,6 +54,8 @@ def ingest(paths: tuple[str, ...], user: str | None, workspace: Workspace, as_js
     say(f"Conversations new or updated: {done.conversations:,}, with {done.messages:,} messages")
     say(f"Records: {_balance(done.to_dict())}")
     say(f"Files: {done.files - done.unchanged_files:,} read, {done.unchanged_files:,} unchanged")
+    if done.databases:
+        say(f"Databases: {done.databases:,} read")
 
 
 @command()
@@ -64,7 +67,7 @@ def inspect(paths: tuple[str, ...], user: str | None, workspace: Workspace, as_j
     from distill.ingest.inspection import inspect_logs
 
     settings = load_settings(workspace)
-    _require_sources(paths or settings.sources)
+    _require_sources(paths or settings.sources or settings.database)
     found = inspect_logs(workspace, settings, paths, user)
     if as_json:
         say_json(found.to_dict())
@@ -92,7 +95,7 @@ def inspect(paths: tuple[str, ...], user: str | None, workspace: Workspace, as_j
 
 @click.group()
 def export() -> None:
-    """Print what is stored, as JSON Lines."""
+    """Print what is stored or published."""
 
 
 @command("conversations")
@@ -117,7 +120,7 @@ def export_conversations(user: str | None, workspace: Workspace, as_json: bool) 
         click.echo("]" if as_json else "", nl=as_json)
 
 
-def _require_sources(sources: tuple[str, ...]) -> None:
+def _require_sources(sources: tuple[object, ...]) -> None:
     if not sources:
         raise UsageError("Give the paths of logs, or list them as `sources` in distill.toml.")
 

@@ -5,6 +5,7 @@ from typing import Self
 from pydantic import Field, model_validator
 
 from distill.config.chat import ChatSettings
+from distill.config.databases import DatabaseSettings
 from distill.config.encoder import EncoderSettings
 from distill.config.logs import LogSettings
 from distill.config.operations import (
@@ -25,6 +26,7 @@ from distill.config.topics import TopicSettings
 class Settings(Section):
     sources: tuple[str, ...] = ()
     """What `distill run` reads when it is given no path: files, folders, globs or URLs."""
+    database: tuple[DatabaseSettings, ...] = ()
     logs: LogSettings = Field(default_factory=LogSettings)
     encoder: EncoderSettings = Field(default_factory=EncoderSettings)
     chat: ChatSettings | None = None

@@ -1,5 +1,9 @@
 """How logs are read."""
 
+import hashlib
+import os
+import re
+from pathlib import PurePath
 from typing import Annotated, Literal
 from zoneinfo import ZoneInfo
 
@@ -17,6 +21,11 @@ def _known_encoding(name: str | None) -> str | None:
 
 
 Encoding = Annotated[str | None, AfterValidator(_known_encoding)]
+
+
+def _path_pattern(pattern: str) -> re.Pattern[str]:
+    named = re.sub(r"\\\{(\w+)\\\}", r"(?P<\1>[^/]+?)", re.escape(pattern.lstrip("/")))
+    return re.compile("(?:^|/)" + named.replace(r"\*", "[^/]*") + "$")
 
 
 class FieldSettings(Section):
@@ -38,6 +47,10 @@ class FieldSettings(Section):
     """What holds the time."""
     outcome: str | None = None
     """What holds the outcome or rating."""
+    message_id: str | None = None
+    """What names a message, where a row is one."""
+    reply_to: str | None = None
+    """What names the message that a row answers, where rows name no conversation."""
 
 
 class ExcludeSettings(Section):
@@ -47,8 +60,12 @@ class ExcludeSettings(Section):
     """User ids to leave out, such as "test-*"."""
     metadata: dict[str, tuple[str | bool | int, ...]] = Field(default_factory=dict)
     """Metadata values that leave a conversation out, such as { environment = ["staging"] }."""
+    messages: dict[str, tuple[str | bool | int, ...]] = Field(default_factory=dict)
+    """Values that leave one message out and keep the rest, such as { via = ["trigger"] }."""
+    private_notes: bool = True
+    """Leave out what staff wrote for themselves, marked as by `public = false`."""
 
-    @field_validator("metadata", mode="before")
+    @field_validator("metadata", "messages", mode="before")
     @classmethod
     def _allow_single_values(cls, given: object) -> object:
         if not isinstance(given, dict):
@@ -81,6 +98,12 @@ class LogSettings(Section):
         *("default", "default_user", "default_user_id", "none", "null", "undefined", "n/a"),
     )
     """User ids that stand for many people. They count in studies and get no personal memory."""
+    owner: str | None = Field(default=None, pattern=r"^\S(.*\S)?$", max_length=200)
+    """The user of logs that name none, where --user is not given."""
+    paths: tuple[str, ...] = ()
+    """Where a file's path names its user or conversation: "{user_id}/{conversation_id}.json"."""
+    projects: dict[str, str] = Field(default_factory=dict)
+    """Folders whose coding sessions have a memory apart, as USER@NAME: { kiln = "~/src/kiln" }."""
     aliases: dict[str, str] = Field(default_factory=dict)
     """Two ids of one person: { "old id" = "id to keep" }."""
     roles: dict[str, Literal["user", "assistant", "system", "tool"]] = Field(default_factory=dict)
@@ -107,7 +130,47 @@ class LogSettings(Section):
     def ids_of(self, user: str) -> set[str]:
         """Every id of the person who has this one."""
         kept = self.aliases.get(user, user)
-        return {kept, *(old for old, new in self.aliases.items() if new == kept)}
+        in_projects = (f"{kept}@{name}" for name in self.projects)
+        return {kept, *in_projects, *(old for old, new in self.aliases.items() if new == kept)}
+
+    def in_project(self, user: str, project: str) -> str:
+        """Whose memory a session feeds. `project` is its folder, or Gemini CLI's hash of that."""
+        if not (self.projects and user):
+            return user
+        folders = {name: os.path.expanduser(each) for name, each in self.projects.items()}  # noqa: PTH111
+        around = [
+            (len(folder), name)
+            for name, folder in folders.items()
+            if PurePath(project).is_relative_to(folder)
+            or project == hashlib.sha256(str(PurePath(folder)).encode()).hexdigest()
+        ]
+        return f"{self.outside_projects(user)}@{max(around)[1]}" if around else user
+
+    def outside_projects(self, user: str) -> str:
+        person, _, name = user.rpartition("@")
+        return person if person and name in self.projects else user
+
+    def named_in(self, path: str) -> dict[str, str]:
+        """What the first of `paths` that fits the end of a path takes from it."""
+        found = (_path_pattern(each).search(path) for each in self.paths)
+        return next((each.groupdict() for each in found if each), {})
+
+    @field_validator("paths")
+    @classmethod
+    def _name_something(cls, patterns: tuple[str, ...]) -> tuple[str, ...]:
+        for pattern in patterns:
+            names = sorted(re.findall(r"\{.*?\}", pattern))
+            if not names or names != sorted({*names} & {"{user_id}", "{conversation_id}"}):
+                raise ValueError("each needs {user_id}, {conversation_id} or both, once each")
+        return patterns
+
+    @field_validator("projects")
+    @classmethod
+    def _be_absolute(cls, projects: dict[str, str]) -> dict[str, str]:
+        for name, folder in projects.items():
+            if "@" in name or not (folder.startswith("~") or PurePath(folder).is_absolute()):
+                raise ValueError(f"{name} needs a name without @, and its folder's whole path")
+        return projects
 
     @field_validator("aliases")
     @classmethod

@@ -24,6 +24,7 @@ class Ingested:
     sizes: dict[tuple[str, str], int] = field(default_factory=dict)
     """The messages in each conversation that is new or updated."""
     formats: Counter[str] = field(default_factory=Counter)
+    databases: int = 0
     files: int = 0
     unchanged_files: int = 0
     notes: list[str] = field(default_factory=list)
@@ -43,6 +44,11 @@ class Ingested:
         return len(self.rejects)
 
     @property
+    def judged(self) -> int:
+        """The records that could have been rejected: a session's skipped events could not."""
+        return self.read - self.left_out["harness_event"] - self.left_out["unknown_event"]
+
+    @property
     def dropped(self) -> Counter[str]:
         """Everything not stored, by reason."""
         rejected = Counter(each.reason for each in self.rejects)
@@ -56,6 +62,13 @@ class Ingested:
             f"{file} is not Unicode, and was read as {encoding}. If its letters come out wrong, "
             "set `encoding` in [logs] and ingest it again.",
             instead=f"Further files were read as {encoding}.",
+        )
+
+    def note_voices(self, file: str, gives: str) -> None:
+        self._note(
+            f"{file} gives {gives}. `distill inspect` shows how it is read, and [logs.fields] and "
+            "[logs.roles] name what is unusual in it.",
+            instead="Further files give no dialogue, or only one side of it.",
         )
 
     def _note(self, note: str, instead: str) -> None:
@@ -72,7 +85,7 @@ class Ingested:
 
     def to_dict(self) -> dict[str, Any]:
         names = ("conversations", "messages", "read", "stored", "duplicates", "rejected")
-        names_too = ("left_out", "formats", "files", "unchanged_files", "notes")
+        names_too = ("left_out", "formats", "files", "unchanged_files", "databases", "notes")
         return {name: getattr(self, name) for name in (*names, *names_too)}
 
 

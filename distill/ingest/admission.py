@@ -1,17 +1,17 @@
 """What happens to a conversation between its reader and the warehouse: ids, masks, exclusions."""
 
-import fnmatch
-import re
+import operator
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
 from distill.config.logs import LogSettings, MaskSettings
 from distill.conversation import Conversation, Message
+from distill.ingest.exclusion import LEFT_OUT, MessageExclusions, Values, blank, wildcards
 from distill.ingest.masking import Masks, mask_conversation
-from distill.ingest.stitching.pieces import Piece, message_id, outline, short_hash
-from distill.records.fields import as_text, at_path
+from distill.ingest.stitching.alignment import without_notice
+from distill.ingest.stitching.pieces import Piece, day_of, message_id, outline, short_hash
 from distill.times import in_utc
 
 Screen = Callable[[Conversation], Conversation | None]
@@ -34,11 +34,9 @@ class Window:
 class Admission:
     def __init__(self, settings: LogSettings, screen: Screen, window: Window | None = None) -> None:
         self.settings, self._screen, self._window = settings, screen, window
-        self._excluded_users = _wildcards(settings.exclude.users)
-        self._excluded_values = {
-            path: _wildcards(map(as_text, values))
-            for path, values in settings.exclude.metadata.items()
-        }
+        self._excluded_users = wildcards(settings.exclude.users)
+        self._excluded_values = Values(settings.exclude.metadata)
+        self.exclusions = MessageExclusions(settings.exclude)
         self._old_ids = defaultdict(list)
         for old, kept in settings.aliases.items():
             self._old_ids[kept].append(old)
@@ -47,16 +45,43 @@ class Admission:
         return self.settings.aliases.get(user, user)
 
     def key_of(self, conversation: Conversation, owner: str) -> tuple[str, str]:
-        return self.kept_id(conversation.user or owner), id_of_conversation(conversation)
+        return self.user_of(conversation, owner), id_of_conversation(conversation)
 
-    def admit(self, conversation: Conversation, owner: str = "") -> Conversation | str:
-        """A whole conversation as it is to be stored, or the reason why it is not."""
+    def user_of(self, conversation: Conversation, owner: str = "") -> str:
+        user = self.kept_id(conversation.user or owner)
+        project = conversation.metadata.get("project")
+        return self.settings.in_project(user, project) if isinstance(project, str) else user
+
+    def admit(
+        self, conversation: Conversation, owner: str = "", *, was_rows: bool = False
+    ) -> Conversation | str:
+        """A whole conversation as it is to be stored, or the reason why it is not.
+
+        `was_rows` says that its messages may once have been stored as the rows of a day.
+        """
         user, id_ = self.key_of(conversation, owner)
         messages = _named(conversation.messages, lambda number, message: f"m{number}")
-        conversation = replace(conversation, id=id_, user=user, messages=messages)
+        conversation = replace(
+            conversation, id=id_, user=user, messages=self.exclusions.kept(messages)
+        )
         if reason := self._refusal(conversation, self._window):
             return reason
-        return self.screen(mask_conversation(conversation, self.settings.mask)) or "erased"
+        screen = self._screen_as_rows_too if was_rows else self.screen
+        return screen(mask_conversation(conversation, self.settings.mask)) or "erased"
+
+    def without_excluded(self, piece: Piece) -> Piece:
+        """The same piece. A row that is left out stays as a blank, since others may reply to it."""
+        exclusions = self.exclusions
+        if piece.kind != "row":
+            piece.request, piece.reply = (
+                exclusions.kept(piece.request),
+                exclusions.kept(piece.reply),
+            )
+        elif LEFT_OUT not in (said := piece.reply[0]).metadata and exclusions.excludes(
+            replace(said, metadata=piece.metadata | said.metadata) if piece.metadata else said
+        ):
+            piece.reply, piece.metadata = [blank("excluded")], {}
+        return piece
 
     def mask_calls(self, pieces: Sequence[Piece]) -> None:
         """Before they are stitched, so that a history matches its stored, masked copy."""
@@ -71,6 +96,7 @@ class Admission:
         self, conversation: Conversation, pieces: Sequence[Piece], *, is_stored: bool
     ) -> Conversation | str:
         """The same for one made of pieces, which are masked and screened in place."""
+        conversation = replace(conversation, messages=self.exclusions.kept(conversation.messages))
         dialogues = [conversation.messages, *(each.request + each.reply for each in pieces)]
         masks = Masks(self.settings.mask, dialogues)
         reason = self._refusal(conversation, None if is_stored else self._window)
@@ -79,33 +105,53 @@ class Admission:
             return reason
         masked = masks.conversation(conversation)
         named = replace(masked, messages=_named(masked.messages, lambda n, m: message_id(m)))
-        kept = self.screen(named)
+        is_chain = pieces[0].kind == "row" and not pieces[0].thread
+        screen = self._screen_as_rows_too if is_chain else self.screen
+        kept = screen(named)
         # A later request can repeat a history that was erased. That part comes without times.
         is_repeated = not conversation.dialogue[0].created_at and not is_stored
         if not kept or (is_repeated and not self.screen(Conversation(kept.id, kept.user, []))):
             return "erased"
-        blank_pieces(pieces, kept, self.screen)
-        return kept
+        blank_pieces(pieces, kept, screen)
+        # Last, since ids and erased spans may have been made of the text with its notice.
+        shown = list(map(without_notice, kept.messages))
+        if all(map(operator.is_, shown, kept.messages)):
+            return kept
+        return self.screen(replace(kept, messages=shown)) or "erased"
 
     def screen(self, conversation: Conversation) -> Conversation | None:
         """What was erased under one of a person's ids is erased under all."""
         kept = self._screen(conversation)
-        for old in self._old_ids.get(conversation.user, ()):
+        for old in self._other_ids(conversation.user):
             kept = kept and self._screen(replace(kept, user=old))
             kept = kept and replace(kept, user=conversation.user)
         return kept
 
     def is_excluded(self, conversation: Conversation) -> bool:
-        ids = (conversation.user, *self._old_ids.get(conversation.user, ()))
+        ids = (conversation.user, *self._other_ids(conversation.user))
         if self._excluded_users and any(map(self._excluded_users.match, ids)):
             return True
-        for path, excluded in self._excluded_values.items():
-            for metadata in (conversation.metadata, *(m.metadata for m in conversation.messages)):
-                found = at_path(metadata, path) if metadata else None
-                values = found if isinstance(found, list) else [] if found is None else [found]
-                if excluded and any(excluded.match(as_text(each).strip()) for each in values):
-                    return True
-        return False
+        if not (values := self._excluded_values):
+            return False
+        described = (conversation.metadata, *(each.metadata for each in conversation.messages))
+        return any(map(values.match, described))
+
+    def _other_ids(self, user: str) -> list[str]:
+        person = self.settings.outside_projects(user)
+        return [*([person] if person != user else []), *self._old_ids.get(person, ())]
+
+    def _screen_as_rows_too(self, conversation: Conversation) -> Conversation | None:
+        """What was erased while its messages were rows of their day stays erased."""
+        messages = []
+        for message in conversation.messages:
+            at = message.created_at
+            for id_ in {message.id, message_id(message)}:
+                day = Conversation(day_of(at), conversation.user, [replace(message, id=id_)], at)
+                if not (kept := self.screen(day)):
+                    return None
+                message = replace(kept.messages[0], id=message.id)
+            messages.append(message)
+        return self.screen(replace(conversation, messages=messages))
 
     def _refusal(self, conversation: Conversation, window: Window | None) -> str | None:
         if self.is_excluded(conversation):
@@ -189,10 +235,3 @@ def _named(messages: list[Message], name: Callable[[int, Message], str]) -> list
             )
         )
     return named
-
-
-def _wildcards(patterns: Iterable[str]) -> re.Pattern[str] | None:
-    """Only * is special: ids may hold brackets and question marks."""
-    escaped = (re.sub(r"[\[?]", r"[\g<0>]", each.strip()) for each in patterns)
-    either = "|".join(map(fnmatch.translate, escaped))
-    return re.compile(either, re.IGNORECASE) if either else None

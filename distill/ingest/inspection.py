@@ -8,7 +8,7 @@ from distill.config import Settings
 from distill.ingest.account import are_too_many, describe_rejects
 from distill.ingest.admission import Admission
 from distill.ingest.intake import Intake
-from distill.ingest.run import checked_owner, files_of
+from distill.ingest.run import checked_owner, sources_of
 from distill.records.rejects import Reject
 from distill.store.conversations import load_conversations
 from distill.store.tombstones import Tombstones
@@ -43,11 +43,14 @@ class Inspection:
 def inspect_logs(
     workspace: Workspace, settings: Settings, sources: Sequence[str], user: str | None = None
 ) -> Inspection:
-    files = files_of(workspace, settings, sources)
+    files, databases = sources_of(workspace, settings, sources)
     admission = Admission(settings.logs, Tombstones(workspace.erasures).screen)
     with Warehouse.in_memory() as warehouse:
         intake = Intake(warehouse, admission, "", checked_owner(user))
         intake.take(files, lambda done, total: None)
+        for database in databases:
+            intake.take_database(database)
+        intake.finish()
         account = intake.account
         account.files = len(files)
         users = warehouse.rows(
@@ -64,9 +67,9 @@ def inspect_logs(
         owned = inspect_logs(workspace, settings, sources, NOBODY)
         owned.warnings.insert(0, "These logs name no user: a run refuses them without --user ID.")
         return owned
-    warnings = describe_rejects(account.rejects) + _implausible_users(users, settings, user)
+    warnings = describe_rejects(account.rejects) + _implausible_users(users, settings, intake.owner)
     lasting = sum(each.reason != "unfinished" for each in account.rejects)
-    if are_too_many(lasting, account.read, settings.logs.max_rejected_share):
+    if are_too_many(lasting, account.judged, settings.logs.max_rejected_share):
         warnings.append("With this share of rejects, a run would fail.")
     return Inspection(
         account.to_dict(),

@@ -62,7 +62,7 @@ def _logged_moments(name: str, admission: Admission) -> Logged | None:
         if is_url(name) or not Path(name).is_file():
             return None
         [file] = find_files([name])
-        for *_, content in read_file(file, admission.settings):
+        for content in (each.content for each in read_file(file, admission.settings)):
             if isinstance(content, Conversation | Piece) and (moments := _moments(content)):
                 id_ = content.thread if isinstance(content, Piece) else id_of_conversation(content)
                 logged[admission.kept_id(content.user), id_] |= moments

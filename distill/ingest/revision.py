@@ -14,7 +14,7 @@ AT_ONCE = 2000
 
 
 def revise_stored(warehouse: Warehouse, intake: Intake, recipe: str) -> None:
-    """Merge ids and apply masks. Any copy that is read from now on replaces the stored one."""
+    """Merge ids, mask, and leave messages out. A copy read from now on replaces the stored one."""
     if warehouse.state(RECIPE) == recipe:
         return
     warehouse.set_state(RECIPE, recipe)
@@ -24,8 +24,9 @@ def revise_stored(warehouse: Warehouse, intake: Intake, recipe: str) -> None:
         masked, moved = [], {}
         for old in stored.load_conversations(warehouse, keys[start : start + AT_ONCE]):
             excluded += admission.is_excluded(old)
-            new = mask_conversation(old, admission.settings.mask)
-            if (user := admission.kept_id(old.user)) != old.user:
+            kept = replace(old, messages=admission.exclusions.kept(old.messages))
+            new = mask_conversation(kept, admission.settings.mask)
+            if (user := admission.user_of(old)) != old.user:
                 moved[old.user, old.id] = admission.screen(replace(new, user=user))
             elif new != old:
                 masked.append(new)
@@ -39,7 +40,8 @@ def revise_stored(warehouse: Warehouse, intake: Intake, recipe: str) -> None:
         stored.save_origins(
             warehouse, {(whole[u, c].user, c, file) for u, c, file in origins if (u, c) in whole}
         )
-        intake.stitcher.add([p for each in taken for p in unpack(each.messages, each.body)])
+        pieces = (piece for each in taken for piece in unpack(each.messages, each.body))
+        intake.stitcher.add(list(map(admission.without_excluded, pieces)))
     stored.mark_outdated(warehouse)
     if excluded:
         intake.account.notes.append(

@@ -1,29 +1,34 @@
-"""Reading the files that have changed, in one transaction."""
+"""Reading the files that have changed and the rows that are new, in one transaction."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 from distill.config import Settings
+from distill.config.databases import DatabaseSettings
 from distill.errors import DistillError, UsageError
 from distill.files import write_atomically
 from distill.hashing import fingerprint
 from distill.ingest.account import Ingested, are_too_many, describe_rejects
 from distill.ingest.admission import Admission, Screen, Window
+from distill.ingest.databases.database import Database, from_settings, in_file, is_database_url
 from distill.ingest.formats.plugins import describe_plugin_use, plugins_recipe
-from distill.ingest.intake import Intake
-from distill.ingest.misread import take_back_misread
+from distill.ingest.intake import Intake, Source
+from distill.ingest.misread import take_back_misread, take_back_regrouped
 from distill.ingest.offsets import restore_offsets
 from distill.ingest.revision import revise_stored
 from distill.ingest.sources import LogFile, find_files, is_url
 from distill.records.fields import MAX_ID_CHARS
 from distill.records.rejects import Reject
 from distill.store.log_files import Reading, load_readings, save_readings
+from distill.store.positions import Positions
 from distill.store.warehouse import Warehouse
 from distill.wording import printable
 from distill.workspace import Workspace
 
-READERS_VERSION = 1
+READERS_VERSION = 2
 """Raise it when readers or masks change, so that logs are read again."""
+WAREHOUSE_MEMORY = "512MB"
 REJECTS_FILE = "rejected.txt"
 
 
@@ -42,25 +47,38 @@ def ingest(
 
     No sources means those of the settings.
     """
-    files = files_of(workspace, settings, sources)
+    files, databases = sources_of(workspace, settings, sources)
     shaping = settings.logs.model_dump(exclude={"guests", "max_rejected_share"})
     recipe = fingerprint(READERS_VERSION, shaping, *plugins_recipe())
     admission = Admission(settings.logs, screen, window)
     intake = Intake(warehouse, admission, recipe, checked_owner(user))
     account, readings = intake.account, load_readings(warehouse)
-    before = {file: readings.get(file.key, Reading()) for file in files}
-    stamps = _stamps_to_read(before, intake.recipe, window)
+    everything: list[Source] = [*files, *databases]
+    before = {each: readings.get(each.key, Reading()) for each in everything}
+    stamps = _stamps_to_read({file: before[file] for file in files}, intake.recipe, window)
     account.files, account.unchanged_files = len(files), len(files) - len(stamps)
-    with warehouse.transaction():
+    # A window leaves rows unread, so what it has read of a database counts for it alone.
+    database_stamp = fingerprint(intake.recipe, window)
+    with _spilling(warehouse) if databases else nullcontext(), warehouse.transaction():
         revise_stored(warehouse, intake, recipe)
         # A window leaves some of a file unread, so it cannot make up for an earlier reading.
         read_whole = [] if window else list(stamps)
         take_back_misread(warehouse, intake, {file: before[file].encoding for file in read_whole})
         intake.take(list(stamps), progress)
+        for database in databases:
+            if before[database].stamp != database_stamp:
+                Positions(warehouse, database.key).clear()
+                before[database] = Reading()
+            intake.take_database(database)
+        read_again = {file.name for file in read_whole if file.key in readings}
+        take_back_regrouped(warehouse, intake, intake.regrouped & read_again)
+        intake.finish()
         account.notes += restore_offsets(warehouse, admission, {file.name for file in read_whole})
-        now = {file: intake.reading_of(file, stamp) for file, stamp in stamps.items()}
-        for file in now.keys() - read_whole:
+        now: dict[Source, Reading] = {f: intake.reading_of(f, stamps[f]) for f in stamps}
+        for file in stamps.keys() - read_whole:
             now[file] = now[file]._replace(encoding=before[file].encoding or now[file].encoding)
+        for each in databases:
+            now[each] = _continued(before[each], intake.reading_of(each, database_stamp))
         listed = _list_rejects(workspace, before | now)
         _check_rejects(account, before, settings, listed)
         save_readings(warehouse, {file.key: reading for file, reading in now.items()})
@@ -71,6 +89,12 @@ def ingest(
 
 
 def files_of(workspace: Workspace, settings: Settings, sources: Sequence[str]) -> list[LogFile]:
+    return sources_of(workspace, settings, sources)[0]
+
+
+def sources_of(
+    workspace: Workspace, settings: Settings, sources: Sequence[str]
+) -> tuple[list[LogFile], list[Database]]:
     """A folder of logs may hold the workspace, whose own files are no logs."""
     listed = [
         each if is_url(each) or each.startswith("~") else str(workspace.root / each)
@@ -81,7 +105,14 @@ def files_of(workspace: Workspace, settings: Settings, sources: Sequence[str]) -
     own += [*workspace.data.glob("*.duckdb*"), workspace.data / "holder.json"]
     own += [workspace.data / "lock"]
     own += [workspace.root / each.table for each in settings.study if each.table]
-    return find_files(sources or listed, own)
+    given, folder = (sources, Path.cwd()) if sources else (listed, workspace.root)
+    declared = [DatabaseSettings(url=each) for each in given if is_database_url(each)]
+    declared += () if sources else settings.database
+    databases = [from_settings(each, folder) for each in declared]
+    found = {f: in_file(f) for f in find_files([s for s in given if not is_database_url(s)], own)}
+    addresses = {each.address for each in databases}
+    databases += [each for each in found.values() if each and each.address not in addresses]
+    return [file for file in found if not found[file]], list(dict.fromkeys(databases))
 
 
 def checked_owner(user: str | None) -> str:
@@ -113,7 +144,24 @@ def _stamps_to_read(
     }
 
 
-def _list_rejects(workspace: Workspace, readings: dict[LogFile, Reading]) -> Path:
+@contextmanager
+def _spilling(warehouse: Warehouse) -> Iterator[None]:
+    """DuckDB would keep a large table's rows in memory until the transaction ends."""
+    [(usual,)] = warehouse.rows("SELECT current_setting('memory_limit')")
+    warehouse.rows(f"SET memory_limit = '{WAREHOUSE_MEMORY}'")
+    try:
+        yield
+    finally:
+        warehouse.rows(f"SET memory_limit = '{usual}'")
+
+
+def _continued(before: Reading, now: Reading) -> Reading:
+    """A database's rejected rows are not read again, and stay listed."""
+    rejects = {(member, line, why) for member, line, why in (*before.rejects, *now.rejects)}
+    return now._replace(rejects=sorted(rejects))
+
+
+def _list_rejects(workspace: Workspace, readings: dict[Source, Reading]) -> Path:
     """Among the reports, which an erasure deletes: a file may be named after its user."""
     path = workspace.reports / REJECTS_FILE
     lines = [f"{each}\n" for file, r in readings.items() for each in _rejects(file, r)]
@@ -124,17 +172,17 @@ def _list_rejects(workspace: Workspace, readings: dict[LogFile, Reading]) -> Pat
     return path
 
 
-def _rejects(file: LogFile, reading: Reading) -> list[Reject]:
+def _rejects(file: Source, reading: Reading) -> list[Reject]:
     return [Reject(file.name + member, line, why) for member, line, why in reading.rejects]
 
 
 def _check_rejects(
-    account: Ingested, before: dict[LogFile, Reading], settings: Settings, listed: Path
+    account: Ingested, before: dict[Source, Reading], settings: Settings, listed: Path
 ) -> None:
     """Those that an earlier night let pass do not count again, nor does a half-written line."""
     known = {each for file, reading in before.items() for each in _rejects(file, reading)}
     new = [each for each in account.rejects if each not in known and each.reason != "unfinished"]
-    if are_too_many(len(new), account.read, settings.logs.max_rejected_share):
+    if are_too_many(len(new), account.judged, settings.logs.max_rejected_share):
         causes = " ".join(describe_rejects(new)[:3])
         if all(each.reason == "no_user" for each in new):
             raise UsageError(f"Nothing was stored. {causes}")

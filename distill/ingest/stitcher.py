@@ -21,6 +21,8 @@ class Stitcher:
     def __init__(self, warehouse: Warehouse, admission: Admission, account: Ingested) -> None:
         self._warehouse, self._admission, self._account = warehouse, admission, account
         self._has_held = False
+        self.joined_files: set[str] = set()
+        """Those that have given a piece to a stored conversation."""
 
     def add(self, new: Sequence[Piece]) -> None:
         if not new:
@@ -49,7 +51,8 @@ class Stitcher:
                 conversations.append(admitted)
                 for piece in result.pieces:
                     account.stored += piece.is_fresh
-                    piece.is_fresh = False
+                    piece.is_fresh, piece.position = False, ""
+                    self.joined_files.add(piece.file)
                     origins |= {(*key, name) for name in piece.files}
             made.append(_bundle(result, admitted if isinstance(admitted, str) else ""))
         gone = sizes.keys() - {(each.user, each.id) for each in conversations}
@@ -61,16 +64,21 @@ class Stitcher:
         stored.save_origins(warehouse, origins)
         bundles.save_bundles(warehouse, made)
 
-    def finish(self) -> set[str]:
-        """Account for what is still held. Returns the files that later logs may complete."""
-        waiting = set()
+    def finish(self) -> dict[str, set[str]]:
+        """Account for what is still held.
+
+        Returns the files that later logs may complete, for a database with its rows' positions.
+        """
+        waiting = defaultdict(set)
         for bundle in bundles.stop_holding(self._warehouse) if self._has_held else ():
             for piece in unpack(bundle.messages, bundle.body):
                 lacks_text = bundle.reason == "no_dialogue" and piece.kind == "chat"
-                is_part = bool(piece.trace or piece.thread)
-                is_telling = piece.user or piece.thread or piece.feedback or piece.request
-                if bundle.reason in ("no_user", "no_dialogue") and is_part:
-                    waiting |= {piece.file} if is_telling or piece.reply else set()
+                is_part = bool(piece.trace or piece.thread) or piece.kind == "row"
+                is_telling = any(
+                    (piece.user, piece.thread, piece.feedback, piece.request, piece.reply)
+                )
+                if bundle.reason in ("no_user", "no_dialogue") and is_part and is_telling:
+                    waiting[piece.file].add(piece.position)
                 if piece.is_fresh:
                     reason = "no_body" if lacks_text else bundle.reason
                     self._account.refuse(piece.file, piece.line, reason)

@@ -71,8 +71,18 @@ def unpack(member: Member, allowance: Allowance, depth: int = 0) -> Iterator[Mem
 
 def logs_of_export(names: Sequence[str]) -> set[str]:
     """The logs, if this is a data export: the rest is settings, pages and uploaded files."""
+    if top := _top_of_slack_export(names):
+        return {n for n in names if not (posixpath.dirname(n) in top and n.endswith(".json"))}
     is_export = any(posixpath.basename(name) in _EXPORT_SIGNS for name in names)
     return {name for name in names if is_export and _EXPORTED.search(name)}
+
+
+def _top_of_slack_export(names: Sequence[str]) -> set[str]:
+    users, channels = (
+        {posixpath.dirname(name) for name in names if posixpath.basename(name) == sign}
+        for sign in ("users.json", "channels.json")
+    )
+    return users & channels
 
 
 def first_bytes(stream: IO[bytes]) -> bytes:
@@ -142,7 +152,8 @@ def _is_clutter(path: str) -> bool:
 
 
 def _read_beside(name: str, archive: zipfile.ZipFile, folder: str, other: str) -> bytes | None:
-    if (entry := archive.NameToInfo.get(posixpath.join(folder, other))) is None:
+    path = posixpath.normpath(posixpath.join(folder, other))
+    if (entry := archive.NameToInfo.get(path)) is None:
         return None
     with _open_entry(name, archive, entry) as stream:
         return stream.read(MAX_COMPANION_BYTES)

@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import orjson
@@ -17,10 +17,14 @@ Located = tuple[int, Any]
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _PAGE = re.compile(
     r'\{\s*(?:"\w{1,40}"\s*:\s*(?:"[^"\\]{0,200}"|[\w.]{1,40}|\{[^{}]{0,500}\})\s*,\s*){0,10}'
-    r'"(?:data|resourceSpans)"\s*:\s*(?=\[)'
+    r'"(?:data|resourceSpans|resourceLogs)"\s*:\s*(?=\[)'
 )
 _LINE_START = re.compile(r"\n[{\[]")
 _DECODER = json.JSONDecoder(strict=False)
+
+
+class Gathered(list[Any]):
+    """An array whose elements were read one by one, and make one record."""
 
 
 def parse_json(text: str) -> Any:
@@ -31,7 +35,7 @@ def parse_json(text: str) -> Any:
         pass
     else:
         if text.count("[") + text.count("{") > MAX_DEPTH:
-            _check_depth(value)
+            _check_depth(_with_its_tree_listed(value))
         return value
     try:
         return _repaired(json.loads(text, strict=False), 0)
@@ -46,8 +50,13 @@ def looks_like_json(stream: TextStream) -> bool:
     return bool(re.match(r'\{|\[\s*(?:[\[\]{"\d]|$)', start)) or _has_json_lines(stream)
 
 
-def json_records(stream: TextStream, limit: int) -> Iterator[Located]:
-    """Each value, and each element where a value is too long to be on one short line."""
+def json_records(
+    stream: TextStream, limit: int, is_part: Callable[[Any], bool] = lambda element: False
+) -> Iterator[Located]:
+    """Each value, and each element where a value is too long to be on one short line.
+
+    An array stays whole if `is_part` says that its first element means nothing on its own.
+    """
     if _has_json_lines(stream):
         yield from _lines(stream, limit)
         return
@@ -56,10 +65,10 @@ def json_records(stream: TextStream, limit: int) -> Iterator[Located]:
             stream.fill()
         if page := _PAGE.match(stream.text, stream.at):
             stream.advance(page.end())
-            yield from _elements(stream, limit)
+            yield from _array(stream, limit, is_part)
             stream.seek(_LINE_START, overlap=1)  # what follows the array is about paging
         elif first == "[":
-            yield from _elements(stream, limit)
+            yield from _array(stream, limit, is_part)
         elif first == ",":
             stream.advance(stream.at + 1)
         else:
@@ -92,6 +101,24 @@ def _lines(stream: TextStream, limit: int) -> Iterator[Located]:
         except Unreadable as error:
             unfinished = error.reason == "bad_json" and not line.endswith("\n")
             yield number, Unreadable("unfinished") if unfinished else error
+
+
+def _array(stream: TextStream, limit: int, is_part: Callable[[Any], bool]) -> Iterator[Located]:
+    start, elements = stream.line, _elements(stream, limit)
+    for line, element in elements:
+        if not is_part(element):
+            yield line, element
+            yield from elements
+            return
+        whole, size, fault = Gathered([element]), 0, None
+        for _, element in elements:
+            if isinstance(element, Unreadable):
+                fault = fault or element
+            elif not fault:
+                whole.append(element)
+                size += len(orjson.dumps(element))
+                fault = Unreadable("too_large") if size > limit else None
+        yield start, fault or whole
 
 
 def _elements(stream: TextStream, limit: int) -> Iterator[Located]:
@@ -139,6 +166,15 @@ def _end_of_value(stream: TextStream, limit: int) -> int:
             raise Unreadable("too_deep") from None
         except ValueError:
             raise Unreadable("bad_json") from None
+
+
+def _with_its_tree_listed(value: Any) -> Any:
+    """LibreChat nests each message in the one before, so any long chat would be too deep."""
+    if isinstance(value, dict) and isinstance(nodes := value.get("messagesTree"), list):
+        for node in nodes:  # grows while it is walked
+            if isinstance(node, dict) and isinstance(node.get("children"), list):
+                nodes += node.pop("children")
+    return value
 
 
 def _check_depth(value: Any) -> None:

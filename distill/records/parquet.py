@@ -27,7 +27,7 @@ def parquet_records(stream: IO[bytes], allowance: Allowance) -> Iterator[Located
             for batch in table.iter_batches(batch_size=1024, use_threads=False):
                 for row in _with_text_times(batch).to_pylist():
                     number += 1
-                    yield number, {column: _as_json(cell) for column, cell in row.items()}
+                    yield number, {column: as_json(cell) for column, cell in row.items()}
     except (pa.ArrowException, OSError, ValueError, OverflowError):
         raise Unreadable("damaged") from None
 
@@ -42,7 +42,8 @@ def _with_text_times(batch: Any) -> Any:
     return batch
 
 
-def _as_json(cell: Any) -> Any:
+def as_json(cell: Any) -> Any:
+    """A typed cell in JSON's types."""
     if cell is None or isinstance(cell, str | int):
         return cell
     if isinstance(cell, float):
@@ -50,9 +51,9 @@ def _as_json(cell: Any) -> Any:
     if isinstance(cell, list) and cell and isinstance(cell[0], tuple):  # a map
         cell = dict(cell)
     if isinstance(cell, dict):
-        return {str(key): _as_json(value) for key, value in cell.items()}
+        return {str(key): as_json(value) for key, value in cell.items()}
     if isinstance(cell, list):
-        return [_as_json(each) for each in cell]
+        return [as_json(each) for each in cell]
     if isinstance(cell, bytes):
         return cell.decode(errors="replace")
     return cell.isoformat() if isinstance(cell, date | time) else str(cell)

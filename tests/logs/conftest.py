@@ -17,8 +17,8 @@ class Store:
         self.folder, self.warehouse, self._numbers = folder, warehouse, count()
         folder.mkdir()
 
-    def ingest(self, *paths, logs=None, **options):
-        settings = Settings.model_validate({"logs": logs or {}})
+    def ingest(self, *paths, logs=None, database=(), **options):
+        settings = Settings.model_validate({"logs": logs or {}, "database": database})
         sources = [str(each) for each in paths]
         done = ingest(Workspace(self.folder), self.warehouse, settings, sources, **options)
         assert done.read == done.stored + done.duplicates + done.rejected + done.left_out.total()

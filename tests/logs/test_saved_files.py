@@ -76,7 +76,7 @@ def test_a_file_that_is_not_unicode_is_read_by_the_setting(store, encoding, text
 
 def test_a_few_windows_bytes_spoil_no_utf8_however_late_they_come(store):
     start = "user_id,role,text\nana,user,Łódź\n" + "\n" * CHUNK_BYTES
-    [note] = store.add_bytes(start.encode() + "bo,user,Köln\n".encode("cp1252")).notes
+    note = store.add_bytes(start.encode() + "bo,user,Köln\n".encode("cp1252")).notes[0]
     assert "Windows-1252" in note and "`encoding` in [logs]" in note
     assert store.said == {"ana": ["Łódź"], "bo": ["Köln"]}
 

@@ -1,8 +1,10 @@
 """Exports keep edits and regenerations as a tree, of which one branch is the conversation."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from datetime import datetime
 
 from distill.records.rejects import Unreadable
+from distill.times import EARLIEST
 
 
 def path_to(leaf: str, parents: Mapping[str, str]) -> list[str]:
@@ -14,3 +16,10 @@ def path_to(leaf: str, parents: Mapping[str, str]) -> list[str]:
         if len(path) > len(parents):
             raise Unreadable("bad_message")
     return path[::-1]
+
+
+def newest_leaf(parents: Mapping[str, str], time_of: Callable[[str], datetime | None]) -> str:
+    """Of equally new ones, the last."""
+    inner = set(parents.values())
+    leaves = [key for key in parents if key not in inner]
+    return max(reversed(leaves), key=lambda key: time_of(key) or EARLIEST, default="")

@@ -1,9 +1,10 @@
-"""One model call, request and response, in OpenAI's or Anthropic's shape."""
+"""One model call, request and response, in OpenAI's, Anthropic's or Gemini's shape."""
 
 from typing import Any
 
 from distill.conversation import Message
 from distill.ingest.formats.context import Context
+from distill.ingest.formats.shapes import gemini_request
 from distill.ingest.stitching.pieces import Piece
 from distill.records.fields import (
     THREAD_NAMES,
@@ -25,11 +26,14 @@ _REDACTED = ("redacted-by-litellm", "redacted by litellm", "[redacted]", "<redac
 _IDS = {*THREAD_NAMES, *USER_NAMES}
 _ENVELOPE = {*_IDS, *TIME_NAMES, "id", "requestid", "request", "response", "error", "messages"}
 _ENVELOPE |= {"system", "instructions", "input", "output", "completion", "previousresponseid"}
+_ENVELOPE |= {"contents", "systeminstruction"}
 
 
 def recognise(record: Record) -> bool:
     if "messages" in record:
         return not {"response", "choices", "completion", "output"}.isdisjoint(record)
+    if "contents" in record and "response" in record:
+        return True
     return bool(as_object(record.get("request"))) and "role" not in record
 
 
@@ -39,7 +43,8 @@ def is_anthropic_call(record: Record) -> bool:
 
 def read(record: Record, context: Context) -> Piece | None:
     request, response = sides_of(record)
-    piece = read_call(request, response, context) if "messages" in request else None
+    is_chat = "messages" in request or "contents" in request
+    piece = read_call(request, response, context) if is_chat else None
     return with_envelope(piece, record, context) if piece else None
 
 
@@ -93,6 +98,8 @@ def read_call(request: Record, response: Any, context: Context) -> Piece:
 
 
 def read_request(request: Record, context: Context) -> list[Message]:
+    if "contents" in request and "messages" not in request:
+        request = gemini_request(request)
     system = first(request, "system", "instructions")
     listed = unpacked(request["messages"]) if "messages" in request else request.get("input")
     return context.turns(system and {"role": "system", "content": system}) + context.turns(listed)
@@ -107,8 +114,12 @@ def read_reply(response: Any, context: Context) -> list[Message]:
     if choices := objects(response.get("choices")):
         choice = next((each for each in choices if not each.get("index")), choices[0])
         response = as_object(choice.get("message")) or {"content": choice.get("text")}
+    elif candidates := objects(response.get("candidates")):
+        response = candidates[0]
     elif "output" in response:
-        return context.turns(unpacked(response["output"]), "assistant")
+        output = unpacked(response["output"])
+        is_converse = isinstance(output, dict) and output.keys() == {"message"}
+        return context.turns(output["message"] if is_converse else output, "assistant")
     turns = context.turns(response | {"role": "assistant"} if _is_message(response) else None)
     return [each for each in turns if each.content or each.tool_calls or each.metadata]
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from distill.conversation import Conversation, Message
 from distill.ingest.feedback import outcome_of, score
-from distill.ingest.formats.branches import path_to
+from distill.ingest.formats.branches import newest_leaf, path_to
 from distill.ingest.formats.context import Context
 from distill.ingest.formats.turns import read_call, read_role, read_turn, tool_result
 from distill.records.fields import Record, as_id, as_list, as_object, as_word, first, objects
@@ -25,10 +25,12 @@ def read(record: Record, context: Context) -> Conversation:
     nodes = {key: as_object(node) for key, node in as_object(record["mapping"]).items()}
     leaf = as_id(record.get("currentnode"))
     parents = {key: as_id(node.get("parent")) for key, node in nodes.items()}
-    path = path_to(leaf if leaf in nodes else _newest_leaf(nodes, parents, context), parents)
+    if leaf not in nodes:
+        sent = {key: as_object(node.get("message")) for key, node in nodes.items()}
+        leaf = newest_leaf(parents, lambda key: context.time(sent[key].get("create_time")))
     messages = [
         replace(message, id=as_id(raw.get("id")) or key, created_at=at)
-        for key in path
+        for key in path_to(leaf, parents)
         if (raw := as_object(nodes[key].get("message")))
         for at in [context.time(raw.get("create_time"))]
         for message in _read_message(raw, context)
@@ -48,15 +50,6 @@ def read(record: Record, context: Context) -> Conversation:
         {name: value for name, value in metadata.items() if value},
         outcome_of(scores),
     )
-
-
-def _newest_leaf(nodes: dict[str, Record], parents: dict[str, str], context: Context) -> str:
-    def time_of(key: str) -> float:
-        at = context.time(as_object(nodes[key].get("message")).get("create_time"))
-        return at.timestamp() if at else 0
-
-    inner = set(parents.values())
-    return max((key for key in reversed(nodes) if key not in inner), key=time_of, default="")
 
 
 def _read_message(raw: Record, context: Context) -> list[Message]:

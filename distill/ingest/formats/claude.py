@@ -4,10 +4,9 @@ import re
 from dataclasses import replace
 
 from distill.conversation import Conversation, Message
-from distill.ingest.formats.branches import path_to
+from distill.ingest.formats.branches import newest_leaf, path_to
 from distill.ingest.formats.context import Context
 from distill.records.fields import Record, as_id, as_list, as_object, as_word, objects
-from distill.times import EARLIEST
 
 _FILLER = re.compile(r"(?:```\s{0,3})?This block is not supported[^\n`]*(?:\s{0,3}```)?\n*")
 
@@ -38,10 +37,7 @@ def _live_branch(record: Record, context: Context) -> list[Record]:
         before = key
     leaf = as_id(record.get("currentleafmessageuuid"))
     if leaf not in by_id:
-        inner = set(parents.values())
-        leaves = [key for key in reversed(by_id) if key not in inner]
-        times = {key: context.time(by_id[key].get("created_at")) or EARLIEST for key in leaves}
-        leaf = max(leaves, key=times.__getitem__, default="")
+        leaf = newest_leaf(parents, lambda key: context.time(by_id[key].get("created_at")))
     return [by_id[key] for key in path_to(leaf, parents)]
 
 

@@ -1,13 +1,10 @@
 """Langfuse's traces, observations and scores, from its API or a bucket export."""
 
 from collections.abc import Iterator
-from typing import Any
 
-from distill.conversation import Message, Role
 from distill.ingest.feedback import score, with_feedback
-from distill.ingest.formats.calls import read_reply, read_request
 from distill.ingest.formats.context import Context
-from distill.ingest.formats.turns import is_item
+from distill.ingest.formats.payloads import read_sides
 from distill.ingest.stitching.pieces import Piece
 from distill.records.fields import (
     Record,
@@ -18,12 +15,9 @@ from distill.records.fields import (
     first,
     objects,
     other_values,
-    unpacked,
 )
 from distill.records.rejects import Unreadable
 
-_QUESTIONS = ("question", "query", "message", "user_message", "input", "text", "prompt")
-_ANSWERS = ("answer", "response", "reply", "message", "output", "text", "completion")
 _TRACE_SIGNS = {"sessionid", "userid", "projectid", "htmlpath", "observations", "tags"}
 
 
@@ -33,6 +27,10 @@ def recognise(record: Record) -> bool:
 
 def parts_of(value: Record) -> Iterator[Record]:
     """The record, then what a session or a trace from the API holds in full, not just by id."""
+    if isinstance(trace := value.get("trace"), dict) and "observations" in value:  # a download
+        listed = objects(trace.get("observations")) + objects(value["observations"])
+        once = {str(each.get("id")): each for each in listed}
+        value = trace | {"observations": list(once.values())}
     if "projectId" in value and (traces := objects(value.get("traces"))):
         for trace in traces:
             yield from parts_of({"sessionId": value.get("id")} | trace)
@@ -67,8 +65,20 @@ def read(record: Record, context: Context) -> Piece:
     elif not piece.parent and kind in ("SPAN", "AGENT", "CHAIN"):
         piece.kind = "root"
     if piece.kind != "other":
-        _read_sides(piece, record, context)
+        read_sides(piece, record.get("input"), record.get("output"), context)
+        if record.get("level") == "ERROR":
+            piece.reply, piece.metadata["finish_reason"] = [], "error"
     return piece
+
+
+def is_manifest(record: Record) -> bool:
+    """Each export to a bucket ends with a list of the files that it wrote."""
+    signs = ("window", "tables", "exportsource", "maxtimestamp")
+    return "files" in record and not record.keys().isdisjoint(signs)
+
+
+def read_manifest(record: Record, context: Context) -> None:
+    raise Unreadable("manifest")
 
 
 def _is_observation(record: Record) -> bool:
@@ -96,53 +106,3 @@ def _metadata(record: Record) -> Record:
     named = {"environment": record.get("environment"), "tags": as_list(record.get("tags"))}
     given = other_values(as_object(record.get("metadata")), ())
     return given | {name: value for name, value in named.items() if value}
-
-
-def _read_sides(piece: Piece, record: Record, context: Context) -> None:
-    asked, answered = _payload(record.get("input")), _payload(record.get("output"))
-    piece.request, piece.reply = (
-        _side(asked, "user", context),
-        _side(answered, "assistant", context),
-    )
-    piece.is_new = isinstance(asked, str)
-    if not piece.request and piece.kind != "generation":
-        # Fields such as {"question"} and {"answer"} speak only where no generation does.
-        question = as_word(first(as_object(asked), *_QUESTIONS))
-        answer = as_word(first(as_object(answered), *_ANSWERS))
-        if question and (piece.reply or answer):
-            piece.request, piece.is_new, piece.is_doubtful = context.turns(question), True, True
-            piece.reply = piece.reply or context.turns(answer, "assistant")
-    if record.get("level") == "ERROR":
-        piece.reply, piece.metadata["finish_reason"] = [], "error"
-
-
-def _payload(value: Any) -> Any:
-    """Exports hold JSON or plain text alike as strings, and a message may well be a number."""
-    value = unpacked(unpacked(value))
-    if value in ("null", ""):
-        return None
-    return str(value) if isinstance(value, int | float) else value
-
-
-def _side(value: Any, role: Role, context: Context) -> list[Message]:
-    """Plain text or chat messages; nothing for any other payload."""
-    try:
-        if isinstance(value, dict) and "messages" in value:
-            turns = read_request(value, context)
-            asked = [n for n, each in enumerate(turns, 1) if each.role == "user"]
-            return turns if role == "user" or not asked else turns[asked[-1] :]
-        if isinstance(value, list) and not all(map(_is_turn, value)):
-            is_blocks = all("type" in as_object(each) for each in value)
-            return context.turns({"role": role, "content": value}) if is_blocks and value else []
-        if isinstance(value, dict) and not _is_turn(value):
-            is_reply = "choices" in value or "content" in value or objects(value.get("output"))
-            return read_reply(value, context) if is_reply and role == "assistant" else []
-        return context.turns(value, role)
-    except Unreadable:
-        return []
-
-
-def _is_turn(value: Any) -> bool:
-    return isinstance(value, dict) and (
-        "role" in value or is_item(value) or value.get("type") in ("human", "ai", "system", "tool")
-    )

@@ -1,4 +1,4 @@
-"""OpenTelemetry spans that follow the GenAI conventions, current or older."""
+"""OpenTelemetry spans and log records, in the GenAI conventions or in OpenInference's."""
 
 import re
 from collections import defaultdict
@@ -7,17 +7,20 @@ from typing import Any
 
 from distill.conversation import Message
 from distill.ingest.feedback import score, with_feedback
+from distill.ingest.formats import openinference
 from distill.ingest.formats.context import Context
 from distill.ingest.stitching.pieces import Kind, Piece
 from distill.records.fields import Record, as_id, as_object, as_word, first, objects, unpacked
 from distill.records.rejects import Unreadable
 
+_GROUPS = ("resourceSpans", "resource_spans", "resourceLogs", "resource_logs")
 _ASSOCIATION = "traceloop.association.properties."
 _USERS = ("user.id", "enduser.id", f"{_ASSOCIATION}user_id", "langfuse.user.id")
 _THREADS = (
     *("gen_ai.conversation.id", "session.id", f"{_ASSOCIATION}session_id"),
     *(f"{_ASSOCIATION}conversation_id", f"{_ASSOCIATION}thread_id", "langfuse.session.id"),
 )
+_LOG_TIMES = ("timeunixnano", "observedtimeunixnano")
 _KEPT = ("service.name", "deployment.environment", "deployment.environment.name")
 _CHAT = ("chat", "text_completion", "generate_content", "completion")
 _INDEXED = re.compile(r"gen_ai\.(prompt|completion)\.(\d{1,9})\.(?:tool_calls\.(\d{1,9})\.)?(.+)")
@@ -26,13 +29,16 @@ _PART_TYPES = ("text", "image_url", "image", "input_text", "tool_use", "tool_res
 
 
 def is_batch(value: Record) -> bool:
-    return not value.keys().isdisjoint(("resourceSpans", "resource_spans", "scopeSpans"))
+    return not value.keys().isdisjoint((*_GROUPS, "scopeSpans", "scopeLogs"))
 
 
-def spans_in(batch: Record) -> Iterator[Record]:
-    """Each span, with the attributes of its resource."""
-    for group in objects(first(batch, "resourceSpans", "resource_spans") or [batch]):
+def records_in(batch: Record) -> Iterator[Record]:
+    """Each span and log record, with the attributes of its resource."""
+    for group in [each for name in _GROUPS for each in objects(batch.get(name))] or [batch]:
         resource = as_object(group.get("resource"))
+        for scope in objects(first(group, "scopeLogs", "scope_logs")):
+            for number, each in enumerate(objects(first(scope, "logRecords", "log_records")), 1):
+                yield each | {"resource": resource, "log_record": number}
         for scope in objects(first(group, "scopeSpans", "scope_spans")):
             yield from ({"resource": resource} | span for span in objects(scope.get("spans")))
 
@@ -66,7 +72,35 @@ def read(record: Record, context: Context) -> Piece:
     return with_feedback(piece, [_score(each) for name, each in events if "evaluation" in name])
 
 
+def is_log_record(record: Record) -> bool:
+    return type(record.get("logrecord")) is int and "resource" in record
+
+
+def read_log_record(record: Record, context: Context) -> Piece | None:
+    """A message of a call, or all of them. Those of one span are joined when they are stitched."""
+    own, body = _attributes(record), as_object(_value(record.get("body")))
+    name, span = as_word(record.get("eventname") or own.get("event.name")), record.get("spanid")
+    if not name.startswith("gen_ai.") or body.get("index") not in (None, 0, "0"):
+        return None
+    if not (span and record.get("traceid")):
+        raise Unreadable("no_conversation")
+    at = next((t for n in _LOG_TIMES if (t := record.get(n)) not in (None, 0, "0")), None)
+    as_span = {
+        "spanid": f"{span}-{at}-{record['logrecord']}",
+        "parentspanid": span,
+        "starttimeunixnano": at,
+        "attributes": own | {"gen_ai.operation.name": own.get("gen_ai.operation.name", "chat")},
+        "events": [{"name": name, "attributes": body or own}],
+    }
+    piece = read(record | as_span, context)
+    piece.kind = "event" if piece.request or piece.reply else "other"
+    piece.ordinal = record["logrecord"]
+    return piece
+
+
 def _kind(attributes: Record, *, has_text: bool) -> Kind:
+    if kind := openinference.kind_of(attributes):
+        return kind
     operation = first(attributes, "gen_ai.operation.name", "llm.request.type")
     if operation == "execute_tool":
         return "tool"
@@ -90,8 +124,10 @@ def _sides(
     answered = first(attributes, "gen_ai.output.messages", "gen_ai.completion")
     system = unpacked(attributes.get("gen_ai.system_instructions"))
     request = context.turns(system and {"role": "system", "content": system})
-    request += context.turns(_whole(asked) or indexed["prompt"] or logged)
+    given = _whole(asked) or indexed["prompt"] or logged
+    request += context.turns(given or openinference.side_of(attributes, "input"))
     choices = _whole(answered) or indexed["completion"] or chosen
+    choices = choices or openinference.side_of(attributes, "output")
     return request, context.turns(_first_choice(choices), "assistant")
 
 

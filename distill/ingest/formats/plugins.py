@@ -9,11 +9,17 @@ import orjson
 from distill.conversation import Conversation
 from distill.errors import DistillError
 from distill.extend import LogFormat
-from distill.ingest.formats import FAMILIES, records_in, transcripts
+from distill.ingest.formats import records_in, transcripts
 from distill.ingest.formats.context import Context
 from distill.plugins import FORMATS, Plugin, WrongResult, check_names, installed
 from distill.records.fields import Record, by_plain_name
 from distill.wording import counted
+
+RESERVED_NAMES = (
+    *("native", "chatgpt", "claude", "sharegpt", "litellm", "helicone", "opentelemetry"),
+    *("langfuse", "responses", "anthropic", "openai", "flat"),
+)
+"""It does not grow with the families: an installed plug-in may have a newer one's name."""
 
 
 class Converted(NamedTuple):
@@ -30,7 +36,7 @@ class Converted(NamedTuple):
 
 @cache
 def plugin_formats() -> dict[Plugin, LogFormat]:
-    check_names(installed(FORMATS), [family.name for family in FAMILIES])
+    check_names(installed(FORMATS), RESERVED_NAMES)
     return {plugin: plugin.load(LogFormat) for plugin in installed(FORMATS)}
 
 
@@ -47,14 +53,14 @@ def describe_plugin_use(formats: Mapping[str, int]) -> list[str]:
     ]
 
 
-def records_or_converted(value: Any, file: str, line: int) -> Iterator[Any]:
+def records_or_converted(value: Any, context: Context, line: int) -> Iterator[Any]:
     """As `records_in`. Plug-ins are offered the whole value, and then each record in it."""
     if not plugin_formats():
-        yield from records_in(value)
-    elif whole := _converted(value, place := f"{file}, line {line}"):
+        yield from records_in(value, context)
+    elif whole := _converted(value, place := f"{context.name}, line {line}"):
         yield from whole
     else:
-        for record in records_in(value):
+        for record in records_in(value, context):
             yield from (record is not value and _converted(record, place)) or [record]
 
 

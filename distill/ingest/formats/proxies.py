@@ -68,7 +68,7 @@ def read_helicone(record: Record, context: Context) -> Piece | None:
     request, response = as_object(record.get("requestbody")), unpacked(record.get("responsebody"))
     if _NOT_CHAT.search(as_word(record.get("requestpath")).rpartition("/")[2]):
         return None
-    if request.keys().isdisjoint(("messages", "input", "prompt", "query")):
+    if request.keys().isdisjoint(("messages", "contents", "input", "prompt", "query")):
         raise Unreadable("no_body")
     if not is_chat(request, as_object(response)):
         return None

@@ -22,7 +22,7 @@ def read(record: Record, context: Context) -> Piece | None:
 
 def is_chat(request: Record, response: Record) -> bool:
     """Embedding, moderation and speech calls have an `input` too."""
-    if "messages" in request or "output" in response:
+    if "messages" in request or "contents" in request or "output" in response:
         return True
     model, given = as_word(request.get("model")), request.get("input")
     return not (

@@ -4,8 +4,10 @@ from dataclasses import replace
 from typing import Any
 
 from distill.conversation import Conversation, Message
+from distill.ingest.exclusion import LEFT_OUT, is_note
 from distill.ingest.formats.context import Context
-from distill.ingest.formats.turns import is_item, read_turn, without_thinking
+from distill.ingest.formats.scripts import is_script, turns_in
+from distill.ingest.formats.turns import is_pair, read_turn, without_thinking
 from distill.records.fields import (
     THREAD_NAMES,
     TIME_NAMES,
@@ -15,6 +17,7 @@ from distill.records.fields import (
     as_list,
     as_object,
     as_text,
+    as_word,
     by_plain_name,
     first,
     objects,
@@ -26,6 +29,9 @@ from distill.records.rejects import Unreadable
 
 _CALL_SIGNS = {"response", "choices", "calltype", "requestbody", "output", "completion"}
 _ID_NAMES = (*THREAD_NAMES, "id", "uuid")
+_CELL_NAMES = (
+    *("transcript", "chattranscript", "chatlog", "dialogue", "dialog", "turns", "conversation"),
+)
 _OUTCOME_NAMES = ("outcome", "rating", "feedback")
 _KNOWN = {*_ID_NAMES, *USER_NAMES, *TIME_NAMES, *_OUTCOME_NAMES, "system", "messages", "metadata"}
 _USUAL = {"id", "role", "content", "name", "metadata", "created_at", "is_error", "call_id"}
@@ -51,16 +57,23 @@ def recognise(record: Record) -> bool:
     return "messages" in record or "preferredoutput" in record
 
 
-def is_turn(value: Any) -> bool:
-    """Whether it is a message on its own, in a list that is one conversation."""
-    if not isinstance(value, dict) or not ("role" in value or is_item(value)):
-        return False
-    return {*THREAD_NAMES, *USER_NAMES, "messages"}.isdisjoint(by_plain_name(value))
+def is_in_a_cell(record: Record) -> bool:
+    return not record.keys().isdisjoint(_CELL_NAMES)
+
+
+def read_cell(record: Record, context: Context) -> Conversation:
+    """A ticket or a chat whose whole transcript is one of its fields."""
+    name = next(each for each in _CELL_NAMES if each in record)
+    spelt = getattr(record, "spelt", record)
+    rest = {key: value for key, value in spelt.items() if plain_name(key) != name}
+    return read(by_plain_name(rest | {"messages": record[name] or []}), context)
 
 
 def read_native(record: Record, context: Context) -> Conversation:
     """Its text is kept exactly, so that what is exported reads back the same."""
     listed = unpacked(record.get("messages"))
+    if isinstance(listed, str) and not listed.lstrip().startswith(("[{", "[[", "{")):
+        listed = turns_in(listed, context.roles)
     if not isinstance(listed, list):
         raise Unreadable("bad_message")
     messages = [message for raw in listed for message in _read_message(raw, context)]
@@ -95,15 +108,27 @@ def read(record: Record, context: Context) -> Conversation:
 
 
 def _read_message(raw: Any, context: Context) -> list[Message]:
-    if isinstance(raw, dict):
-        raw = _with_usual_names(raw, context)
+    if is_pair(raw):
+        raw = {"role": raw[0], "content": raw[1]}
+    elif isinstance(raw, str) and is_script(raw, context.roles):
+        return [m for turn in turns_in(raw, context.roles) for m in _read_message(turn, context)]
+    if not isinstance(raw, dict):
+        raise Unreadable("bad_message")
+    raw = _with_usual_names(raw, context)
+    speaker = as_word(first(raw, "role", "sender", "speaker", "author", "from", "type"))
+    role = context.roles.get(speaker.strip().casefold())
+    if role and raw.keys() == _BARE:
+        return read_turn(raw, context.roles)
+    is_left_out = context.exclusions.reason(by_plain_name(raw) | {"role": speaker}, role)
+    if not role and (is_left_out or is_note(speaker)):
+        raw = raw | {"role": "assistant"}
     turns = read_turn(raw, context.roles)
-    if raw.keys() == _BARE:
-        return turns
     at = context.time(first(raw, "created_at", "timestamp", "sentat", "time"))
     metadata = as_object(given) if (given := raw.get("metadata")) else {}
     if vote := first(raw, "rating", "feedback"):
         metadata = metadata | {"feedback": vote}
+    if is_left_out:
+        metadata = metadata | {LEFT_OUT: True}
     id_ = as_id(first(raw, "id", "messageid"))
     return [
         Message(

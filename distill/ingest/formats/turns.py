@@ -7,6 +7,7 @@ from typing import Any
 
 from distill.conversation import Message, Role
 from distill.decoding import composed
+from distill.ingest.formats.shapes import LANGCHAIN_TYPES, is_wrapped, typed, unwrapped
 from distill.records.fields import Record, as_id, as_object, as_text, as_word, first, objects
 from distill.records.rejects import Unreadable
 
@@ -15,6 +16,8 @@ ROLES: dict[str, Role] = {
     **dict.fromkeys(("end-user", "end_user", "end user", "enduser", "prompter"), "user"),
     **dict.fromkeys(("assistant", "ai", "bot", "chatbot", "agent", "operator"), "assistant"),
     **dict.fromkeys(("gpt", "chatgpt", "bing", "bard", "claude", "model", "support"), "assistant"),
+    **dict.fromkeys(("requester", "contact", "inbound", "incoming"), "user"),
+    **dict.fromkeys(("admin", "staff", "gemini", "outbound", "outgoing"), "assistant"),
     **dict.fromkeys(("system", "developer"), "system"),
     **dict.fromkeys(("tool", "function", "observation", "function_response", "ipython"), "tool"),
 }
@@ -57,12 +60,15 @@ def read_turns(raw: Any, roles: Mapping[str, Role] = ROLES, role: Role = "user")
 
 def read_turn(raw: Any, roles: Mapping[str, Role] = ROLES) -> list[Message]:
     """The message, with the tool results that it carries. It has no id and no time yet."""
+    if is_pair(raw):
+        raw = {"role": raw[0], "content": raw[1]}
     if not isinstance(raw, dict):
         raise Unreadable("bad_message")
     if len(raw) == 2 and type(text := raw.get("content")) is str and "base64," not in text:
         role = roles.get(as_word(raw.get("role")))
         if role and role != "tool":  # most messages are this plain
             return [Message("", role, composed(text))]
+    raw = unwrapped(raw)
     if not raw.get("role") and is_item(raw):
         return _read_item(raw)
     role = read_role(first(raw, "role", "sender", "speaker", "author", "from", "type"), roles)
@@ -87,6 +93,18 @@ def read_turn(raw: Any, roles: Mapping[str, Role] = ROLES) -> list[Message]:
     if role == "assistant" or not parts.results:
         return [message, *parts.results]
     return [*parts.results, message] if text.strip() or metadata else parts.results
+
+
+def is_pair(raw: Any) -> bool:
+    """Whether it is [speaker, text]."""
+    return isinstance(raw, list) and len(raw) == 2 and all(isinstance(each, str) for each in raw)
+
+
+def is_message(raw: Any) -> bool:
+    if not isinstance(raw, dict):
+        return False
+    is_langchains = raw.get("type") in LANGCHAIN_TYPES and "content" in raw
+    return "role" in raw or is_item(raw) or is_langchains or is_wrapped(raw)
 
 
 def is_item(raw: Record) -> bool:
@@ -143,8 +161,17 @@ def _read_item(raw: Record) -> list[Message]:
 def _read_tool_turn(raw: Record, content: Any) -> list[Message]:
     if isinstance(content, list) and (results := _read_parts(objects(content)).results):
         return results
+    if isinstance(content, dict) and not raw.get("tool_call_id") and _defines_a_tool(content):
+        return []
     failed = raw.get("is_error") or raw.get("status") == "error"
     return [tool_result(content, raw.get("tool_call_id"), raw.get("name"), failed)]
+
+
+def _defines_a_tool(content: Record) -> bool:
+    """Langfuse's handler for LangChain lists the tools on offer as messages."""
+    function = as_object(content.get("function")) or content
+    has_schema = "parameters" in function or "input_schema" in function
+    return "name" in function and (has_schema or content.get("type") == "function")
 
 
 def _read_parts(content: Any) -> _Parts:
@@ -152,6 +179,8 @@ def _read_parts(content: Any) -> _Parts:
     if not isinstance(content, list):
         if isinstance(content, dict) and ("type" in content or "text" in content):
             return _read_parts([content])
+        if isinstance(content, dict) and isinstance(content.get("parts"), list):
+            return _read_parts(content["parts"])
         parts.text += [] if content is None else [as_text(content)]
         return parts
     cited = any(isinstance(each, dict) and each.get("citations") for each in content)
@@ -174,6 +203,8 @@ def _read_part(part: Any, parts: _Parts) -> str:
     """The part's visible text. Whatever else it is goes into `parts`."""
     if not isinstance(part, dict):
         return as_text(part)
+    if "type" not in part:
+        part = typed(part)
     kind = as_word(first(part, "type", "content_type"))
     if kind in _THINKING_PARTS or part.get("thought"):
         return ""

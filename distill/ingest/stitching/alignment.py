@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from distill.conversation import Message
@@ -10,7 +11,9 @@ from distill.text.masks import MASK
 LOOK_BACK_MESSAGES = 200
 MAX_CANDIDATES = 8
 MAX_SECRET_CHARS = 40
-_LOSS = re.compile(r"\[erased\]|\.{0,3} ?\((?:litellm_)?truncated[^()]{0,300}\)(?: ?\.\.\.)?")
+_NOTICE = r"(?:[^()]|\([^()]{0,100}\)){0,400}\)(?: ?\.\.\.)?"
+_LITELLMS_NOTICE = re.compile(rf"\.{{0,3}} ?\(litellm_truncated{_NOTICE}")
+_LOSS = re.compile(rf"\[erased\]|\.{{0,3}} ?\((?:litellm_)?truncated{_NOTICE}")
 _GAP = re.compile(f"{_LOSS.pattern}|{MASK.pattern}")
 
 
@@ -41,6 +44,13 @@ def has_gap(message: Message) -> bool:
 
 def is_cut(message: Message) -> bool:
     return "truncated" in message.content and bool(_LOSS.search(message.content))
+
+
+def without_notice(message: Message) -> Message:
+    """With a plain mark where the logger explains that it cut the text."""
+    if "litellm_truncated" not in message.content:
+        return message
+    return replace(message, content=_LITELLMS_NOTICE.sub(" […] ", message.content).strip())
 
 
 def alike(one: Message, other: Message) -> bool:

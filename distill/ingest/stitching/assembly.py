@@ -124,8 +124,11 @@ def _from_thread(user: str, thread: Thread) -> Assembled:
 def _from_rows(rows: Sequence[Piece]) -> Iterator[Assembled]:
     tables = defaultdict(list)
     for row in rows:
-        tables[row.thread, row.owner].append(row)
+        if row.thread:
+            tables[row.thread, row.owner].append(row)
     conversations = defaultdict(list)
+    for user, root, row in _in_chains([each for each in rows if not each.thread]):
+        conversations[user or row.owner, root].append(row)
     for (thread, owner), table in tables.items():
         for user, row in zip(_users_of(table), table, strict=True):
             conversations[user or owner, thread].append(row)
@@ -139,6 +142,27 @@ def _from_rows(rows: Sequence[Piece]) -> Iterator[Assembled]:
             for m in row.reply
         ]
         yield _assembled(thread, user, messages, shared, own)
+
+
+def _in_chains(rows: Sequence[Piece]) -> Iterator[tuple[str, str, Piece]]:
+    """Each row with its user and the root of its chain. An answer belongs to whom it answers."""
+    replies, ids = defaultdict(list), {each.id for each in rows}
+    for row in rows:
+        replies[row.parent].append(row)
+    left = {id(each) for each in rows}
+    for top in (*(each for each in rows if each.parent not in ids), *rows):  # then any loops
+        chain = [(top, "")] if id(top) in left else []
+        left.discard(id(top))
+        for number, (row, asker) in enumerate(chain):
+            asker = row.user if row.reply[0].role == "user" else asker
+            chain[number] = row, asker
+            chain += [(each, asker) for each in replies[row.id] if id(each) in left]
+            left -= set(map(id, replies[row.id]))
+        askers = {asker for _, asker in chain} - {""}
+        only = askers.pop() if len(askers) == 1 else ""
+        for row, asker in chain:
+            is_asking = row.reply[0].role == "user"
+            yield asker or ("" if is_asking else only), top.parent or top.id, row
 
 
 def _users_of(rows: Sequence[Piece]) -> Iterator[str]:

@@ -4,7 +4,7 @@ import hashlib
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from datetime import datetime
 from functools import lru_cache
 from typing import Any, Literal
@@ -14,10 +14,12 @@ import orjson
 from distill.conversation import Message
 from distill.ingest.stitching.alignment import key_of
 from distill.records.fields import Record
-from distill.times import EARLIEST, from_iso, to_iso
+from distill.times import EARLIEST, from_iso, in_utc, to_iso
 
-Kind = Literal["call", "row", "trace", "root", "generation", "chat", "agent", "tool", "other"]
-"""Langfuse has trace, root and generation. OpenTelemetry has chat, agent and tool."""
+Kind = Literal[
+    "call", "row", "trace", "root", "generation", "chat", "event", "agent", "tool", "other"
+]
+"""Langfuse has trace, root and generation. OpenTelemetry has chat, event, agent and tool."""
 
 
 @dataclass(slots=True)
@@ -34,9 +36,11 @@ class Piece:
     """Whether the request is known to repeat nothing of the history."""
     is_doubtful: bool = False
     """Whether the logger may have made `thread` up for this one request."""
+    is_current: bool = False
+    """Whether it replaces an earlier record with its id, as an edited message does."""
     trace: str = ""
     parent: str = ""
-    """The span above it, or the response before it."""
+    """The span above it, the response before it, or the row that it replies to."""
     name: str = ""
     resource: list[str] = field(default_factory=list)
     """The user and thread that hold where neither a span nor those above it name one."""
@@ -51,6 +55,8 @@ class Piece:
     """Every file that it was found in."""
     ordinal: int = 0
     """Its place in its conversation and file, if it has neither an id nor a time."""
+    position: str = ""
+    """What its row has in the column that says what is new, until it is stored."""
     may_be_cut: bool = False
     """Whether it ended its file without a newline, and so may have been half written."""
     recipe: str = ""
@@ -78,6 +84,11 @@ def short_hash(*parts: object) -> str:
     ).hexdigest()
 
 
+def day_of(at: datetime | None) -> str:
+    """As the id of a conversation: in UTC, so that no zone changes it."""
+    return f"{in_utc(at):%Y-%m-%d}" if at else "undated"
+
+
 def message_id(message: Message) -> str:
     """From its content, since its position changes when earlier logs arrive later."""
     return f"m{short_hash(*key_of(message))[:8]}"
@@ -95,6 +106,8 @@ def outline(message: Message) -> str:
 
 def links_of(piece: Piece) -> list[int]:
     links: list[tuple[str, ...]] = [("thread", piece.thread)] if piece.thread else []
+    if piece.kind == "row" and not piece.thread:
+        return sorted({_link("reply", each) for each in (piece.id, piece.parent) if each})
     if piece.kind == "row":
         # A day stands in for the conversation id of every user.
         return [_link(*links[0], piece.user or piece.owner if piece.is_doubtful else "")]
@@ -120,9 +133,24 @@ def link_traces(pieces: Sequence[Piece]) -> None:
         named = [(s.user, s.thread) for s in spans] + [s.resource for s in spans if s.resource]
         users = ({user for user, _ in named} - {""}) or ({s.owner for s in spans} - {""})
         has_thread = any(thread for _, thread in named)
+        whole = {each.id: each for each in with_events_joined(spans)}
         for span in spans:
-            marks = [] if has_thread or span.is_new else _landmarks(span)
+            marks = [] if has_thread or span.is_new else _landmarks(whole.get(span.id, span))
             span.links = links_of(span) + [_link(u, *each) for u in sorted(users) for each in marks]
+
+
+def with_events_joined(spans: Sequence[Piece]) -> list[Piece]:
+    """The log records of each span as one call, under the id of the first."""
+    events = defaultdict(list)
+    for each in spans:
+        if each.kind == "event":
+            events[each.parent].append(each)
+    calls = [each for each in spans if each.kind != "event"]
+    for own in events.values():
+        own.sort(key=lambda each: (each.at or EARLIEST, each.file, each.line, each.ordinal))
+        request, reply = [m for e in own for m in e.request], [m for e in own for m in e.reply]
+        calls.append(replace(own[0], kind="chat", request=request, reply=reply))
+    return calls
 
 
 @lru_cache(maxsize=1024)
@@ -139,6 +167,9 @@ def _landmarks(piece: Piece) -> list[tuple[str, ...]]:
     ]
     if not piece.trace:
         marks += [(outline(each),) for each in said if each.role == "user"][:1]
+    else:  # a call that only asks for a tool has no answer to be known by
+        calls = [c["id"] for each in (*piece.request, *piece.reply) for c in each.tool_calls]
+        marks += [(id_, outline(each)) for id_ in calls[-2:] if id_ for each in said[:1]]
     return marks
 
 

@@ -33,6 +33,8 @@ def without_repeats(old: Iterable[Piece], new: Iterable[Piece]) -> list[Piece]:
         candidates = unmatched[key, piece.reading]
         number = next((n for n in candidates if says_the_same(piece, similar[n])), None)
         if number is None:
+            if piece.id:
+                similar[:] = [each for each in similar if not _is_replaced_by(each, piece)]
             similar.append(piece)
         else:
             candidates.remove(number)
@@ -98,6 +100,15 @@ def _is_read_anew(old: Piece, new: Piece) -> bool:
     is_same_id = old.id == new.id or bool(before)
     return is_same_id and all(
         alike(replace(a, role=b.role), b) for a, b in zip(before, after, strict=True)
+    )
+
+
+def _is_replaced_by(old: Piece, new: Piece) -> bool:
+    """Of two with one id that differ: whether it has been edited, or is now read better."""
+    if old.reading == new.reading:
+        return False
+    return new.is_current or (
+        new.kind != "row" and old.file == new.file and old.recipe != new.recipe
     )
 
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from distill.conversation import Message
-from distill.ingest.stitching.alignment import answered_part, key_of
-from distill.ingest.stitching.pieces import Piece
+from distill.ingest.stitching.alignment import alike, answered_part, key_of
+from distill.ingest.stitching.pieces import Piece, with_events_joined
 from distill.ingest.stitching.threads import Call, stitch
 
 MAX_ANCESTORS = 100
@@ -39,7 +39,7 @@ def calls_of_trace(spans: Sequence[Piece]) -> Iterator[Call]:
         if any(each.kind == "tool" for each in line):
             in_tools.add(span.id)
     for (user, thread), parts in groups.items():
-        speaking = _speaking([each for each in parts if each.id not in in_tools])
+        speaking = _speaking(with_events_joined([p for p in parts if p.id not in in_tools]))
         for number, piece in enumerate(speaking or [replace(parts[0], request=[], reply=[])]):
             piece = replace(piece, user=user, thread=thread)
             yield Call(piece, [] if number else parts, piece.trace)
@@ -72,19 +72,29 @@ def _speaking(spans: Sequence[Piece]) -> list[Piece]:
     turn = min(turns, key=lambda t: (t.is_doubtful, not t.request, not t.reply), default=None)
     if turn is None or not turn.request or (turn.is_doubtful and generations):
         return generations
-    return [replace(turn, reply=_reply_with_tools(turn, generations))]
-
-
-def _reply_with_tools(turn: Piece, generations: Sequence[Piece]) -> list[Message]:
-    """The turn says what was shown, and its generations say which tools led there."""
-    threads = stitch([Call(replace(each, thread="one"), [], "") for each in generations])
-    history = threads[0].history if threads else []
+    lines = stitch([Call(replace(each, thread="one"), [], "") for each in generations])
+    history = lines[0].history if lines else []
     asked = max((n for n, each in enumerate(history, 1) if each.role == "user"), default=0)
+    request = _earlier_turns(turn, history[:asked]) + turn.request
+    return [replace(turn, request=request, reply=_reply_with_tools(turn, history[asked:]))]
+
+
+def _earlier_turns(turn: Piece, history: list[Message]) -> list[Message]:
+    """A trace of several turns names only its last. Examples in a prompt were no call's turn."""
+    if not history or answered_part(turn.request) or not alike(history[-1], turn.request[-1]):
+        return []
+    begun = (n for n, each in enumerate(history) if each.role == "user" and each.created_at)
+    earlier = history[next(begun, len(history)) : -1]
+    return [replace(each, created_at=turn.at) for each in earlier] if answered_part(earlier) else []
+
+
+def _reply_with_tools(turn: Piece, generated: list[Message]) -> list[Message]:
+    """The turn says what was shown, and its generations say which tools led there."""
     if not turn.reply:
-        return history[asked:]
+        return generated
     if any(each.tool_calls for each in turn.reply):
         return turn.reply
-    steps = [each for each in history[asked:] if each.tool_calls or each.role == "tool"]
+    steps = [each for each in generated if each.tool_calls or each.role == "tool"]
     steps = [replace(m, content="") if m.tool_calls else m for m in steps]
     return [*(replace(each, created_at=None) for each in steps), *turn.reply]
 

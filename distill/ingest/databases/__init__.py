@@ -1,0 +1,1 @@
+"""Databases as sources: read-only, streamed, and only what is new."""
