@@ -1,8 +1,8 @@
 """A small agent with memory: cards stay in its prompt, and tools fetch the details.
 
-python examples/agent.py --indexes indexes --user maya --model gpt-5-mini "What should I pack?"
+python examples/agent.py --indexes indexes --user maya --model gpt-6.1-terra "What should I pack?"
 
-It reads OPENAI_API_KEY and, for another provider or a local server, OPENAI_BASE_URL.
+It reads OPENAI_API_KEY and, for another server that has the Responses API, OPENAI_BASE_URL.
 """
 
 import argparse
@@ -12,6 +12,7 @@ from typing import Any
 from openai import OpenAI
 
 from distill import Snapshot
+from distill.integrations.responses import ResponsesTools
 
 INSTRUCTIONS = """You are a personal assistant with a memory of this user.
 Search it before you ask for something that they may have told you before.
@@ -22,24 +23,25 @@ MAX_TOOL_ROUNDS = 5
 def reply(client: OpenAI, model: str, memory: Snapshot, user: str, question: str) -> str:
     now = datetime.now(UTC)
     context = memory.context(question, user=user, budget=800, now=now)
-    tools = memory.tools(user, now=now)  # the host binds the user: the model cannot name one
-    # The resident part is the same all day, so it goes where a provider can cache it.
-    messages: list[Any] = [
-        {"role": "system", "content": f"{INSTRUCTIONS}\n\n{context.resident}"},
-        {"role": "user", "content": f"{context.recalled}\n\n{question}".strip()},
-    ]
+    # The host binds the user: the model cannot name one.
+    tools = ResponsesTools(memory.tools(user, now=now))
+    items: list[Any] = [{"role": "user", "content": f"{context.recalled}\n\n{question}".strip()}]
     for rounds_left in range(MAX_TOOL_ROUNDS, -1, -1):
-        completion = client.chat.completions.create(
+        response = client.responses.create(
             model=model,
-            messages=messages,
+            # The resident part is the same all day, so it goes where a provider can cache it.
+            instructions=f"{INSTRUCTIONS}\n\n{context.resident}",
+            input=items,
             tools=tools.schemas,
             tool_choice="auto" if rounds_left else "none",
+            store=False,
+            include=["reasoning.encrypted_content"],  # so that it can go on without storing
         )
-        message = completion.choices[0].message
-        if not message.tool_calls:
+        calls = [item for item in response.output if item.type == "function_call"]
+        if not calls:
             break
-        messages += [message, *map(tools.dispatch, message.tool_calls)]
-    return message.content or ""
+        items += [*response.output, *map(tools.dispatch, calls)]
+    return response.output_text
 
 
 def main() -> None:

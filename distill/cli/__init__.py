@@ -7,6 +7,7 @@ import click
 
 from distill.cli import (
     analyst,
+    coding,
     evaluate,
     logs,
     operate,
@@ -34,7 +35,7 @@ def cli() -> None:
 
 
 AREAS = (run, logs, serve, personal, studies, topics, strategies, analyst, operate, rights)
-for module in (*AREAS, report, evaluate):
+for module in (*AREAS, coding, report, evaluate):
     for each in module.COMMANDS:
         cli.add_command(each)
 

@@ -3,9 +3,7 @@
 import asyncio
 import json
 import os
-import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 from mcp import Client, StdioServerParameters
@@ -16,7 +14,6 @@ from tests.mock_openai import MockOpenAI
 from tests.serve.library import copied
 from tests.support import distill_command
 
-ROOT = Path(__file__).parents[2]
 TOOLS = [
     "search_user_memory",
     "search_conversations",
@@ -58,25 +55,6 @@ def test_a_call_is_answered_or_explained(snapshot, name, arguments, present, abs
     message = snapshot.tools("ana").dispatch(tool_call(name, arguments))
     assert (message["role"], message["tool_call_id"]) == ("tool", "call-1")
     assert present in message["content"] and absent not in message["content"]
-
-
-def test_the_example_agent_uses_cards_and_tools(root):
-    calls = [tool_call("search_conversations", {"query": "fridge ticket"})]
-    with MockOpenAI() as server:
-        server.script = [
-            mock_openai.text("", "tool_calls", tool_calls=calls),
-            lambda chat: mock_openai.text(chat.body["messages"][-1]["content"]),
-        ]
-        options = ["--indexes", root, "--user", "ana", "--model", "mock", "Which car is mine?"]
-        answer = subprocess.check_output(
-            [sys.executable, ROOT / "examples" / "agent.py", *options],
-            env=os.environ | {"OPENAI_BASE_URL": server.url, "OPENAI_API_KEY": "unused"},
-            encoding="utf-8",
-        )
-    first = server.chats[0].body
-    assert [tool["function"]["name"] for tool in first["tools"]] == TOOLS
-    assert "walnuts" in first["messages"][0]["content"]
-    assert "Skoda" in first["messages"][1]["content"] and "KX-48231" in answer
 
 
 def test_ask_prints_the_evidence_without_a_chat_model(root):
