@@ -104,7 +104,7 @@ def assignments(arguments: Sequence[str]) -> dict[str, str]:
 
 
 @contextmanager
-def _opened(workspace: Workspace) -> Iterator["Warehouse"]:
+def opened(workspace: Workspace) -> Iterator["Warehouse"]:
     from distill.pipeline.lock import hold
     from distill.store.warehouse import Warehouse
 
@@ -117,7 +117,7 @@ def _opened(workspace: Workspace) -> Iterator["Warehouse"]:
 def _records(workspace: Workspace, *steps: str) -> list[Record]:
     from distill.store.results import step_records
 
-    with _opened(workspace) as warehouse:
+    with opened(workspace) as warehouse:
         return [record for step in steps for _, record in step_records(warehouse, step)]
 
 
@@ -129,18 +129,14 @@ def _study(record: Record) -> "Study":
 
 def _load_cases(workspace: Workspace, record: Record) -> "Cases":
     from distill.steps.studies.cases import StudyError
-    from distill.steps.studies.gathering import recorded_cases
+    from distill.steps.studies.gathering import final_records, recorded_cases
     from distill.steps.studies.synonyms import merge_synonyms
     from distill.steps.studies.tables import table_cases
 
     study = _study(record)
-    read = [
-        each
-        for each in _records(workspace, "discovery" if record["discovered"] else "cases")
-        if each["study"] == study.name
-        and "values" in each
-        and record["user"] in (None, each["user"])
-    ]
+    steps = ("discovery", "") if record["discovered"] else ("cases", "teaching")
+    records = final_records(*(_records(workspace, step) for step in steps)).get(study.name, [])
+    read = [e for e in records if "values" in e and record["user"] in (None, e["user"])]
     try:
         if study.table:
             return table_cases(study, workspace.root, [])
@@ -159,6 +155,7 @@ def _listed(found: "Cases") -> list[Record]:
             "at": to_iso(origin.at),
             "values": {name: column[row] for name, column in found.columns.items()},
             "quotes": {n: {"message_id": m, "quote": q} for n, (m, q) in origin.quotes.items()},
+            "in_doubt": list(origin.doubts),
             "given_rule": origin.primed,
         }
         for row, origin in enumerate(found.origins)
@@ -192,7 +189,7 @@ def _correct(
         raise UsageError(
             f"The cases of {study.name!r} are rows of {study.table}. Correct it there."
         )
-    with _opened(workspace) as warehouse:
+    with opened(workspace) as warehouse:
         rows = warehouse.rows("SELECT user_id FROM conversations WHERE id = ?", conversation)
     owners = [owner for (owner,) in rows if user in (None, owner)]
     if not owners:

@@ -2,12 +2,14 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from dataclasses import asdict
 from typing import Any
 
 import click
 
 from distill.cli.cases import assignments, cases, find_study, stored_studies
 from distill.cli.common import command, say, say_json, say_table, warn, warn_if_unknown
+from distill.cli.review import review
 from distill.errors import UsageError
 from distill.journal import Entry
 from distill.workspace import Workspace
@@ -16,6 +18,7 @@ _DONE = {"approve": "approved", "pin": "pinned", "block": "blocked", "release": 
 _WAITING = {
     "draft": "Draft, not served until you adopt its study or approve it",
     "in review": "Waits for `distill rules approve`",
+    "held back": "Held back, since labels show that its cases are misread",
     "pinned": "The cases now show",
 }
 
@@ -39,7 +42,8 @@ def studies(suggest: bool, workspace: Workspace, as_json: bool) -> None:
         hidden = ("synonyms", "against")
         say_json([{k: v for k, v in each.items() if k not in hidden} for each in found])
     elif found:
-        say_table(["study", "origin", "cases", "users", "statistics", "rule"], map(_row, found))
+        header = ["study", "origin", "cases", "users", "labelled", "statistics", "rule"]
+        say_table(header, map(_row, found))
         for each in found:
             for note in each["notes"]:
                 say(f"{_title(each)}: {note}.")
@@ -74,6 +78,8 @@ def rules(
     rule = record["waiting"] if action == "approve" else record["rule"]
     if action == "approve" and rule is None:
         raise UsageError(f"No rule of {study!r} waits for approval.")
+    if action == "approve" and record["state"] == "held back":
+        raise UsageError(f"The rule of {study!r} is misread. Label more, or lower `min_accuracy`.")
     if action == "pin" and not (rule and rule["clauses"]):
         raise UsageError(f"No rule of {study!r} is served, so there is none to pin.")
     value = {"clauses": rule["clauses"]} if action in ("approve", "pin") else {}
@@ -104,6 +110,30 @@ def decide(
         say(decision.reason)
 
 
+@command()
+@click.argument("study")
+@click.argument("where", nargs=-1, metavar="[FIELD=VALUE]...")
+@click.option("--by", metavar="FIELD", help='Break it down by a field, "week" or "month".')
+@click.option("--since", metavar="DATE", help="The first day to count.")
+@click.option("--until", metavar="DATE", help="The last day to count.")
+@click.option("--user", metavar="ID", help="Also reach this user's own studies.")
+def count(
+    study: str, where: tuple[str, ...], workspace: Workspace, as_json: bool, **options: str | None
+) -> None:
+    """Count a study's cases in the live snapshot. Name a field again to allow several values."""
+    from distill import Snapshot
+
+    snapshot, values = Snapshot.open(workspace.indexes), dict[str, list[str | None]]()
+    warn_if_unknown(snapshot, options["user"])
+    for name, value in (pair for each in where for pair in assignments([each]).items()):
+        values.setdefault(name, []).append(value or None)
+    found = snapshot.count(study, values, **options)
+    if as_json:
+        say_json(asdict(found))
+    else:
+        say(found.text)
+
+
 def _list_rules(found: Sequence[Mapping[str, Any]], as_json: bool) -> None:
     if as_json:
         say_json([{k: e[k] for k in ("study", "user", "state", "rule", "waiting")} for e in found])
@@ -124,13 +154,15 @@ def _title(record: Mapping[str, Any]) -> str:
 
 def _row(record: Mapping[str, Any]) -> list[object]:
     origin = "discovered" if record["discovered"] else "declared"
-    statistics = ", ".join(record["statistics"])
-    return [_title(record), origin, record["cases"], record["users"], statistics, record["state"]]
+    right = {name: f" ({share:.0%} right)" for name, share in record.get("accuracy", {}).items()}
+    statistics = ", ".join(name + right.get(name, "") for name in record["statistics"])
+    sizes = record["cases"], record["users"], record.get("checked", 0)
+    return [_title(record), origin, *sizes, statistics, record["state"]]
 
 
 def _as_toml(study: Mapping[str, Any]) -> str:
     lines = ["[[study]]", *(f"{key} = {_toml(study[key])}" for key in ("name", "about"))]
-    for name, field in study["fields"].items():
+    for name, field in study.get("fields", {}).items():
         lines.append(f"fields.{name if name.isascii() else _toml(name)} = {_toml(field)}")
     lines += [f"outcome = {_toml(study['outcome'])}"] if "outcome" in study else []
     return "\n".join(lines)
@@ -142,4 +174,4 @@ def _toml(value: object) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
-COMMANDS: list[click.Command] = [studies, cases, rules, decide]
+COMMANDS: list[click.Command] = [studies, cases, review, rules, decide, count]

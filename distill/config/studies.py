@@ -84,7 +84,7 @@ class Study(Section):
     fields: dict[str, StudyField] = Field(default_factory=dict)
     """Each gives a statistic. Left out for a table: every other column is a field."""
     outcome: StudyField | None = None
-    """The decision to explain. It gives one rule."""
+    """The decision. It gives a statistic and, with fields beside it, one rule."""
     count: Literal["conversations", "users"] = "conversations"
     """What statistics count. A user counts with their latest known value."""
     period: Literal["week", "month", "quarter", "year"] = "month"
@@ -97,6 +97,17 @@ class Study(Section):
     """Whether a new or changed rule waits for `distill rules approve`."""
     min_similarity: float = Field(default=0.25, ge=-1, le=1)
     """Conversations less like `about` than this are not read. At -1, all are."""
+    reader: Literal["auto", "analyst", "taught"] = "auto"
+    """Who reads once 20 cases are labelled. "auto": a chat model, else one taught by the labels."""
+    teach: int = Field(default=0, ge=0)
+    """With [chat]: the model labels so many conversations, and a taught reader reads the rest."""
+    min_accuracy: float = Field(default=0.8, ge=0, le=1)
+    """A learned rule is held back if labels show that a field of it is read less well."""
+
+    @property
+    def needs_reading(self) -> bool:
+        """Whether a model says which conversations are cases, or what they say."""
+        return not self.table and bool(self.about or any(e.question for e in self.columns.values()))
 
     @property
     def columns(self) -> dict[str, StudyField]:
@@ -118,8 +129,8 @@ class Study(Section):
             return "reads a table, which has no users to count" if self.count == "users" else None
         if self.date:
             return "has a `date` column but no `table`"
-        if not self.fields:
-            return "needs `fields` or a `table`"
+        if not self.columns:
+            return "needs `fields`, an `outcome` or a `table`"
         for name, each in self.columns.items():
             source = each.source or ""
             if not (each.question or source == OUTCOME or source.startswith("metadata.")):
@@ -131,6 +142,8 @@ class Study(Section):
         stated += [self.otherwise] if self.otherwise else []
         if not self.outcome:
             return "has no `outcome`, so it has no rule" if stated or self.review else None
+        if (stated or self.review) and not (self.fields or self.table):
+            return "has no `fields`, so it has no rule"
         if self.outcome.type == "number":
             return "has a number as its outcome, and a rule decides between categories"
         allowed = {value.casefold() for value in self.outcome.values}

@@ -19,6 +19,7 @@ from distill.publish.block import build_block
 from distill.publish.centres import centres
 from distill.snapshot import layout
 from distill.snapshot.card_views import card_view
+from distill.snapshot.case_tables import take_tables
 
 VERSION = 4
 """Raise it when `write_part` writes different files, so that old parts are not reused."""
@@ -35,6 +36,9 @@ def write_part(folder: Path, memories: Sequence[Memory], embed: Embedder) -> Non
 
 def write_files(folder: Path, memories: Sequence[Memory], vectors: Vectors, means: Vectors) -> None:
     """The same, for memories that are encoded already. `means` are the encoder's centres."""
+    memories, tables = take_tables(memories)
+    if tables:
+        (folder / layout.CASES).write_bytes(tables)
     index = faiss.IndexScalarQuantizer(
         vectors.shape[1], faiss.ScalarQuantizer.QT_fp16, faiss.METRIC_INNER_PRODUCT
     )

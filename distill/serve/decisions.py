@@ -15,6 +15,7 @@ from distill.conditions import (
     simple_conditions,
 )
 from distill.memory import Memory
+from distill.snapshot.case_tables import UNCHECKED
 from distill.text.amounts import read_number
 from distill.wording import counted, label, listed, spell_number
 
@@ -34,6 +35,8 @@ def apply_rule(rule: Memory, case: Mapping[str, object]) -> Decision:
     """Decide a case, given as values by field. Fields that the rule does not use are ignored."""
     outcome, reason = _decide(rule.data, {plain(name): value for name, value in case.items()})
     verdict = "no evidence" if outcome is None else outcome
+    if outcome is not None and rule.data.get("unchecked"):
+        verdict += f" ({UNCHECKED})"
     return Decision(outcome, f"{rule_heading(rule.data['study'])} {verdict}. {reason}")
 
 

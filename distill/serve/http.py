@@ -5,6 +5,7 @@ import hmac
 import ipaddress
 import socket
 from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import asdict
 from datetime import UTC, datetime
 from importlib.metadata import version
 from typing import Any
@@ -61,6 +62,14 @@ class Cards(ForUser):
 class Case(ForUser):
     study: str
     case: dict[str, Any] = Field(description="The value of each field.")
+
+
+class Counting(ForUser):
+    study: str
+    where: dict[str, Any] | None = Field(None, description="A value or a list for each field.")
+    by: str | None = Field(None, description="A field, outcome, week or month.")
+    since: str | None = Field(None, description="An ISO date: the first day to count.")
+    until: str | None = Field(None, description="An ISO date: the last day to count.")
 
 
 class ToolCall(ForUser):
@@ -141,6 +150,11 @@ def _memory_routes(snapshot: Snapshot) -> APIRouter:
         """What a study's rule says of a case. The outcome is null where there is no evidence."""
         decision = snapshot.decide(body.study, body.case, body.user)
         return {"outcome": decision.outcome, "reason": decision.reason}
+
+    @router.post("/count")
+    def count(body: Counting) -> dict[str, Any]:
+        """How many of a study's cases fit. The total is null where too few users are behind it."""
+        return asdict(snapshot.count(**body.model_dump()))
 
     @router.get("/tools")
     def tools() -> list[dict[str, Any]]:

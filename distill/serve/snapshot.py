@@ -10,6 +10,7 @@ from distill.memory import Memory
 from distill.serve import relations
 from distill.serve.context.assembly import Context, build_context
 from distill.serve.context.resident import latest_conversations
+from distill.serve.counts import Count, Question, count_cases, find_table
 from distill.serve.decisions import Decision, apply_rule
 from distill.serve.expansion import expand
 from distill.serve.now import users_now
@@ -150,6 +151,26 @@ class Snapshot:
                 return apply_rule(rule, case)
         known = ", ".join(sorted({rule.data["study"] for rule in rules})) or "none"
         return Decision(None, f"There is no rule for {study!r:.80}. Studies with a rule: {known}.")
+
+    def count(
+        self,
+        study: str,
+        where: Mapping[str, object] | None = None,
+        by: str | None = None,
+        since: Moment | None = None,
+        until: Moment | None = None,
+        user: str | None = None,
+    ) -> Count:
+        """How many of a study's cases have the values of `where`, between two days inclusive.
+
+        `by` is a field, "outcome", "week" or "month". `user` also reaches that user's own studies.
+        """
+        if not isinstance(where, Mapping | None):
+            raise UsageError('`where` gives the value of each field, as in {"plan": "gold"}.')
+        first, last = checked_moment("since", since), checked_moment("until", until)
+        question = Question(where or {}, by, first and first.date(), last and last.date())
+        name, owner = checked_query(study), checked_user(user)
+        return self._answer(lambda r: count_cases(find_table(r.tables(owner), name), question))
 
     def related(self, start: str, user: str | None = None, depth: int = 1) -> list[Memory]:
         """What is linked to an entity (by name or id) or to a memory (by id), nearest first."""

@@ -7,6 +7,7 @@ from typing import Any, Protocol
 
 from distill.errors import UsageError
 from distill.memory import KINDS, Memory
+from distill.serve.counts import Count
 from distill.serve.decisions import Decision
 from distill.serve.fence import as_data, cost, fenced, with_notice
 from distill.serve.query import Moment
@@ -80,6 +81,20 @@ SCHEMAS = (
         case={"type": "object", "description": 'The value of each field, as in {"plan": "gold"}.'},
     ),
     _tool(
+        "count_cases",
+        "Count a study's cases by their values and dates. Find its statistics with "
+        "search_user_memory first: they name the study, its fields and their values.",
+        ["study"],
+        study=_text("The name of the study."),
+        where={
+            "type": "object",
+            "description": 'A value or a list for each field, as in {"outcome": "refused"}.',
+        },
+        by=_text('A field, "outcome", "week" or "month" to break the count down by.'),
+        since=_text("The first day to count, YYYY-MM-DD."),
+        until=_text("The last day to count, YYYY-MM-DD."),
+    ),
+    _tool(
         "expand_memory",
         "Open a memory that another tool returned: a topic's children, an entity's neighbours, "
         "an event's parts, a conversation's messages, or the messages that a fact rests on.",
@@ -101,6 +116,8 @@ class Reader(Protocol):
     def expand(self) -> Callable[..., list[Memory]]: ...
     @property
     def decide(self) -> Callable[..., Decision]: ...
+    @property
+    def count(self) -> Callable[..., Count]: ...
 
 
 class Toolbox:
@@ -130,6 +147,9 @@ class Toolbox:
         if name == "decide":
             decision = snapshot.decide(given["study"], given["case"], user)
             return with_notice(fenced(RECALLED_TAG, [as_data(decision.reason)]))
+        if name == "count_cases":
+            count = snapshot.count(**given, user=user)
+            return with_notice(fenced(RECALLED_TAG, [as_data(count.text)]))
         if name == "expand_memory":
             return listing(snapshot.expand(given["id"].strip("[]"), user))
         if name == "load_recent_conversations":
@@ -162,6 +182,8 @@ def describe(memory: Memory) -> str:
         text = f"{data.get('speaker', 'user')}{asked}: {text}"
     elif memory.kind == "rule":
         text += f" (study: {data['study']}; fields: {', '.join(data.get('fields', ()))})"
+    elif memory.kind == "statistic":
+        text += f" (study: {data.get('study')}; field: {data.get('field')})"
     if memory.status == "superseded":
         text += f" (superseded{f' on {memory.valid_to.date()}' if memory.valid_to else ''})"
     dated = memory.user is not None and memory.valid_from

@@ -18,6 +18,7 @@ CENTRES = "centres.bin"
 BLOCKS = "search.bin"
 OWNERS = "owners.json"
 CARDS = "cards.json"
+CASES = "cases.json"
 RERANKER_PREFIX = "reranker."
 """Sets the reranker's files apart from the encoder's in the "encoder" part."""
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from pydantic import BaseModel
+from pydantic.json_schema import SkipJsonSchema
 
 from distill.analysts.jobs.job import Job
 from distill.analysts.jobs.read_case import Line
@@ -16,6 +17,8 @@ class Detail(BaseModel):
     question: str
     is_number: bool
     value: str
+    asked: SkipJsonSchema[bool] = False
+    """Whether the agent asked for it. Other users may have told it without being asked."""
 
 
 class Decision(BaseModel):

@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self
 
 from pydantic import BaseModel
+from pydantic.json_schema import SkipJsonSchema
 
 from distill.analysts.jobs.job import Job
-from distill.config.studies import OUTCOME, StudyField
+from distill.config.studies import OUTCOME, Study, StudyField
 from distill.text.amounts import unit_in
 
 
@@ -49,8 +50,10 @@ class Question:
         """The question with an answer, as a claim that a model can weigh."""
         return f"{self.text} {answer[:1].upper()}{answer[1:]}."
 
-    def answer(self, value: str, line: Line) -> "Answer":
-        return Answer(name=self.name, value=value, message=line.number, quote=line.text)
+    def answer(self, value: str, line: Line, is_sure: bool = True) -> "Answer":
+        return Answer(
+            name=self.name, value=value, message=line.number, quote=line.text, sure=is_sure
+        )
 
 
 class Answer(BaseModel):
@@ -58,11 +61,19 @@ class Answer(BaseModel):
     value: str
     message: int
     quote: str
+    sure: SkipJsonSchema[bool] = True
+    """False where a local reader has a doubt: good enough to count, not to learn a rule from."""
 
 
 class Reading(BaseModel):
     is_case: bool
     answers: list[Answer]
+    legible: SkipJsonSchema[bool] = True
+    """False where the local analyst does not know the language, and has only guessed."""
+
+
+def questions_of(study: Study) -> tuple[Question, ...]:
+    return tuple(Question.of(name, each) for name, each in study.columns.items() if each.question)
 
 
 def unit_of(name: str, field: StudyField) -> str | None:

@@ -25,6 +25,7 @@ from distill.analysts.local.identify_entities import examples as entity_examples
 from distill.analysts.local.identify_entities import types as entity_types
 from distill.analysts.local.read_cards import reader as card_reader
 from distill.analysts.local.read_cards.classifier import EXAMPLES, FITTING
+from distill.analysts.local.read_case import acts as case_acts
 from distill.analysts.local.read_case import reader as case_reader
 from distill.analysts.local.reconcile import relations
 from distill.errors import UsageError
@@ -32,6 +33,7 @@ from distill.faults import describe_fault
 from distill.hashing import fingerprint, fingerprint_files
 from distill.model_names import (
     ANSWERING_MODEL,
+    MULTILINGUAL_MODEL,
     QUICK_ENTAILMENT_MODEL,
     SIMILARITY_MODEL,
     STRONG_ENTAILMENT_MODEL,
@@ -80,11 +82,15 @@ METHODS = {
     "label_shared_topic": Method(label_shared_topic.answer, version=2),
     "read_case": Method(
         case_reader.answer,
-        version=6,
-        models=(SIMILARITY_MODEL, STRONG_ENTAILMENT_MODEL, ANSWERING_MODEL),
+        version=7,
+        models=(SIMILARITY_MODEL, STRONG_ENTAILMENT_MODEL, ANSWERING_MODEL, MULTILINGUAL_MODEL),
+        examples=(case_acts.EXAMPLES,),
     ),
     "describe_case": Method(
-        describe_case.answer, models=(SIMILARITY_MODEL, STRONG_ENTAILMENT_MODEL, ANSWERING_MODEL)
+        describe_case.answer,
+        version=2,
+        models=(SIMILARITY_MODEL, STRONG_ENTAILMENT_MODEL, ANSWERING_MODEL),
+        examples=(case_acts.EXAMPLES,),
     ),
     "match_values": Method(
         match_values.answer, version=2, models=(SIMILARITY_MODEL, STRONG_ENTAILMENT_MODEL)

@@ -1,6 +1,6 @@
-"""What the local analyst can recognise as a field without being told: common kinds of detail."""
+"""What a conversation shows to be worth counting: what the agent asks for, and what is measured."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from distill.analysts.jobs.describe_case import (
     VERDICTS,
@@ -9,47 +9,46 @@ from distill.analysts.jobs.describe_case import (
     Description,
     Detail,
 )
-from distill.analysts.jobs.read_case import Question
-from distill.analysts.local.read_case.excerpt import in_sentences, mentions
-from distill.analysts.local.read_case.nouns import noun_phrases
-from distill.analysts.local.read_case.verdicts import may_refuse, read_outcome
-from distill.models.similarity import embed
+from distill.analysts.jobs.read_case import Line, Question
+from distill.analysts.local.read_case.acts import REFUSED
+from distill.analysts.local.read_case.excerpt import in_context, in_sentences
+from distill.analysts.local.read_case.verdicts import read_outcome, verdicts_in
 from distill.text.amounts import find_quantities
-from distill.text.english.attributes import LISTED, MEASURED, OPEN, Attribute
+from distill.text.english.questions import kind_asked, thing_counted
 
-REQUEST_GRANTED = "Was the request granted?"
-MAX_SENTENCES = 12
-MIN_LIKENESS = 0.6
+REQUEST, REQUEST_GRANTED = "A user makes a request", "Was the request granted?"
 
 
 def answer(job: DescribeCase) -> Description:
-    sentences = in_sentences(job.lines)
-    found = attributes_in([each.text for each in sentences if each.role == "user"])
-    details = [
-        Detail(name=each.name, question=each.question, is_number=each.is_number, value=value)
-        for each, value in found.items()
-    ]
+    lines = in_sentences(job.lines)
     # A group gets an outcome only if somebody was refused, so grants need not be read here.
     question, decision = Question("outcome", REQUEST_GRANTED, VERDICTS), None
-    if may_refuse(sentences):
-        outcome = read_outcome(question, sentences, "A user makes a request")
-        if outcome and outcome.value == "refused":
+    if any(verdict.act == REFUSED for verdict, _ in verdicts_in(lines, REQUEST)):
+        outcome = read_outcome(question, lines, REQUEST)
+        if outcome and outcome.value == "refused" and outcome.sure:
             decision = Decision(question=REQUEST_GRANTED, value="refused")
-    return Description(name=None, about=None, details=details, decision=decision)
+    return Description(name=None, about=None, details=list(_details(lines)), decision=decision)
 
 
-def attributes_in(sentences: Sequence[str]) -> dict[Attribute, str]:
-    """The attributes that a user's sentences mention, each with the words that do."""
-    sentences = sentences[:MAX_SENTENCES]
-    text = " ".join(sentences)
-    found = {each: v for each in LISTED for v in each.values if mentions(text, v)}
-    for quantity in find_quantities(text):
-        words = text[quantity.start : quantity.end]
-        found |= {each: words for each in MEASURED if quantity.unit in each.values}
-    if phrases := [phrase for each in sentences for phrase in noun_phrases(each)]:
-        vectors = embed(phrases)
-        for each in OPEN:
-            likeness = (vectors @ embed(each.values).T).max(axis=1)
-            if likeness.max() >= MIN_LIKENESS:
-                found[each] = phrases[int(likeness.argmax())]
-    return found
+def _details(lines: Sequence[Line]) -> Iterator[Detail]:
+    """Each question is put anew from one common noun, since it will be published."""
+    for place, line in enumerate(lines):
+        if line.role != "user":
+            continue
+        for asked in in_context(lines, place)[:-1]:
+            if kind := kind_asked(asked.text):
+                question = f"What is the {kind}?"
+                yield Detail(
+                    name=kind, question=question, is_number=False, value=line.text, asked=True
+                )
+            elif things := thing_counted(asked.text):
+                question = f"How many {things}?"
+                yield Detail(
+                    name=things, question=question, is_number=True, value=line.text, asked=True
+                )
+        for each in find_quantities(line.text):
+            if each.unit:
+                words = line.text[each.start : each.end]
+                yield Detail(
+                    name=each.unit, question=f"How many {each.unit}?", is_number=True, value=words
+                )

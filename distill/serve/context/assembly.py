@@ -1,10 +1,11 @@
 """The text that an agent is given on each turn."""
 
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import date, datetime
 from typing import Any
 
 from distill.memory import Memory
+from distill.serve.context.counted import count_asked
 from distill.serve.context.offers import Offers
 from distill.serve.context.page import Page
 from distill.serve.context.resident import resident_lines
@@ -15,6 +16,7 @@ from distill.serve.query import Filter
 from distill.serve.search.ranking import CONCLUSIONS, Ranking, rank
 from distill.serve.storage.release import Release
 from distill.text.enclosures import NOTICE, PROFILE_TAG, RECALLED_TAG
+from distill.text.english.counting import asks_for_count
 
 PASSAGES_PER_TOKEN = 0.15
 MIN_PASSAGES, MAX_PASSAGES = 110, 2000
@@ -56,6 +58,7 @@ def build_context(
 ) -> Context:
     left = budget - cost(NOTICE)
     resident: list[Line] = []
+    now = users_now(at, None)
     if user is not None and (own := release.collection(user)):
         now = users_now(at, own.latest)
         room = left - fence_cost(PROFILE_TAG)
@@ -66,7 +69,8 @@ def build_context(
     left -= fence_cost(RECALLED_TAG)
     rankings = rank(release, query, user, only, at, SHARED_TOPICS) if left > 0 else []
 
-    advice = _advice(rankings, left)
+    advice = _count(release, query, user, now and now.today, left)
+    advice += _advice(rankings, left - sum(cost(line) for _, line in advice))
     left -= sum(cost(line) for _, line in advice)
     lines: list[str] = []
     shown: list[Memory] = []
@@ -96,6 +100,14 @@ def _recalled(
     page, offers = Page(budget), Offers(ranking, count, tight=words > TIGHT * budget)
     fill(page, offers, query, [memory.text for memory, _ in others])
     return page.laid_out()
+
+
+def _count(
+    release: Release, query: str, user: str | None, today: date | None, budget: int
+) -> list[Line]:
+    memory = count_asked(release.tables(user), query, today) if asks_for_count(query) else None
+    line = f"- {as_data(memory.text)}" if memory else ""
+    return [(memory, line)] if memory and cost(line) <= budget else []
 
 
 def _advice(rankings: list[Ranking], budget: int) -> list[Line]:

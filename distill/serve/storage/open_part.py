@@ -5,7 +5,9 @@ import hashlib
 import json
 import mmap
 import zlib
+from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import faiss
 import numpy as np
@@ -14,6 +16,7 @@ from distill.errors import SnapshotError
 from distill.serve.storage.collection import Collection
 from distill.serve.storage.vectors import VectorRange
 from distill.snapshot import layout
+from distill.snapshot.case_tables import CaseTable, read_tables
 from distill.snapshot.layout import Block, Extent
 from distill.snapshot.manifest import Part
 
@@ -26,6 +29,7 @@ class OpenPart:
     def __init__(self, folder: Path, part: Part) -> None:
         self._folder, self._checksums = folder, part.files
         self._collections: dict[str | None, Collection] = {}
+        self._tables: dict[str | None, dict[str, CaseTable]] = {}
         try:
             self._owners = json.loads(bytes(self._checked(layout.OWNERS)))
             self._lines = self._mapped(layout.MEMORIES)
@@ -34,6 +38,7 @@ class OpenPart:
             self._codes = vectors[-self._index.ntotal * self._index.sa_code_size() :]
             means = np.frombuffer(bytes(self._checked(layout.CENTRES)), "<f4")
             self._means = means.reshape(2, self._index.d)
+            self._cases = self._mapped(layout.CASES) if layout.CASES in part.files else None
             self._approximate = None
             if layout.APPROXIMATE in part.files and self._checked(layout.APPROXIMATE):
                 self._approximate = self._faiss(layout.APPROXIMATE)
@@ -59,6 +64,22 @@ class OpenPart:
             self._collections = {}
         found = self._collections[user] = Collection(user, block, lines, vectors)
         return found
+
+    def tables(self, user: str | None) -> dict[str, CaseTable]:
+        """An owner's cases, by study."""
+        if user == "" or (user or "") not in self._packed_tables:
+            return {}
+        if user not in self._tables:
+            self._tables[user] = read_tables(self._packed_tables[user or ""])
+        return self._tables[user]
+
+    @cached_property
+    def _packed_tables(self) -> dict[str, Any]:
+        if self._cases is None:
+            return {}
+        if hashlib.sha256(self._cases).hexdigest() != self._checksums[layout.CASES]:
+            raise damaged(self._folder)
+        return dict(json.loads(bytes(self._cases)))
 
     def _mapped(self, name: str) -> memoryview:
         with (self._folder / name).open("rb") as file:

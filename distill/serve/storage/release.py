@@ -17,6 +17,7 @@ from distill.serve.options import Options
 from distill.serve.storage.collection import Collection
 from distill.serve.storage.open_part import OpenPart, damaged
 from distill.serve.storage.reranker import Reranker
+from distill.snapshot.case_tables import CaseTable
 from distill.snapshot.manifest import ENCODER, SHARED, Manifest, manifest_path, part_path
 
 Model = TypeVar("Model")
@@ -70,6 +71,15 @@ class Release:
 
     def collection(self, user: str | None) -> Collection | None:
         """A user's memories, or the shared ones. Raises FileNotFoundError if their part is gone."""
+        part = self._part_of(user)
+        return part.collection(user) if part else None
+
+    def tables(self, user: str | None) -> dict[str, CaseTable]:
+        """By study, the cases that a user may count: their own, or else the shared ones."""
+        parts = ((owner, self._part_of(owner)) for owner in dict.fromkeys([None, user]))
+        return {s: e for owner, part in parts if part for s, e in part.tables(owner).items()}
+
+    def _part_of(self, user: str | None) -> OpenPart | None:
         part = self.manifest.parts.get(SHARED if user is None else self.manifest.slot_of(user))
         if part is None:
             return None
@@ -79,8 +89,7 @@ class Release:
                 if len(self._parts) > PARTS_KEPT_OPEN:
                     self._parts.popitem(last=False)  # unmapped when its last reader is done
             self._parts.move_to_end(part.name)
-            opened = self._parts[part.name]
-        return opened.collection(user)
+            return self._parts[part.name]
 
     @property
     def encoder(self) -> Encoder:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from distill.conditions import Value
 from distill.config.studies import OUTCOME, Study
@@ -27,6 +27,10 @@ class Origin(NamedTuple):
     """Whether the agent had been given the study's rule, so that the outcome is no news."""
     quotes: Mapping[str, Sequence[str]] = {}
     """By field, the id of a message and the words in it that show the value."""
+    doubts: Sequence[str] = ()
+    """The fields of whose value the reader was not sure."""
+    legible: bool = True
+    """False where the reader did not know the language."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +47,10 @@ class Cases:
     """Whether only some of the conversations that may be cases were read."""
     owner: str | None = None
     """The user, where the cases are theirs alone and may not be shared."""
+    check: Mapping[str, Any] | None = None
+    """The labelled sample beside what was read of it, as the step `teaching` records it."""
+    held_back: bool = False
+    """Whether its values were only guessed, and are withheld."""
 
     def __len__(self) -> int:
         return len(self.origins)

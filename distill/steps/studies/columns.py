@@ -11,7 +11,8 @@ from distill.config.studies import OUTCOME, StudyField
 from distill.steps.studies.cases import Cases, StudyError
 from distill.steps.studies.identifying import identifies_people, is_identifier
 from distill.text.amounts import CURRENCIES, Quantity, parse_digits, unit_in
-from distill.text.english.blanks import BLANKS, NO_NUMBER
+from distill.text.english.blanks import BLANKS, NO_NUMBER, is_formula_error
+from distill.wording import counted
 
 MAX_CODES = 8
 """A column of so few numbers and words, such as 2, 4 and "more", is one of categories."""
@@ -25,6 +26,9 @@ def clean(raw: Cases, fields: Mapping[str, StudyField], notes: list[str]) -> Cas
     mark = _decimal_mark(cells.values())
     cases = replace(raw, columns={}, numeric=set(), aliases={})
     for name, field in fields.items():
+        errors = sum(cells[name].pop(cell) for cell in list(filter(is_formula_error, cells[name])))
+        if errors:
+            notes.append(f"{name!r} is unknown in {counted(errors, 'case')} with a formula's error")
         if identifies_people(name, field, cells[name], is_implied=name not in raw.study.columns):
             notes.append(f"{name!r} is left out: it holds names or identifiers")
             continue

@@ -146,11 +146,11 @@ class Counting:
         if len(periods) < 2:
             return None
         (latest, now), (previous, before) = periods
-        change = _shifted_median(before, now) if is_number else _shifted_share(before, now)
+        change = _shifted_median(before, now) if is_number else shifted_share(before, now)
         return change and {"previous": str(previous), "latest": str(latest), **change}
 
 
-def _shifted_share(before: list[str], now: list[str]) -> dict[str, Any] | None:
+def shifted_share(before: list[str], now: list[str]) -> dict[str, Any] | None:
     from scipy.stats import fisher_exact
 
     old, new = Counter(before), Counter(now)

@@ -1,6 +1,7 @@
 """Putting the records of a study's cases together."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 
 from distill.config.studies import Bounds, Study
 from distill.steps.step import Record
@@ -21,7 +22,9 @@ def recorded_cases(study: Study, records: Sequence[Record], notes: list[str]) ->
         records, key=lambda r: (from_iso(r["at"]) or EARLIEST, r["user"], r["conversation"])
     )
     origins = [
-        Origin(r["user"], r["conversation"], from_iso(r["at"]), r["primed"], r["quotes"])
+        Origin(r["user"], r["conversation"], from_iso(r["at"]), r["primed"], r["quotes"])._replace(
+            doubts=r.get("doubts", ()), legible=r.get("legible", True)
+        )
         for r in records
     ]
     columns = {name: [r["values"].get(name) for r in records] for name in study.columns}
@@ -30,6 +33,15 @@ def recorded_cases(study: Study, records: Sequence[Record], notes: list[str]) ->
     if absent:
         raise StudyError(f"no conversation has a usable {absent[0]!r}")
     return clean(Cases(study, origins, columns), study.columns, notes)
+
+
+def final_records(read: Iterable[Record], taught: Iterable[Record]) -> dict[str, list[Record]]:
+    """By study. Where it has labels, the step `teaching` has all of its records."""
+    by_step: list[dict[str, list[Record]]] = [defaultdict(list), defaultdict(list)]
+    for records, by_study in zip((read, taught), by_step, strict=True):
+        for record in records:
+            by_study[record["study"]].append(record)
+    return by_step[0] | by_step[1]
 
 
 def _no_cases(study: Study) -> Cases:

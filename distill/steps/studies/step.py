@@ -1,21 +1,24 @@
 """The step that turns each study's cases into statistics and a rule."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from distill.analysts.jobs.match_values import MatchValues
-from distill.config.studies import Study
+from distill.config.studies import OUTCOME, Study
+from distill.hashing import fingerprint_files
 from distill.journal import Entry
 from distill.memory import Memory
 from distill.steps.step import Corpus, Record, SharedStep, StepResult, Tools
 from distill.steps.studies.cases import Cases, StudyError
-from distill.steps.studies.gathering import recorded_cases
-from distill.steps.studies.rules.rule import Ruling, rule_on
+from distill.steps.studies.gathering import final_records, recorded_cases
+from distill.steps.studies.labels.checks import without_guesses
+from distill.steps.studies.rules.rule import HELD_BACK, Ruling, rule_on
 from distill.steps.studies.rules.standing import ACTIONS
+from distill.steps.studies.sensitive import pooled
 from distill.steps.studies.statistic import statistics_of
 from distill.steps.studies.synonyms import Synonyms, merge_synonyms, synonym_jobs
 from distill.steps.studies.tables import table_cases, table_digest
+from distill.text.english.tiers import TIERS_FILE
 from distill.wording import counted
 
 MAX_AGAINST = 10_000
@@ -29,18 +32,22 @@ class Inquiry:
     study: Study
     discovered: bool = False
     sampled: bool = False
+    check: Record | None = None
     cases: Cases | None = None
     synonyms: Synonyms = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
 
 
 def distil(corpus: Corpus, tools: Tools) -> StepResult:
-    records: dict[str, list[Record]] = defaultdict(list)
-    for _, record in corpus.records("cases"):
-        records[record["study"]].append(record)
-    inquiries = [
-        each for s in tools.settings.study for each in gather(Inquiry(s), records[s.name], tools)
-    ]
+    records = final_records(*((r for _, r in corpus.records(s)) for s in ("cases", "teaching")))
+    inquiries = []
+    for study in tools.settings.study:
+        found = records.get(study.name, [])
+        check = found.pop()["check"] if found and "check" in found[-1] else None
+        inquiry = Inquiry(study, check=check, notes=list(check["notes"]) if check else [])
+        if study.teach and not tools.settings.chat:
+            inquiry.notes.append("`teach` does nothing without [chat]")
+        inquiries += gather(inquiry, found, tools)
     return conclude(inquiries, corpus.journal, tools)
 
 
@@ -53,7 +60,9 @@ def gather(inquiry: Inquiry, records: Sequence[Record], tools: Tools) -> list[In
             each
             for user in users
             for each in gather(
-                replace(inquiry, notes=[]), [r for r in records if r["user"] == user], tools
+                replace(inquiry, check=None, notes=[]),
+                [r for r in records if r["user"] == user],
+                tools,
             )
         ]
     try:
@@ -69,7 +78,9 @@ def gather(inquiry: Inquiry, records: Sequence[Record], tools: Tools) -> list[In
             return [replace(inquiry, notes=["a guest's cases are too few to share"])]
         cases = replace(cases, owner=users[0])
         inquiry.notes.append(f"fewer than {min_users} users have cases, so each keeps their own")
-    cases = replace(cases, discovered=inquiry.discovered, sampled=inquiry.sampled)
+    cases = replace(
+        cases, discovered=inquiry.discovered, sampled=inquiry.sampled, check=inquiry.check
+    )
     return [replace(inquiry, cases=cases)]
 
 
@@ -101,14 +112,17 @@ def _findings(
 ) -> tuple[list[Memory], Record]:
     study, notes = inquiry.study, inquiry.notes
     cases = Cases(study, [], {}) if inquiry.cases is None else inquiry.cases
-    cases = merge_synonyms(cases, inquiry.synonyms)
+    cases = without_guesses(merge_synonyms(cases, inquiry.synonyms), notes)
     memories = list(statistics_of(cases, min_users, notes)) if cases else []
     ruling = Ruling("none")
-    if study.outcome and inquiry.cases is not None:
+    if study.outcome and inquiry.cases is not None and (study.fields or study.table):
         try:
-            ruling = rule_on(cases, journal, min_users, notes)
+            ruling = rule_on(pooled(cases, min_users, None), journal, min_users, notes)
         except StudyError as error:
             notes.append(str(error))
+    for memory in memories:
+        if memory.data["field"] == OUTCOME and ruling.state == HELD_BACK:
+            memory.data["rule_held_back"] = True
     if primed := sum(each.primed for each in cases.origins):
         notes.append(
             f"the agent had its rule in {counted(primed, 'case')}, which cannot support it"
@@ -122,6 +136,8 @@ def _findings(
         "cases": len(cases),
         "users": None if study.table else cases.users(),
         "statistics": [each.data["field"] for each in memories],
+        "checked": max((each.data["checked"] for each in memories), default=0),
+        "accuracy": {m.data["field"]: m.data["accuracy"] for m in memories if m.data["checked"]},
         "synonyms": inquiry.synonyms,
         "state": ruling.state,
         "rule": _brief(ruling.memories[-1] if ruling.memories else None),
@@ -145,14 +161,15 @@ def _recipe(tools: Tools) -> object:
         [each.model_dump() for each in studies],
         [table_digest(each, root) for each in studies if each.table],
         tools.settings.privacy.min_users,
+        fingerprint_files(TIERS_FILE),
     ]
 
 
 STEP = SharedStep(
     name="studies",
-    version=2,
+    version=3,
     distil=distil,
-    needs=("cases",),
+    needs=("cases", "teaching"),
     jobs=(MatchValues,),
     actions=ACTIONS,
     recipe=_recipe,

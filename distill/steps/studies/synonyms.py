@@ -8,6 +8,7 @@ from typing import Any
 from distill.analysts.jobs.match_values import MatchValues
 from distill.conditions import plain
 from distill.steps.studies.cases import Cases
+from distill.steps.studies.sensitive import private_values
 
 MAX_VALUES = 200
 """The commonest values of a field are compared, and the rest stay as they are."""
@@ -26,6 +27,7 @@ def synonym_jobs(cases: Cases, min_users: int) -> dict[str, MatchValues]:
         if field.question and not field.values and name in cases.aliases:
             counts = Counter(cases.columns[name])
             values = cases.common_values(name, range(len(cases)), needed)
+            values -= private_values(cases, name, min_users)
             commonest = sorted(values, key=lambda value: (-counts[value], value))[:MAX_VALUES]
             if len(commonest) > 1:
                 jobs[name] = MatchValues(cases.owner, field.question, tuple(sorted(commonest)))

@@ -14,6 +14,7 @@ from distill.records.table import read_table
 from distill.records.timestamps import AmbiguousDate, is_day_first, read_time
 from distill.steps.studies.cases import Cases, Origin, StudyError
 from distill.steps.studies.columns import clean
+from distill.text.english.blanks import is_formula_error
 
 
 def table_digest(study: Study, root: Path) -> str | None:
@@ -62,7 +63,8 @@ def _dates(cells: Sequence[str], heading: str) -> list[datetime | None]:
     for number, cell in enumerate(cells, 1):
         try:
             if cell not in times:
-                times[cell] = read_time(cell, day_first=day_first, is_exact=False)
+                given = None if is_formula_error(cell) else cell
+                times[cell] = read_time(given, day_first=day_first, is_exact=False)
         except AmbiguousDate:
             raise StudyError(
                 f"the dates in {heading!r} may be day first or month first. "

@@ -1,4 +1,4 @@
-"""Reading a field whose values are listed, or are numbers."""
+"""Reading a field whose values are listed."""
 
 from collections.abc import Sequence
 
@@ -7,109 +7,118 @@ import numpy as np
 from distill.analysts.jobs.read_case import Answer, Line, Question
 from distill.analysts.local.read_case.excerpt import (
     after_repairs,
+    best_lines,
     has_doubt,
-    likeness,
+    in_context,
     mentions,
+    relevance,
     transcript,
 )
 from distill.models.entailment import entailment_odds
 from distill.models.similarity import embed
 from distill.snapshot.terms import terms
-from distill.text.amounts import find_quantities
-from distill.wording import label, spell_number
+from distill.text.english.questions import as_statement, is_about_the_user, is_free_form
+from distill.text.english.refusals import refusal_among
 
-# Log-odds of the entailment model.
-SURE = 4.0
-LIKELY = 1.0
-POSSIBLE = -5.5
-CLEAR_LEAD = 3.5
-FITTING_UNIT = 3.5
-"""What it adds that the user gave a number in a unit of the kind that is asked for."""
-MAX_WEIGHED = 8
+MAX_TOKENS = 60
+MAX_WEIGHED = 3
+MIN_LIKENESS = 0.2
+"""A conversation that comes no nearer to the question or to any value does not answer it."""
+
+# Log-odds, on the scale of the entailment model.
+MIN_ODDS_IF_NAMED = -5.0
+MIN_ODDS = 0.0
+MIN_SURE_LEAD = 2.0
+ODDS_PER_LIKENESS = 12.0
+EVEN_LIKENESS = 0.3
 
 
-def read_choice(question: Question, lines: Sequence[Line]) -> Answer | None:
+def read_choice(question: Question, lines: Sequence[Line], about: str) -> Answer | None:
+    """`lines` are sentences. A value that is named comes before one that is only implied."""
     if not lines:
         return None
-    repaired = after_repairs(lines, question.values)
-    premise = transcript(repaired)
-    told = _told(lines)
-    named = [v for v in question.values if any(_names(each.text, v) for each in _told(repaired))]
-    is_plain = len(named) == 1 and not has_doubt([each for each in told if each.role == "user"])
-    if is_plain and entailment_odds(premise, [question.answered(named[0])])[0] > SURE:
-        value: str | None = named[0]
-    else:
-        value = _weigh(question, premise, _shortlist(question.values, named, lines), named)
-    if value is None or not told:
+    no = refusal_among(question.values) if len(question.values) == 2 else None
+    if as_statement(question.text) and no and not question.is_outcome:
+        return _read_yes_or_no(question, lines, no)
+    only_user = is_about_the_user(question.text) and not question.is_outcome
+    # An assistant's question may list every value.
+    told = [
+        place
+        for place, line in enumerate(lines)
+        if line.role == "user" or not (only_user or line.text.endswith("?"))
+    ]
+    named = {place: values_named(lines[place].text, question.values) for place in told}
+    by_user = {place: each for place, each in named.items() if each and lines[place].role == "user"}
+    named = by_user or {place: each for place, each in named.items() if each}
+    if named and (answer := _read_named(question, lines, named, about)):
+        return answer
+    return _read_implied(question, lines, told) if told else None
+
+
+def values_named(text: str, values: Sequence[str]) -> list[str]:
+    """Also inflected, as in "changed my mind", but not as a part of a longer value."""
+    stems = " ".join(terms(text))
+    found = [
+        value
+        for value in values
+        if mentions(text, value) or (terms(value) and mentions(stems, " ".join(terms(value))))
+    ]
+    return [v for v in found if not any(v != other and mentions(other, v) for other in found)]
+
+
+def _read_named(
+    question: Question, lines: Sequence[Line], named: dict[int, list[str]], about: str
+) -> Answer | None:
+    scores = np.full(len(lines), -np.inf)
+    scores[list(named)] = relevance(lines, question.text)[list(named)]
+    chosen = [lines.index(each) for each in best_lines(lines, scores, MAX_TOKENS)]
+    exchanges = list(dict.fromkeys(each for place in chosen for each in in_context(lines, place)))
+    repaired = after_repairs(exchanges, question.values)
+    values = list(dict.fromkeys(value for place in chosen for value in named[place]))
+    claims = [question.answered(each) for each in values]
+    odds = np.array(entailment_odds(f"{about}.\n{transcript(repaired)}", claims))
+    is_plain = len(values) == 1 and not has_doubt([lines[place] for place in chosen])
+    lead = odds.max() - np.sort([*odds, -np.inf])[-2]
+    if odds.max() < (MIN_ODDS_IF_NAMED if is_plain or len(values) > 1 else MIN_ODDS):
         return None
-    saying = [each for each in told if _names(each.text, value)]
-    saying = [each for each in saying if not has_doubt([each])] or saying
-    saying = saying or [each for each in told if each.role == "user"] or told
-    return question.answer(value, saying[int(likeness(saying, value).argmax())])
+    value = values[int(odds.argmax())]
+    place = max(each for each in chosen if value in named[each])
+    return question.answer(value, lines[place], lead > MIN_SURE_LEAD)
 
 
-def read_amount(question: Question, lines: Sequence[Line]) -> Answer | None:
-    found: dict[float, tuple[str, Line, float]] = {}
-    for line in lines:
-        for quantity in find_quantities(line.text):
-            words, amount = (
-                line.text[quantity.start : quantity.end],
-                quantity.converted(question.unit),
-            )
-            is_pronoun = words.casefold() == "one"
-            if amount is not None and not is_pronoun:
-                fits = quantity.unit and question.unit and line.role == "user"
-                found.setdefault(amount, (words, line, FITTING_UNIT if fits else 0.0))
-    amounts = list(found)[:MAX_WEIGHED]
-    spellings = [found[each][0] for each in amounts]
-    premise = transcript(after_repairs(lines, spellings))
-    odds = entailment_odds(premise, [question.answered(each) for each in spellings])
-    odds = [each + found[amount][2] for each, amount in zip(odds, amounts, strict=True)]
-    if not odds or max(odds) < -LIKELY:
+def _read_implied(question: Question, lines: Sequence[Line], told: list[int]) -> Answer | None:
+    near = embed(question.values) @ embed([lines[place].text for place in told]).T
+    scores = np.full(len(lines), -np.inf)
+    scores[told] = np.maximum(near.max(axis=0), relevance(lines, question.text)[told])
+    if scores.max() < MIN_LIKENESS:
         return None
-    best = amounts[int(np.argmax(odds))]
-    return question.answer(spell_number(best), found[best][1])
+    chosen = [lines.index(each) for each in best_lines(lines, scores, MAX_TOKENS // 2)]
+    exchanges = list(dict.fromkeys(each for place in chosen for each in in_context(lines, place)))
+    likeness = near[:, [told.index(place) for place in chosen]].max(axis=1)
+    leaders = np.argsort(-likeness, kind="stable")[:MAX_WEIGHED].tolist()
+    # A reason is seldom given as one. It is what the user talks about.
+    claim = "This text is about: {}.".format if is_free_form(question.text) else question.answered
+    claims = [claim(question.values[each]) for each in leaders]
+    odds = np.array(entailment_odds(transcript(exchanges), claims))
+    odds += ODDS_PER_LIKENESS * (likeness[leaders] - EVEN_LIKENESS)
+    lead = odds.max() - np.sort([*odds, -np.inf])[-2]
+    if odds.max() < MIN_ODDS or lead < MIN_SURE_LEAD / 2:
+        return None
+    best = leaders[int(odds.argmax())]
+    place = max(chosen, key=lambda each: near[best, told.index(each)])
+    return question.answer(question.values[best], lines[place], lead > MIN_SURE_LEAD)
 
 
-def _told(lines: Sequence[Line]) -> list[Line]:
-    """Without the assistant's questions, which may list every value."""
-    return [each for each in lines if not each.text.endswith("?") or each.role == "user"]
-
-
-def _names(text: str, value: str) -> bool:
-    """Also with small words in between, as in "changed my mind"."""
-    words = terms(value)
-    return mentions(text, value) or (
-        len(words) > 1 and mentions(" ".join(terms(text)), " ".join(words))
-    )
-
-
-def _shortlist(values: Sequence[str], named: list[str], lines: Sequence[Line]) -> list[str]:
-    if len(values) <= MAX_WEIGHED:
-        return list(values)
-    nearness = (embed(values) @ embed([each.text for each in lines]).T).max(axis=1)
-    nearest = [values[each] for each in np.argsort(-nearness, kind="stable")]
-    return list(dict.fromkeys(named + nearest))[:MAX_WEIGHED]
-
-
-def _weigh(question: Question, premise: str, values: list[str], named: list[str]) -> str | None:
-    odds = np.array(entailment_odds(premise, [question.answered(each) for each in values]))
-    leaders = np.argsort(-odds, kind="stable")[:2]
-    if odds.max() > LIKELY and (len(values) == 1 or np.ptp(odds[leaders]) > LIKELY):
-        return values[int(leaders[0])]
-    # The model doubts a value that is said in passing ("I pay for gold"), yet rules out the rest.
-    if (
-        [values[leaders[0]]] == named
-        and odds.max() > POSSIBLE
-        and np.ptp(odds[leaders]) > CLEAR_LEAD
-    ):
-        return named[0]
-    # A close call or a faint one, as for a figure of speech: ask again in other words.
-    name = label(question.name)
-    claims = [f"The {name} is {values[each]}." for each in leaders]
-    *again, withheld = entailment_odds(premise, [*claims, f"The {name} is not given."])
-    both = (odds[leaders] + again) / 2
-    best = values[leaders[both.argmax()]]
-    is_faint_but_clear = both.max() > min(0, max(POSSIBLE, withheld)) and np.ptp(both) > CLEAR_LEAD
-    is_faint_but_clear &= np.ptp(odds[leaders]) > 2 * LIKELY
-    return best if both.max() > LIKELY or (is_faint_but_clear and best not in named) else None
+def _read_yes_or_no(question: Question, lines: Sequence[Line], no: str) -> Answer | None:
+    scores = relevance(lines, question.text)
+    scores[[each.role != "user" and each.text.endswith("?") for each in lines]] = -np.inf
+    if scores.max() < MIN_LIKENESS:
+        return None
+    places = np.flatnonzero(scores > scores.max() - MIN_LIKENESS / 2)[-MAX_WEIGHED:].tolist()
+    exchanges = list(dict.fromkeys(each for place in places for each in in_context(lines, place)))
+    claims = [question.answered("yes"), question.answered("no")]
+    odds = entailment_odds(transcript(exchanges), claims)
+    if max(odds) < MIN_ODDS and abs(odds[0] - odds[1]) < MIN_SURE_LEAD:
+        return None
+    value = no if odds[1] > odds[0] else next(each for each in question.values if each != no)
+    return question.answer(value, lines[places[-1]], abs(odds[0] - odds[1]) > MIN_SURE_LEAD)

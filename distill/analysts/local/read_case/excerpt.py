@@ -5,16 +5,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from distill.analysts.jobs.case_likeness import MAX_SENTENCE_CHARACTERS
 from distill.analysts.jobs.read_case import Line
 from distill.models.similarity import embed
 from distill.text.sentences import sentences
 from distill.text.tokens import count_tokens
 
-MAX_TOKENS = 160
-MAX_SENTENCE_CHARACTERS = 400
-CONTEXT = (0, 1, -1, 2)
-"""With a sentence come its neighbours: an answer seldom repeats the words of its question."""
-
+_UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
+_TOKEN = re.compile(rf"[{_UNSPACED}]|(?:[^\W{_UNSPACED}]|[\u0900-\u0dff])+|[^\w\s]")
 _REPAIR = re.compile(
     r"\b(?:sorry,? no|no,? (?:sorry|wait)|wait,? no|i meant?|correction|(?:scratch|make) that"
     r"|my (?:mistake|bad)|oops|typo|on second thoughts?)\b",
@@ -32,19 +30,34 @@ def in_sentences(lines: Sequence[Line]) -> list[Line]:
     ]
 
 
-def excerpt(lines: Sequence[Line], subject: str) -> list[Line]:
-    """Sentences in their order: all of a short conversation, else those around the subject."""
-    pieces = in_sentences(lines)
-    sizes = [count_tokens(each.text) for each in pieces]
-    if sum(sizes) <= MAX_TOKENS:
-        return pieces
-    chosen: dict[int, int] = {}
-    for best in np.argsort(-likeness(pieces, subject), kind="stable").tolist():
-        for place in (best + step for step in CONTEXT if 0 <= best + step < len(pieces)):
-            if sum(chosen.values()) >= MAX_TOKENS:
-                return [pieces[each] for each in sorted(chosen)]
-            chosen[place] = sizes[place]
-    return pieces
+def tokens(text: str) -> list[re.Match[str]]:
+    """Words, numbers and marks. In a script without spaces, each character is one."""
+    return list(_TOKEN.finditer(text))
+
+
+def best_lines(lines: Sequence[Line], scores: np.ndarray, max_tokens: int) -> list[Line]:
+    """The best that fit, in their order, and never one whose score is minus infinity."""
+    chosen, left = list[int](), max_tokens
+    for place in np.argsort(-scores, kind="stable").tolist():
+        left -= count_tokens(lines[place].text)
+        if scores[place] == -np.inf or (chosen and left < 0):
+            break
+        chosen.append(place)
+    return [lines[place] for place in sorted(chosen)]
+
+
+def in_context(lines: Sequence[Line], place: int) -> list[Line]:
+    """A sentence after the question that it answers, since a reply seldom repeats its words."""
+    line = lines[place]
+    before = [each for each in lines[:place] if each.number < line.number]
+    asked = [e for e in before if e.number == before[-1].number and e.text.endswith(("?", "？"))]
+    return [*asked[-2:], line] if line.role == "user" else [line]
+
+
+def relevance(lines: Sequence[Line], subject: str) -> np.ndarray:
+    """How near each sentence comes to a subject, or the question that it answers does."""
+    near = dict(zip(lines, likeness(lines, subject), strict=True))
+    return np.array([max(map(near.__getitem__, in_context(lines, n))) for n in range(len(lines))])
 
 
 def likeness(lines: Sequence[Line], subject: str) -> np.ndarray:

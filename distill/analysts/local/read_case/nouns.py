@@ -13,6 +13,7 @@ _BEFORE_A_VERB = lexicon.word_set("""
     must don't didn't please
 """)
 _VAGUE = lexicon.word_set("thing things stuff place name time way kind sort bit lot reference")
+_TIMES = lexicon.word_set("today tomorrow tonight yesterday")
 _PADDING = lexicon.word_set("""
     old big large small little huge tiny nice lovely ancient usual last next single whole
 """)
@@ -24,13 +25,13 @@ def noun_phrases(sentence: str) -> Iterator[str]:
     before = ""
     for word in _WORD.finditer(sentence):
         gap = sentence[run[-1].end() : word.start()] if run else ""
-        if run and (gap != " " or _ends_run(run[-1][0], word[0])):
+        ends_name = bool(run) and run[-1].start() > 0 and run[-1][0].istitle() and word[0].islower()
+        if run and (gap != " " or ends_name or _ends_run(run[-1][0], word[0])):
             yield from _trimmed(run, sentence)
             run = []
         is_doing = before in _BEFORE_A_VERB and "VERB" in lexicon.word_classes(word[0])
-        if not (
-            _is_filler(word[0], is_first=word.start() == 0) or (is_doing and word[0].islower())
-        ):
+        is_filler = _is_filler(word[0], is_first=word.start() == 0)
+        if not (is_filler or (is_doing and word[0].islower())):
             run.append(word)
         before = lexicon.plain(word[0])
     yield from _trimmed(run, sentence)
@@ -41,7 +42,14 @@ def _is_filler(word: str, *, is_first: bool) -> bool:
         return False  # "IT", "US"
     lower = lexicon.plain(word)
     is_padding = lower in _PADDING and (word.islower() or is_first)
-    return is_padding or lexicon.is_small_word(word) or lower.endswith("'s") or lower in _VAGUE
+    is_time = lower in _TIMES
+    return (
+        is_padding
+        or is_time
+        or lexicon.is_small_word(word)
+        or lower.endswith("'s")
+        or lower in _VAGUE
+    )
 
 
 def _ends_run(last: str, word: str) -> bool:

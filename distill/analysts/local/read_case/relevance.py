@@ -2,27 +2,35 @@
 
 from collections.abc import Sequence
 
-from distill.analysts.jobs.case_likeness import likeness_to
-from distill.analysts.jobs.read_case import Line
-from distill.analysts.local.read_case.excerpt import excerpt, likeness, transcript
+import numpy as np
+
+from distill.analysts.jobs.case_likeness import descriptions
+from distill.analysts.jobs.read_case import Line, ReadCase
+from distill.analysts.local.read_case.excerpt import best_lines, transcript
 from distill.models.entailment import entailment_odds
 from distill.models.similarity import embed
 
-# Log-odds of the entailment model.
-CERTAIN = 4.5
-DOUBTFUL = -1.3
-ODDS_PER_LIKENESS = 8.0
-USUAL_LIKENESS = 0.45
+MAX_TOKENS = 45
+ODDS_PER_LIKENESS = 12.0
+EVEN_LIKENESS = 0.35
+"""Likeness adds to the entailment model's log-odds above this, and takes from them below it."""
+MIN_ODDS_TO_ASK_AGAIN = -6.0
 
 
-def is_case(about: str, lines: Sequence[Line]) -> bool:
-    """The model doubts a request that was refused, so a close call is put to the request alone."""
+def is_case(job: ReadCase, lines: Sequence[Line]) -> bool:
+    """By the user's sentences that are most like `about`; in a close call, by everybody's."""
+    about = job.about or ""
     spoken = [each for each in lines if each.role != "tool"]
-    [whole] = entailment_odds(transcript(excerpt(spoken, about)), [about])
-    asked = [each for each in spoken if each.role == "user"]
-    if abs(whole) > CERTAIN or not asked:
-        return whole > 0
-    request = excerpt([asked[int(likeness(asked, about).argmax())]], about)
-    [alone] = entailment_odds(" ".join(each.text for each in request), [about])
-    [near] = likeness_to([about], embed([about]), lines, embed)
-    return (whole + alone) / 2 + ODDS_PER_LIKENESS * (near - USUAL_LIKENESS) > DOUBTFUL
+    if not spoken:
+        return False
+    vectors = embed([each.text for each in spoken])
+    near = (vectors @ embed(descriptions(about, job.questions)).T).max(axis=1)
+    lean = ODDS_PER_LIKENESS * (near.max() - EVEN_LIKENESS)
+    by_user = np.where([each.role == "user" for each in spoken], near, -np.inf)
+    odds = []
+    for scores in (by_user, near):
+        if chosen := best_lines(spoken, scores, MAX_TOKENS):
+            odds.append(entailment_odds(transcript(chosen), [about])[0] + lean)
+            if odds[-1] > 0 or odds[-1] < MIN_ODDS_TO_ASK_AGAIN:
+                break
+    return bool(max(odds) > 0)

@@ -1,8 +1,8 @@
 """From descriptions of a group's first cases to a study of the whole group."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from typing import Literal, NamedTuple
 
 from distill.analysts.jobs.describe_case import VERDICTS, Description, Detail
 from distill.conditions import plain
@@ -11,7 +11,6 @@ from distill.conversation import Conversation
 from distill.models.similarity import embed
 from distill.snapshot.terms import terms
 from distill.text.english import lexicon
-from distill.text.english.attributes import listed_values
 from distill.text.english.field_names import is_sensitive
 from distill.text.english.privacy import scrub
 from distill.text.english.requests import subject_words
@@ -26,6 +25,8 @@ MAX_CHARACTERS = 200
 MAX_NAME_CHARACTERS = 48
 SAME_FIELD = 0.7
 
+Fields = dict[str, StudyField]
+
 
 class Example(NamedTuple):
     opening: str
@@ -33,15 +34,24 @@ class Example(NamedTuple):
     description: Description
 
 
-def propose(examples: Sequence[Example], taken: Collection[str]) -> Study | None:
-    """None if the cases have no subject or no field in common. `taken` names are not given."""
+def propose(
+    examples: Sequence[Example],
+    taken: Collection[str],
+    refine: Callable[[Fields, str], Fields] = lambda fields, about: fields,
+) -> Study | None:
+    """None if the cases have no subject, or nothing in their text to count.
+
+    `taken` names are not given. `refine` has the last word on the fields that the text gives.
+    """
     names = {name for each in examples for name in personal_names(each.conversation)}
     subject = _described(examples[:FOUNDERS], names) or _shared_words(examples[:FOUNDERS], names)
     if subject is None:
         return None
     name, about = subject
-    fields = dict([*_recorded_fields(examples), *_common_fields(examples, about, names)])
-    fields = {n: each for n, each in fields.items() if n != OUTCOME and not is_sensitive(n)}
+    asked = refine(_publishable(_common_fields(examples, about, names)), about)
+    outcome = _outcome(examples, names)
+    # Metadata can be counted without a study. It is worth one only where it may explain something.
+    fields = asked | _publishable(_recorded_fields(examples)) if asked or outcome else {}
     if not fields:
         return None
     numbered = (f"{name}_{n}" if n > 1 else name for n in range(1, len(taken) + 2))
@@ -49,8 +59,12 @@ def propose(examples: Sequence[Example], taken: Collection[str]) -> Study | None
         name=next(each for each in numbered if each not in taken),
         about=about,
         fields=dict(list(fields.items())[:MAX_FIELDS]),
-        outcome=_outcome(examples, names),
+        outcome=outcome,
     )
+
+
+def _publishable(fields: Iterable[tuple[str, StudyField]]) -> Fields:
+    return {name: each for name, each in fields if name != OUTCOME and not is_sensitive(name)}
 
 
 def _described(founders: Sequence[Example], names: Collection[str]) -> tuple[str, str] | None:
@@ -62,7 +76,9 @@ def _described(founders: Sequence[Example], names: Collection[str]) -> tuple[str
 
 
 def _shared_words(founders: Sequence[Example], names: Collection[str]) -> tuple[str, str] | None:
-    values = {term for *_, d in founders for each in d.details for term in terms(each.value)}
+    values = {
+        term for *_, d in founders for e in d.details if not e.asked for term in terms(e.value)
+    }
     users, spellings = Counter[str](), dict[str, str]()
     for founder in founders:
         words = subject_words(scrub(founder.opening, names))
@@ -84,7 +100,7 @@ def _shared_words(founders: Sequence[Example], names: Collection[str]) -> tuple[
 def _common_fields(
     examples: Sequence[Example], about: str, names: Collection[str]
 ) -> Iterator[tuple[str, StudyField]]:
-    """The details that half of the cases have, by whatever name, the commonest first."""
+    """The details that half of the cases have, by any name, or that an agent asked for."""
     alike: dict[int, list[Detail]] = defaultdict(list)
     details = [
         detail
@@ -106,11 +122,10 @@ def _common_fields(
     for group in sorted(alike.values(), key=len, reverse=True):
         first = group[0]
         only_repeats = all(set(terms(each.value)) <= set(terms(about)) for each in group)
-        if 2 * len(group) >= len(examples) and not only_repeats and first.question.strip():
-            kind = "number" if first.is_number else None
-            values = () if first.is_number else listed_values(first.question)
-            field = {"question": first.question, "type": kind, "values": values}
-            yield _as_name(first.name), StudyField.model_validate(field)
+        is_common = 2 * len(group) >= len(examples) or any(each.asked for each in group)
+        if is_common and not only_repeats and first.question.strip():
+            kind: Literal["number"] | None = "number" if first.is_number else None
+            yield _as_name(first.name), StudyField(question=first.question, type=kind)
 
 
 def _may_match(one: Detail, other: Detail) -> bool:

@@ -10,9 +10,10 @@ from distill.errors import UsageError
 from distill.journal import Entry
 from distill.steps.studies.columns import declared_spellings
 from distill.text.amounts import read_number
+from distill.text.english.agreement import spell_truth
 from distill.wording import listed, spell_number
 
-CORRECT = "correct_case"
+CORRECT, LABEL = "correct_case", "label_case"
 
 
 @dataclass
@@ -29,8 +30,10 @@ Corrections = dict[tuple[str, str | None, str], Correction]
 def corrections_in(journal: Sequence[Entry]) -> Corrections:
     found: Corrections = {}
     for entry in journal:
-        if entry.action == CORRECT:
-            study, conversation = (str(entry.target.get(k)) for k in ("study", "conversation_id"))
+        study, conversation = (str(entry.target.get(k)) for k in ("study", "conversation_id"))
+        if entry.action == LABEL:  # which replaces what was said of the conversation before
+            found.pop((study, entry.user, conversation), None)
+        elif entry.action == CORRECT:
             correction = found.setdefault((study, entry.user, conversation), Correction())
             if name := entry.target.get("field"):
                 value = entry.value.get("value")
@@ -49,14 +52,23 @@ def correction_entries(
         return [Entry(CORRECT, user, target, {"is_case": is_case})]
     if is_case is False:
         raise UsageError("An excluded conversation has no values to set.")
-    names, entries = {plain(name): name for name in study.columns}, []
+    checked = checked_values(study, values).items()
+    return [Entry(CORRECT, user, target | {"field": name}, {"value": v}) for name, v in checked]
+
+
+def checked_values(study: Study, values: Mapping[str, object]) -> dict[str, str | None]:
+    """Names and values as the study spells them. An empty value is unknown."""
+    names, checked = {plain(name): name for name in study.columns}, {}
     for given, value in values.items():
         if (name := names.get(plain(given))) is None:
             known = listed(list(study.columns), "and")
             raise UsageError(f"Study {study.name!r} has no field {given!r:.80}. It has {known}.")
-        checked = _checked(name, study.columns[name], value) if value else None
-        entries.append(Entry(CORRECT, user, target | {"field": name}, {"value": checked}))
-    return entries
+        declared = study.columns[name]
+        if isinstance(value, bool):
+            value = spell_truth(value, set(map(plain, declared.values)))
+        text = "" if value is None else " ".join(str(value).split())
+        checked[name] = _checked(name, declared, text) if text else None
+    return checked
 
 
 def _checked(name: str, declared: StudyField, value: str) -> str:

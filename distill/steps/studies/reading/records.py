@@ -1,16 +1,16 @@
 """From conversations to checked records of cases, whichever analyst reads them."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from distill.analysts.jobs.read_case import Answer, Line, Question, ReadCase, Reading
+from distill.analysts.jobs.read_case import Answer, Line, Question, ReadCase, Reading, questions_of
 from distill.conditions import plain, rule_heading
 from distill.config.studies import OUTCOME, Study, StudyField
 from distill.conversation import Conversation
 from distill.memory import memory_id
 from distill.steps.evidence import unsupported_figures
-from distill.steps.step import Record, StepResult, Tools
+from distill.steps.step import Record, StepResult
 from distill.steps.studies.columns import declared_spellings
 from distill.steps.studies.reading.corrections import Correction, Corrections
 from distill.text.amounts import find_quantities, read_number
@@ -26,15 +26,15 @@ MAX_TOOL_CHARACTERS = 600
 MAX_VALUE_CHARACTERS = 80
 
 Candidate = tuple[Study, Conversation]
+Ask = Callable[[Sequence[ReadCase]], Sequence[Reading | None]]
+"""An analyst, or a taught reader."""
 
 
 class Unfounded(Exception):
     """An answer fails a check. Its argument is the reason that is counted."""
 
 
-def read_cases(
-    candidates: Sequence[Candidate], corrections: Corrections, tools: Tools
-) -> StepResult:
+def read_cases(candidates: Sequence[Candidate], corrections: Corrections, ask: Ask) -> StepResult:
     """A record for each candidate that is a case. The operator's word comes before the model's."""
     result, work = StepResult(), []
     for study, conversation in candidates:
@@ -43,8 +43,8 @@ def read_cases(
             result.dropped["excluded_by_operator"] += 1
         else:
             about = None if correction.is_case else study.about
-            work.append((study, conversation, correction, _job(study, conversation, about)))
-    replies = iter(tools.analyst.ask([job for *_, job in work if job]))
+            work.append((study, conversation, correction, job_of(study, conversation, about)))
+    replies = iter(ask([job for *_, job in work if job]))
     for study, conversation, correction, job in work:
         reading = next(replies) if job else Reading(is_case=True, answers=[])
         if reading is None:
@@ -53,11 +53,19 @@ def read_cases(
             result.dropped["not_a_case"] += 1
         else:
             record = _record(study, conversation, reading, result)
-            for name in sorted(correction.values.keys() & study.columns.keys()):
-                record["values"][name] = correction.values[name]
-                record["quotes"].pop(name, None)
-            result.records.append(record)
+            result.records.append(corrected(record, correction.values, study))
     return result
+
+
+def corrected(record: Record, values: Mapping[str, str | None], study: Study) -> Record:
+    """A quote stays where it showed the right value."""
+    given = {name: values[name] for name in study.columns if name in values}
+    changed = {name for name in given if plain(given[name]) != plain(record["values"].get(name))}
+    return record | {
+        "values": record["values"] | given,
+        "quotes": {name: each for name, each in record["quotes"].items() if name not in changed},
+        "doubts": [name for name in record["doubts"] if name not in given],
+    }
 
 
 def lines_of(conversation: Conversation) -> tuple[Line, ...]:
@@ -77,8 +85,8 @@ def _without_rule(line: Line, study: Study) -> Line:
     return line._replace(text="\n".join(row.partition(heading)[0] for row in line.text.split("\n")))
 
 
-def _job(study: Study, conversation: Conversation, about: str | None) -> ReadCase | None:
-    questions = tuple(Question.of(n, each) for n, each in study.columns.items() if each.question)
+def job_of(study: Study, conversation: Conversation, about: str | None) -> ReadCase | None:
+    questions = questions_of(study)
     lines = tuple(_without_rule(line, study) for line in lines_of(conversation))
     needed = lines and (about or questions)
     return ReadCase(conversation.user, about, questions, lines) if needed else None
@@ -104,6 +112,8 @@ def _record(
         "at": to_iso(conversation.started_at),
         "values": values,
         "quotes": quotes,
+        "doubts": [name for name in quotes if not answers[name].sure],
+        "legible": reading.legible,
         "primed": bool(study.outcome) and _was_given_rule(study, conversation),
     }
 

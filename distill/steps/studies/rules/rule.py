@@ -11,6 +11,8 @@ from distill.config.studies import OUTCOME
 from distill.journal import Entry
 from distill.memory import Memory, memory_id
 from distill.steps.studies.cases import Cases, StudyError
+from distill.steps.studies.labels.checks import is_read_by_model, sample_of
+from distill.steps.studies.labels.estimates import accuracy_of
 from distill.steps.studies.rules.checking import check, fields_of, named_values
 from distill.steps.studies.rules.eras import Era, learn_eras
 from distill.steps.studies.rules.policy import as_spelled, listed_clauses, stated_clauses
@@ -18,15 +20,16 @@ from distill.steps.studies.rules.standing import Standing, same_rule
 from distill.steps.studies.rules.votes import voting_rows
 from distill.steps.studies.rules.wording import rule_text
 from distill.times import EARLIEST, in_utc, to_iso
-from distill.wording import counted
+from distill.wording import counted, listed
 
+HELD_BACK = "held back"
 _KEYS = "can I get, do I qualify, who is eligible, am I allowed, will you, policy, conditions"
 
 
 @dataclass
 class Ruling:
     state: str
-    """One of "served", "pinned", "blocked", "draft" and "in review"."""
+    """One of "served", "pinned", "blocked", "draft", "in review" and "held back"."""
     memories: list[Memory] = field(default_factory=list)
     waiting: Memory | None = None
     """What the cases show now, where that is not what is served."""
@@ -40,6 +43,8 @@ def rule_on(cases: Cases, journal: Sequence[Entry], min_users: int, notes: list[
     standing = Standing.of(cases, journal, notes)
     if standing.blocked:
         return Ruling("blocked")
+    if cases.held_back and not (cases.study.clauses or standing.pinned):
+        return Ruling(HELD_BACK)
     try:
         *past, era = _eras(cases, min_users)
     except StudyError as error:
@@ -71,7 +76,9 @@ def _eras(cases: Cases, min_users: int) -> list[Era]:
     votes, otherwise = cases.take(rows), _otherwise(cases)
     outcomes = set(votes.columns[OUTCOME])
     if not outcomes:
-        raise StudyError("it has no rule, because no case has both a field and an outcome")
+        raise StudyError(
+            "it has no rule, because no case clearly shows both a field and an outcome"
+        )
     if not (cases.owner or cases.study.table) and votes.users() < min_users:
         raise StudyError(
             f"it has no rule, because its decided cases come from {counted(votes.users(), 'user')} "
@@ -92,6 +99,8 @@ def _choose(writer: "Writer", era: Era, standing: Standing) -> tuple[str, list[C
     """The rule's state, and the clauses to serve."""
     if standing.pinned:
         return "pinned", era.clauses if same_rule(standing.pinned, era.clauses) else standing.pinned
+    if not writer.cases.study.clauses and _misread(writer.cases, era.clauses):
+        return HELD_BACK, None
     if standing.approved is not None and same_rule(standing.approved, era.clauses):
         return "served", era.clauses
     if writer.cases.study.review:
@@ -101,12 +110,30 @@ def _choose(writer: "Writer", era: Era, standing: Standing) -> tuple[str, list[C
     return "served", era.clauses
 
 
+def _accuracies(cases: Cases, clauses: Sequence[Clause]) -> dict[str, float | None]:
+    """Of what a model read and the clauses rest on. None where nobody has checked it."""
+    names = (name for name in [*fields_of(clauses), OUTCOME] if is_read_by_model(cases, name))
+    return {name: accuracy_of(sample_of(cases, name)) for name in names}
+
+
+def _misread(cases: Cases, clauses: Sequence[Clause]) -> dict[str, float]:
+    measured = _accuracies(cases, clauses).items()
+    return {n: each for n, each in measured if each is not None and each < cases.study.min_accuracy}
+
+
 def _advice(ruling: Ruling, cases: Cases) -> list[str]:
     notes, study = [], cases.study
     if ruling.state == "in review":
         notes.append("a new or changed rule waits for `distill rules approve`")
     elif ruling.state == "draft":
         notes.append("its rule is a draft, with too few users behind it: see `distill rules`")
+    elif ruling.state == HELD_BACK and ruling.waiting:
+        misread = _misread(cases, ruling.waiting.data["clauses"]).items()
+        found = listed([f"{name!r} is read {share:.0%} right" for name, share in misread], "and")
+        notes.append(
+            f"its rule is held back: {found}, and `min_accuracy` is {study.min_accuracy:g}. "
+            f"Label more with `distill review {study.name}`"
+        )
     elif ruling.waiting:
         notes.append("its cases now show another rule than the pinned one: see `distill rules`")
     if ruling.against and (study.clauses or study.otherwise):
@@ -148,6 +175,7 @@ class Writer:
         cases, study = self.cases.take(self.rows(era.start, end)), self.cases.study
         checked = check(era.clauses, cases, self.min_users)
         own = cases.take([row for row, each in enumerate(cases.origins) if not each.primed])
+        measured = list(_accuracies(self.cases, era.clauses).values())
         data: dict[str, Any] = own.provenance() | {
             "clauses": checked.clauses,
             "fields": checked.fields,
@@ -158,6 +186,8 @@ class Writer:
             "since": era.start and era.start.date().isoformat(),
             "until": end and end.date().isoformat(),
             "read_by_model": any(each.question for each in study.columns.values()),
+            "unchecked": None in measured and bool(own) and not study.clauses,
+            "accuracy": None if None in measured else min(filter(None, measured), default=None),
             "keys": [_KEYS],
         }
         return Memory(

@@ -12,13 +12,14 @@ MIN_COMPLETE = 0.7
 
 
 def voting_rows(cases: Cases) -> list[int]:
-    """The decided cases in which the agent had not been given the rule, without repeats."""
+    """The decided cases read without doubt in which the agent had no rule, once each."""
     fields, outcomes = list(cases.fields.values()), cases.columns[OUTCOME]
     gaps = [values.count(None) for values in zip(*fields, strict=True)]
     rows = [
         row
         for row, missing in enumerate(gaps)
-        if missing < len(fields) and outcomes[row] is not None and not cases.origins[row].primed
+        if missing < len(fields) and outcomes[row] is not None
+        if not (cases.origins[row].primed or cases.origins[row].doubts)
     ]
     complete = [row for row in rows if not gaps[row]]
     if len(complete) >= MIN_COMPLETE * len(rows) and _all_outcomes(cases, complete, rows):

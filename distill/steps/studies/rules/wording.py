@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from distill.conditions import Clause, describe, rule_heading, simple_conditions
+from distill.snapshot.case_tables import UNCHECKED
 from distill.steps.studies.rules.checking import named_values
 from distill.text.english.refusals import refusal_among
 from distill.wording import counted, label, listed, spell_number
@@ -16,7 +17,7 @@ Rule = Mapping[str, Any]
 
 
 def rule_text(rule: Rule, subject: str) -> str:
-    opening = [rule_heading(rule["study"]), subject]
+    opening = [rule_heading(rule["study"]), f"({UNCHECKED})" if rule["unchecked"] else "", subject]
     if not rule["clauses"]:
         split = listed([f"{n} {outcome}" for outcome, n in rule["outcomes"].items()], "and")
         body = [
@@ -108,7 +109,10 @@ def _evidence(rule: Rule) -> str:
     if rule["until"]:
         parts.append(f"It was superseded on {rule['until']}.")
     parts.append("An operator pinned it." if rule["basis"] == "pinned" else "")
-    parts.append("A model read the cases." if rule["read_by_model"] and rule["total"] else "")
+    if rule["accuracy"] is not None:
+        parts.append(f"A model read the cases, at least {rule['accuracy']:.0%} right by labels.")
+    elif rule["read_by_model"] and rule["total"] and not rule["unchecked"]:
+        parts.append("A model read the cases.")
     parts.append("This study was discovered, not declared." if rule["discovered"] else "")
     return " ".join(filter(None, parts))
 

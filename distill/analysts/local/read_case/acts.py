@@ -1,0 +1,55 @@
+"""What an assistant's sentence does about a request, by a classifier fitted to verdicts.txt."""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+from zlib import crc32
+
+import numpy as np
+
+from distill.analysts.local.read_case.excerpt import tokens
+from distill.models.encoders import Vectors
+from distill.models.similarity import embed
+
+EXAMPLES = Path(__file__).with_name("verdicts.txt")
+ACTS = DONE, OFFERED, OTHER, PENDING, REFUSED = range(5)
+"""In the alphabetical order of the file's headings."""
+WORD_FEATURES = 4096
+
+_CLAUSE_END = re.compile(r"; |, and (?=\w+\W+\w+\W+\w)")
+
+
+def acts_of(sentences: Sequence[str]) -> Vectors:
+    """For each sentence, the probability of each act: those of its most telling clause."""
+    if not sentences:
+        return np.zeros((0, len(ACTS)), dtype=np.float32)
+    clauses = [_CLAUSE_END.split(each) for each in sentences]
+    chances = _classifier().predict_proba(_features([c for each in clauses for c in each]))
+    grouped = np.split(chances.round(4), np.cumsum([len(each) for each in clauses])[:-1])
+    return np.stack([each[each[:, OTHER].argmin()] for each in grouped])
+
+
+@cache
+def _classifier() -> Any:
+    from sklearn.linear_model import LogisticRegression
+
+    _, *blocks = (each.splitlines() for each in EXAMPLES.read_text("utf-8").split("\n\n"))
+    acts, texts = zip(*((act, text) for act, *texts in blocks for text in texts), strict=True)
+    model = LogisticRegression(C=30, class_weight="balanced", max_iter=500)
+    return model.fit(_features(texts), acts)
+
+
+def _features(texts: Sequence[str]) -> Vectors:
+    """The vector tells a text's meaning roughly. Its words tell negation, tense and mood."""
+    frames = np.zeros((len(texts), WORD_FEATURES), dtype=np.float32)
+    for row, text in zip(frames, texts, strict=True):
+        spelled = (
+            text.casefold().replace("’", "'").replace("n't", " not").replace("cannot", "can not")
+        )
+        said = ["^", *(each[0] for each in tokens(spelled))]
+        terms = {*said, *map(" ".join, pairwise(said))}
+        row[[crc32(term.encode()) % WORD_FEATURES for term in terms]] = len(terms) ** -0.4
+    return np.hstack([embed(texts), frames])

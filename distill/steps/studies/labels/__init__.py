@@ -1,0 +1,1 @@
+"""Labels: drawing a sample, teaching a reader by it, and measuring how right a reader is."""
