@@ -19,6 +19,7 @@ TOOLS = [
     "search_conversations",
     "load_recent_conversations",
     "decide",
+    "count_cases",
     "expand_memory",
 ]
 

@@ -21,13 +21,28 @@ def umbrellas(first, colours):
 
 def test_the_local_analyst_finds_a_statistic_whose_name_stays(tmp_path):
     other = chat("x", "ux", "My printer is jammed and shows an error.", "Open the rear tray.")
-    _, snapshot = distil(tmp_path, [*umbrellas(1, "red red red green"), other], SETTINGS)
-    [before] = snapshot.memories()
-    assert (before.data["field"], before.data["counts"]) == ("colour", {"red": 3, "other": 1})
+    log = [*umbrellas(1, "red red red red green green green"), other]
+    [before] = distil(tmp_path, log, SETTINGS)[1].memories()
+    assert before.data["counts"] == {"red": 4, "green": 3}
     assert "discovered, not declared" in before.text
     assert "umbrella" in before.data["study"]
-    [after] = distil(tmp_path, umbrellas(5, "green green"))[1].memories()
-    assert (after.id, after.data["counts"]) == (before.id, {"green": 3, "red": 3})
+    [after] = distil(tmp_path, umbrellas(8, "green green"))[1].memories()
+    assert (after.id, after.data["counts"]) == (before.id, {"green": 5, "red": 4})
+
+
+def test_a_field_is_named_by_what_the_agent_asks(tmp_path):
+    turns = "I need a tutor for my exam.", "Which language is it in?"
+    languages = ["French", "German"] * 3
+    log = [chat(f"c{n}", f"u{n}", *turns, f"It's {e}.", "Noted.") for n, e in enumerate(languages)]
+    [found] = distil(tmp_path, log, SETTINGS)[1].memories()
+    assert (found.data["field"], found.data["counts"]) == ("language", {"French": 3, "German": 3})
+
+
+def test_a_group_with_nothing_but_metadata_to_count_is_not_read(tmp_path):
+    turns = "My printer is jammed and shows an error.", "Open the rear tray."
+    log = [chat(f"c{n}", f"u{n}", *turns, metadata={"source": "ab"[n % 2]}) for n in range(20)]
+    report, snapshot = distil(tmp_path, log, only_steps("discovery", "passages"))
+    assert snapshot.memories() == [] and report.steps["discovery"].model_calls <= 8
 
 
 def test_a_thin_rule_is_a_draft_until_its_study_is_adopted(tmp_path):

@@ -11,6 +11,9 @@ PART = Question("part", "Which part of the bike is broken?", ("brakes", "chain",
 BREED = Question("breed", "What breed is the dog?")
 WEIGHT = Question("weight", "How many kilograms does the bag weigh?", (), True, "kilograms")
 WAIVED = Question("outcome", "Was the fee waived?", ("waived", "charged"))
+RENTED = Question("outcome", "Was the van rented?", ("rented", "not rented"))
+TOWN = Question("town", "Which town is the customer sending the box to?")
+SEATS = Question("seats", "How many people need a seat?", (), True)
 ASKED = "Please waive my late fee."
 MUSEUM = """
 [[study]]
@@ -48,6 +51,17 @@ def read(question, *turns):
         (WAIVED, [ASKED, "Let me ask my manager and get back to you."], None),
         (WAIVED, [ASKED, "I've forwarded this to our fees team, who will contact you."], None),
         (WAIVED, ["Your colleague said that my fee was waived.", "What is your postcode?"], None),
+        (WAIVED, [ASKED, "Sorry, I can't make the review go faster, but you'll hear soon."], None),
+        (WAIVED, [ASKED, "Apologies. You can ask for that through our website."], None),
+        (
+            RENTED,
+            ["I need a van.", "I found one for $40. Shall I reserve it?", "No."],
+            "not rented",
+        ),
+        (RENTED, ["A van.", "That failed. Try noon?", "Yes.", "The van is reserved."], "rented"),
+        (TOWN, ["I'm sending a box from Leeds to Dover tomorrow."], "Dover"),
+        (TOWN, ["Where can I send a box?", "We deliver to Dover."], None),
+        (SEATS, ["Seats for two people at 8 pm.", "Sure.", "Make it five people."], "5"),
     ],
 )
 def test_the_local_analyst_reads_what_finally_holds(question, turns, value):
@@ -100,5 +114,5 @@ def test_what_a_chat_model_makes_up_is_dropped(tmp_path):
         "name_or_identifier": 2,
         "outcome_claimed_by_user": 1,
     }
-    [statistic] = snapshot.memories()
+    statistic, _ = snapshot.memories()
     assert (statistic.data["counts"], statistic.data["unknown"]) == ({"pilot": 1}, 4)

@@ -69,10 +69,19 @@ def test_only_a_real_change_is_reported(blue, is_real):
     assert bool(memory.data["change"]) == is_real
 
 
-def test_only_a_discovered_study_pools_rare_values():
+def test_only_a_discovered_study_pools_all_rare_values():
     cases = cases_of(colours(red=5, blue=2) + [{"colour": "pink", "user": "fan"}] * 4)
     assert statistic(cases).data["counts"] == {"red": 5, "pink": 4, "blue": 2}
     assert statistic(replace(cases, discovered=True)).data["counts"] == {"other": 6, "red": 5}
+
+
+@pytest.mark.parametrize(
+    ("name", "rare", "shown"),
+    [("job", "clown", "clown"), ("job", "cancer survivor", "other"), ("religion", "none", "other")],
+)
+def test_a_declared_study_pools_only_what_is_both_rare_and_sensitive(name, rare, shown):
+    memory = statistic(cases_of([{name: each} for each in ["many"] * 3 + [rare] * 2]))
+    assert memory.data["counts"] == {"many": 3, shown: 2}
 
 
 @pytest.mark.parametrize(

@@ -35,6 +35,13 @@ def test_tables_are_read_as_people_save_them(tmp_path, content):
     }
 
 
+def test_a_formulas_error_is_unknown_and_noted(tmp_path):
+    notes = []
+    cases = read(tmp_path, CLEAN.replace("2.25", "#DIV/0!") + "gold,1.5,paid\n" * 40, notes)
+    assert cases.columns["weight"][:3] == [1.5, None, 1200.5]
+    assert notes == ["'weight' is unknown in 1 case with a formula's error"]
+
+
 def test_a_category_takes_its_commonest_or_its_declared_spelling(tmp_path):
     table = "city,decision\nRome,a\nROME.,a\nRome,b\nbig apple,b\n"
     fields = {"city": {"aliases": {"New York": ["Big Apple"]}}}

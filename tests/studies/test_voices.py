@@ -42,7 +42,7 @@ def tools():
 
 
 def case(*turns):
-    result = read_cases([(REFUND, talk(*turns))], {}, tools())
+    result = read_cases([(REFUND, talk(*turns))], {}, tools().analyst.ask)
     assert not +result.dropped
     return result.records[0]
 

@@ -15,10 +15,11 @@ ODDS_PER_LIKENESS = 12.0
 EVEN_LIKENESS = 0.35
 """Likeness adds to the entailment model's log-odds above this, and takes from them below it."""
 MIN_ODDS_TO_ASK_AGAIN = -6.0
+MIN_LEAD_OF_REPLY = 0.2
 
 
 def is_case(job: ReadCase, lines: Sequence[Line]) -> bool:
-    """By the user's sentences that are most like `about`; in a close call, by everybody's."""
+    """By the user's sentences that are most like `about`; failing that, by everybody's."""
     about = job.about or ""
     spoken = [each for each in lines if each.role != "tool"]
     if not spoken:
@@ -27,10 +28,10 @@ def is_case(job: ReadCase, lines: Sequence[Line]) -> bool:
     near = (vectors @ embed(descriptions(about, job.questions)).T).max(axis=1)
     lean = ODDS_PER_LIKENESS * (near.max() - EVEN_LIKENESS)
     by_user = np.where([each.role == "user" for each in spoken], near, -np.inf)
-    odds = []
+    is_told_by_reply = near.max() - by_user.max() > MIN_LEAD_OF_REPLY
     for scores in (by_user, near):
         if chosen := best_lines(spoken, scores, MAX_TOKENS):
-            odds.append(entailment_odds(transcript(chosen), [about])[0] + lean)
-            if odds[-1] > 0 or odds[-1] < MIN_ODDS_TO_ASK_AGAIN:
-                break
-    return bool(max(odds) > 0)
+            odds = entailment_odds(transcript(chosen), [about])[0] + lean
+            if odds > 0 or (odds < MIN_ODDS_TO_ASK_AGAIN and not is_told_by_reply):
+                return bool(odds > 0)
+    return False

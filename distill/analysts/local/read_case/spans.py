@@ -50,7 +50,10 @@ EVEN_RATING = 4.0
 ODDS_PER_FIT = 0.5
 GOOD_FIT = 3.0
 MIN_FIT = -2.0
-FITTING_UNIT = 3.5
+MIN_BONUS = -6.5
+FITTING_UNIT = 5.0
+SAME_WORD = 5.0
+"""For a user's later number of the very same things, which takes no more words to change one."""
 FITTING_PREPOSITION = 3.0
 SOMEBODY_ELSES = 4.0
 
@@ -136,7 +139,7 @@ def _shortlist(question: Question, lines: Sequence[Line], found: list[Mention]) 
     best: dict[str, Mention] = {}
     for each in sorted(rated, key=lambda each: -each.bonus):
         lag = (next(iter(best.values()), each).bonus - each.bonus) / ODDS_PER_RATING
-        if len(best) == MAX_WEIGHED or lag > MAX_LAG or each.bonus < -GOOD_FIT - FITTING_UNIT:
+        if len(best) == MAX_WEIGHED or lag > MAX_LAG or each.bonus < MIN_BONUS:
             break
         # The model does not know every name, so that a misfit only counts against one.
         is_name = each.start > 0 and each.value.istitle() and each.bonus > MIN_FIT
@@ -163,7 +166,13 @@ def _changes(
 
     kind, last = _kind(question), max(e.place for e in found if e.value == first.value)
     later = [each for each in found if each.place > last and may_replace(each)]
-    return later[::-1][:MAX_WEIGHED] if kind or question.is_number else []
+    if not question.is_number:
+        return later[::-1][:MAX_WEIGHED] if kind else []
+    return [
+        each._replace(bonus=SAME_WORD * (is_same and lines[each.place].role == "user"))
+        for each in later[::-1][:MAX_WEIGHED]
+        for is_same in [terms(counted(each)) == terms(counted(first)) and not question.unit]
+    ]
 
 
 def _odds(

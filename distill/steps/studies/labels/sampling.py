@@ -15,7 +15,7 @@ from distill.hashing import fingerprint
 MIN_WEIGHT = 0.03
 """Of the conversations that are least like a case, those that are never read among them."""
 SURE_LIKENESS = 0.5
-TOP_SHARE = 0.1
+TOP_SHARE = 0.02
 """Those that reach SURE_LIKENESS, and at least this share of all, have the full weight of 1."""
 HALVING = 0.05
 """So much less likeness halves a weight."""
