@@ -184,7 +184,7 @@ def _ask_value(sample: "Sample", name: str) -> dict[str, str | None]:
 
 
 def _sum_up(sample: "Sample", kept: int, drawn: int) -> None:
-    from distill.steps.studies.labels.readers import MIN_CASES_TO_TEACH
+    from distill.steps.studies.reading.readers import MIN_CASES_TO_TEACH
 
     cases = sum(each.is_case for each in sample.labels.values())
     say(f"Kept {counted(kept, 'label')}. In all, {counted(cases, 'case')} labelled.")

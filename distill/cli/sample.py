@@ -14,10 +14,10 @@ from distill.errors import UsageError
 from distill.files import write_atomically
 from distill.pipeline.inbox import read_inbox
 from distill.steps.step import Tools
-from distill.steps.studies.labels.entries import Label, label_entry, labels_in
-from distill.steps.studies.labels.readers import is_taught, mark_of
+from distill.steps.studies.labels.entries import Label, cases_among, label_entry, labels_in
 from distill.steps.studies.labels.sampling import Key, Ticket, draws_of, order_of, pool_of
 from distill.steps.studies.reading.likeness import likeness_of
+from distill.steps.studies.reading.readers import is_taught, mark_of
 from distill.steps.studies.reading.records import read_cases
 from distill.store.conversations import load_conversations
 from distill.store.journal import load_entries, post
@@ -83,7 +83,7 @@ class Sample:
                 known |= {(e.user, e.id): e for e in load_conversations(warehouse, others)}
         post(self.workspace, [label_entry(self.study, known[k], each) for k, each in kept.items()])
         self.labels |= kept
-        if is_taught(self.study, self.settings, self.labels.values()):
+        if is_taught(self.study, self.settings, cases_among(self.labels)):
             write_atomically(mark_of(self.study, self.workspace), b"")
         return len(draws)
 

@@ -39,6 +39,10 @@ def labels_in(journal: Sequence[Entry], study: Study) -> dict[Key, Label]:
     return labels
 
 
+def cases_among(labels: Mapping[Key, Label]) -> int:
+    return sum(each.is_case for each in labels.values())
+
+
 def label_entry(study: Study, conversation: Conversation, label: Label) -> Entry:
     """It names the messages, so that it goes when any part of one is erased."""
     messages = [each.id for each in conversation.messages]

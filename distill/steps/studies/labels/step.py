@@ -8,8 +8,7 @@ from distill.analysts.jobs.read_case import ReadCase, Reading, questions_of
 from distill.analysts.local.read_case.taught.reader import MIN_SURE_CHANCE
 from distill.config.studies import Study
 from distill.steps.step import Corpus, Record, SharedStep, StepResult, Tools
-from distill.steps.studies.labels.entries import Label, labels_in
-from distill.steps.studies.labels.readers import has_teacher, is_left_to_teaching, is_taught
+from distill.steps.studies.labels.entries import Label, cases_among, labels_in
 from distill.steps.studies.labels.sampling import Key, chances_of, draws_of, order_of, pool_of
 from distill.steps.studies.labels.taught import Loaded, Pupil, Read, load, read_each, reader_recipe
 from distill.steps.studies.reading.corrections import (
@@ -19,9 +18,17 @@ from distill.steps.studies.reading.corrections import (
     Corrections,
     corrections_in,
 )
+from distill.steps.studies.reading.readers import (
+    MIN_CASES_TO_TEACH,
+    has_teacher,
+    is_left_to_teaching,
+    is_taught,
+)
 from distill.steps.studies.reading.records import corrected, job_of
 from distill.wording import counted
 
+SAMPLE_SIZES = (1, 1.5, 2, 4)
+"""Times `teach`."""
 DOUBTFUL_SHARE = 1 / 3
 """Of `teach`: the chat model also reads so many more, of which the taught reader is least sure."""
 
@@ -61,7 +68,7 @@ class _Course:
         if has_teacher(self.study, self.tools.settings):
             self._ask_teacher()
         labelled = load(self.corpus, list(self.labels))
-        taught = is_taught(self.study, self.tools.settings, self.labels.values())
+        taught = is_taught(self.study, self.tools.settings, cases_among(self.labels))
         reads, blind = self._by_labels(labelled) if taught else self._by_analyst(labelled)
         found = [e.record for key, e in sorted(reads.items()) if e.record and key not in labelled]
         check = self._check(blind, len(found)) | {"taught": taught, "notes": self.notes}
@@ -72,9 +79,14 @@ class _Course:
         """The chat model labels the head of the order, but for what people have labelled."""
         pool = pool_of(self.study.name, self.known)
         order = order_of(self.study.name, {key: self._likeness(key) for key in pool})
-        keys = [each.key for each in order[: self.study.teach]]
+        given, teach, keys = dict(self.labels), self.study.teach, []
+        # Where cases are rare it goes on, since too few would leave it all of them to read.
+        for size in (round(teach * each) for each in SAMPLE_SIZES):
+            keys = [each.key for each in order[:size]]
+            given |= self._teachers_labels([key for key in keys if key not in given])
+            if cases_among(given) >= MIN_CASES_TO_TEACH:
+                break
         draws = draws_of(order, set(keys), len(pool) / max(len(self.known), 1))
-        given = self.labels | self._teachers_labels([k for k in keys if k not in self.labels])
         self.labels = {key: e._replace(draw=draws.get(key, e.draw)) for key, e in given.items()}
 
     def _teachers_labels(self, keys: Sequence[Key]) -> dict[Key, Label]:

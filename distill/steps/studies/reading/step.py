@@ -3,8 +3,8 @@
 from distill.analysts.jobs.read_case import ReadCase
 from distill.config.studies import Study
 from distill.steps.step import History, StepResult, Tools, UserStep
-from distill.steps.studies.labels.readers import is_left_to_teaching
 from distill.steps.studies.reading.corrections import CORRECT, Corrections, corrections_in
+from distill.steps.studies.reading.readers import is_left_to_teaching
 from distill.steps.studies.reading.records import read_cases
 
 _DECIDES_READING = {"name", "about", "fields", "outcome", "min_similarity"}

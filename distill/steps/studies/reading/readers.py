@@ -1,13 +1,11 @@
 """Who reads a study's cases: the analyst, or a reader that labels have taught."""
 
-from collections.abc import Iterable
 from pathlib import Path
 
 from distill.config import Settings
 from distill.config.studies import Study
 from distill.hashing import fingerprint
 from distill.steps.step import Tools
-from distill.steps.studies.labels.entries import Label
 from distill.workspace import Workspace
 
 MIN_CASES_TO_TEACH = 20
@@ -18,9 +16,8 @@ def has_teacher(study: Study, settings: Settings) -> bool:
     return bool(study.teach and settings.chat and study.needs_reading)
 
 
-def is_taught(study: Study, settings: Settings, labels: Iterable[Label]) -> bool:
-    has_enough = sum(each.is_case for each in labels) >= MIN_CASES_TO_TEACH
-    return has_enough and _may_be_taught(study, settings)
+def is_taught(study: Study, settings: Settings, labelled_cases: int) -> bool:
+    return labelled_cases >= MIN_CASES_TO_TEACH and _may_be_taught(study, settings)
 
 
 def is_left_to_teaching(study: Study, tools: Tools) -> bool:
