@@ -10,8 +10,8 @@ A job is answered by the first of these that applies, and packed requests are un
 and for a run in this process; or the emptiest reply that fits the schema.
 
 `server.script` lists how to treat the next chat requests, one entry each, and `server.always`
-treats those after that. An entry is a `Response` (see `text` and `error`), `DROP`, None for the
-usual answer, or a function from the `Chat` to any of these:
+treats those after that. An entry is a `Response` (see `text` and `error`), `DROP`, `TRICKLE`,
+None for the usual answer, or a function from the `Chat` to any of these:
 
     server.script = [error(429, headers={"Retry-After": "1"}), text("plain words"), DROP]
 
@@ -22,6 +22,7 @@ the batches submitted to the Batch API. Both follow the script too.
 import json
 import re
 import threading
+import time
 import zlib
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -35,6 +36,7 @@ from distill.analysts.local.analyst import answer_locally
 from distill.text.tokens import count_tokens
 
 DIMENSIONS = 64
+MAX_TRICKLES = 200
 
 
 @dataclass
@@ -46,6 +48,8 @@ class Response:
 
 DROP = Response(0, None)
 """Close the connection without a word."""
+TRICKLE = Response(200, None)
+"""Send a space now and then, and never the reply."""
 
 
 def text(content, finish_reason="stop", usage=None, **message):
@@ -279,6 +283,9 @@ class _Handler(BaseHTTPRequestHandler):
         )
         if response is DROP:
             return
+        if response is TRICKLE:
+            self._trickle()
+            return
         body = (
             response.body
             if isinstance(response.body, bytes)
@@ -291,6 +298,14 @@ class _Handler(BaseHTTPRequestHandler):
                 self.send_header(name, str(value))
             self.end_headers()
             self.wfile.write(body)
+
+    def _trickle(self):
+        with suppress(ConnectionError):
+            self.send_response(200)
+            self.end_headers()
+            for _ in range(MAX_TRICKLES):
+                self.wfile.write(b" ")
+                time.sleep(0.05)
 
     do_GET = do_DELETE = do_POST
 

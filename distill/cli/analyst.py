@@ -68,7 +68,7 @@ def _cells(spending: "Spending", mark: str) -> tuple[str, ...]:
 
 @command()
 def doctor(workspace: Workspace, as_json: bool) -> None:
-    """Check the settings, the models and the endpoint. Each model gets one tiny request."""
+    """Check the settings, the models and the endpoint, with a short and a long request a model."""
     from distill.pipeline.doctor import examine
 
     findings = []

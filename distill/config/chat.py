@@ -17,6 +17,8 @@ class PriceSettings(Section):
     """For tokens sent."""
     output: float = Field(default=0, ge=0, allow_inf_nan=False)
     """For tokens received, reasoning included. A chat model's price must give it."""
+    cache_write: float | None = Field(default=None, ge=0, allow_inf_nan=False)
+    """For tokens sent that the server writes to its cache, if they cost more than `input`."""
 
 
 class ChatSettings(Section):
@@ -38,7 +40,11 @@ class ChatSettings(Section):
     context_tokens: int = Field(default=32_000, ge=1000)
     """How much the model holds, request and reply together. Longer jobs are windowed."""
     max_reply_tokens: int = Field(default=8000, ge=16)
-    """The longest reply that is ever asked for."""
+    """The longest reply that is ever asked for. If you set it and not `reasoning_tokens`, it
+    includes the reasoning."""
+    reasoning_tokens: int | None = Field(default=None, ge=0)
+    """The room for reasoning beside each reply. It grows up to fourfold after a cut-off. Unset, a
+    model gets 4000 once it is known to reason."""
     jobs_per_request: int = Field(default=8, ge=1, le=100)
     """How many of one user's jobs may share a request, and so one copy of the prompt."""
     concurrency: int = Field(default=8, ge=1, le=1024)
@@ -50,7 +56,7 @@ class ChatSettings(Section):
     max_batch_tokens: int | None = Field(default=None, ge=1)
     """The most input tokens that may wait in batches at once, if your account has such a limit."""
     timeout_s: float = Field(default=300, gt=0, allow_inf_nan=False)
-    """How long to wait for a reply."""
+    """How long a request may take, up to the end of its reply."""
     retries: int = Field(default=5, ge=0, le=20)
     """How often a request is sent again after a rate limit, a server error or a time-out."""
     backoff_s: float = Field(default=1, ge=0, allow_inf_nan=False)
@@ -67,6 +73,12 @@ class ChatSettings(Section):
         if taken := sorted(OWN_FIELDS & self.extra_body.keys()):
             raise ValueError(f"`extra_body` cannot set `{taken[0]}`, which distill sets itself")
         return self
+
+    @property
+    def max_output_tokens(self) -> int:
+        """For a reply and its reasoning together."""
+        is_total = "max_reply_tokens" in self.model_fields_set and self.reasoning_tokens is None
+        return self.max_reply_tokens if is_total else self.context_tokens
 
     def model_for(self, job: str) -> str:
         return self.models.get(job, self.model)

@@ -11,7 +11,7 @@ from distill.analysts.chat.batches import BatchFolder, count_open_batches
 from distill.analysts.chat.checks import check_settings
 from distill.analysts.chat.dialects import THINKS, Dialects, dialects_path
 from distill.analysts.chat.intake import Intake
-from distill.analysts.chat.probe import Sum, probe
+from distill.analysts.chat.probe import Sum, probe, probe_length
 from distill.analysts.chat.prompts import job_names, load_prompt
 from distill.analysts.chat.replies import Flaw
 from distill.analysts.chat.requests import Composer, chat_endpoint, labels
@@ -27,6 +27,7 @@ from distill.models.encoders.loading import load_encoder
 from distill.models.entailment import entail, entailment_odds
 from distill.models.remote.budget import Budget
 from distill.models.remote.prices import Tokens, format_cost
+from distill.models.remote.troubles import Kind, Trouble
 from distill.models.similarity import embed
 from distill.pipeline.order import check_plugin_steps, enabled_steps
 from distill.plugins import FORMATS, STEPS, installed
@@ -120,11 +121,12 @@ def _check_model(
     if chat.mode == "files":
         return "ok", "Not contacted: batch files need no server."
     intake = _intake(chat)  # which has learned nothing, as the server may have been upgraded
-    completion = probe(Composer(settings, chat, intake.dialects), intake, model, "doctor")
+    composer = Composer(settings, chat, intake.dialects)
+    completion = probe(composer, intake, model, "doctor")
     assert completion, "only a cap stops a probe"
     quirks = intake.dialects.quirks(model)
-    if workspace.data.exists():
-        Dialects(intake.endpoint.url, dialects_path(workspace.data)).replace(model, quirks)
+    workspace.data.mkdir(mode=0o700, exist_ok=True)
+    Dialects(intake.endpoint.url, dialects_path(workspace.data)).replace(model, quirks)
     detail = f"{intake.endpoint.url} answers"
     if lacking := sorted(quirks - {THINKS, "store"}):
         detail += f", without {', '.join(lacking)}"
@@ -132,9 +134,30 @@ def _check_model(
     if reply != Sum(sum=5):
         flaw = reply if isinstance(reply, Flaw) else "wrong"
         return "warning", f"{detail}, but its reply to a trivial job is unusable ({flaw})."
+    # OpenAI refuses what is too long, so a long request there would only cost money.
+    if not intake.dialects.has_openai_models and (fault := _check_length(composer, intake, model)):
+        return fault[0], f"{detail}, but {fault[1]}"
     if THINKS in quirks and not chat.extra_body:
         detail += ". It reasons, which is billed as output and which `extra_body` can limit"
     return "ok", f"{detail}."
+
+
+def _check_length(composer: Composer, intake: Intake, model: str) -> Result | None:
+    advice = (
+        "Lower `context_tokens` under [chat], or raise the server's context (for Ollama, "
+        "OLLAMA_CONTEXT_LENGTH)."
+    )
+    try:
+        long = probe_length(composer, intake, model)
+    except Trouble as trouble:
+        advice = advice if trouble.kind == Kind.TOO_LONG else "A run may need requests that long."
+        return "warning", f"a request that fills `context_tokens` fails: {trouble}. {advice}"
+    if long.was_cut and long.completion.tokens:
+        read = f"{long.completion.tokens.input:,} of about {long.sent_tokens:,} tokens"
+        return "failed", f"it cuts long prompts without an error: it read {read}. {advice}"
+    if long.completion.replies(Sum, labels(1)) != [Sum(sum=5)]:
+        return "warning", f"it misses the start of a long prompt, which it may have cut. {advice}"
+    return None
 
 
 def _check_price(chat: ChatSettings, model: str) -> Result:

@@ -16,13 +16,14 @@ def examine(desk):
     }
 
 
-def test_each_model_gets_one_tiny_request(desk, server):
+def test_each_model_gets_a_short_and_a_long_request(desk, server):
     desk.configure(toml='models.read_cards = "large"\nprices.mock = { input = 2, output = 10 }')
     status, checks = examine(desk)
 
     assert status == 0
-    assert [chat.body["model"] for chat in server.chats] == ["mock", "large"]
-    assert all(chat.tokens < 200 for chat in server.chats) and len(server.embedded) == 1
+    assert [chat.body["model"] for chat in server.chats] == ["mock", "mock", "large", "large"]
+    assert server.chats[0].tokens < 200 and 25_000 < server.chats[1].tokens < 32_000
+    assert len(server.embedded) == 1
     assert checks["price of mock"] == "ok: $2.00 in, $10.00 out, a million tokens."
     assert checks["price of large"].startswith("warning")
 
@@ -86,3 +87,21 @@ def test_a_source_that_is_missing_is_named(desk):
 def test_a_model_that_reasons_is_pointed_out(desk, server):
     server.always = text('{"sum":5}', reasoning_content="Two and three.")
     assert "It reasons" in examine(desk)[1]["model mock"]
+
+
+def test_a_server_that_cuts_long_prompts_fails(desk, server):
+    cut = text('{"sum":0}', usage={"prompt_tokens": 2050, "completion_tokens": 5})
+    server.always = lambda chat: cut if chat.tokens > 4096 else None
+    status, checks = examine(desk)
+    assert status == 1 and "it read 2,050 of about" in checks["model mock"]
+    desk.configure(context_tokens=4096)
+    assert examine(desk)[0] == 0
+
+
+def test_what_is_learned_in_a_fresh_workspace_is_kept(desk, server):
+    rejection = error(400, "Unsupported parameter: 'temperature'.")
+    server.always = lambda chat: rejection if "temperature" in chat.body else None
+    examine(desk)
+    server.chats.clear()
+    desk.run()
+    assert not any("temperature" in chat.body for chat in server.chats)

@@ -7,12 +7,12 @@ from typing import Any
 from distill.analysts.chat.batch_api import BatchApi
 from distill.analysts.chat.batches import Batch, BatchFolder, Upload, read_lines, request_line
 from distill.analysts.chat.intake import Intake
-from distill.analysts.chat.replies import Completion
+from distill.analysts.chat.replies import OUT_OF_ROOM, Completion
 from distill.analysts.chat.requests import Request, Ticket
 from distill.errors import DistillError
 from distill.files import write_atomically
 from distill.hashing import fingerprint
-from distill.models.remote.troubles import FATAL, PASSING, Trouble
+from distill.models.remote.troubles import FATAL, PASSING, Kind, Trouble
 from distill.wording import counted
 
 MAX_REQUESTS = 50_000
@@ -144,19 +144,20 @@ class DeferredSender:
             outcome = _outcome(line)
             if isinstance(outcome, Completion) or (outcome and line["custom_id"] not in outcomes):
                 outcomes[line["custom_id"]] = outcome
+        others_answered = any(isinstance(each, Completion) for each in outcomes.values())
         for ticket in batch.tickets:
             outcome = outcomes.get(ticket.id)
             if isinstance(outcome, Completion):
                 self._intake.bill(ticket, outcome, batch=bool(batch.upload))
                 self._intake.accept(ticket, outcome)
             elif outcome:
-                self._cope(ticket, outcome)
+                self._cope(ticket, outcome, others_answered)
             elif complete:
                 self._intake.postpone(ticket, "no response")
         self._intake.ledger.flush()
 
-    def _cope(self, ticket: Ticket, trouble: Trouble) -> None:
-        if trouble.kind in FATAL:
+    def _cope(self, ticket: Ticket, trouble: Trouble, others_answered: bool) -> None:
+        if trouble.kind in FATAL and not (others_answered and trouble.may_be_about_the_text):
             self._fatal = self._intake.endpoint.error(trouble, ticket.model)
         elif self._intake.adapt(ticket, trouble):
             pass
@@ -179,5 +180,6 @@ def _outcome(line: dict[str, Any]) -> Completion | Trouble | None:
     if isinstance(error, dict) and error.get("code") in ("batch_expired", "batch_cancelled"):
         return None
     if isinstance(status, int) and status >= 400:
-        return Trouble.from_response(status, error or body)
+        trouble = Trouble.from_response(status, error or body)
+        return OUT_OF_ROOM if trouble.kind == Kind.CUT_OFF else trouble
     return Trouble.from_response(500, error) if error or not body else Completion.from_body(body)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from pydantic import BaseModel
 
-from distill.analysts.chat.dialects import THINKS, Dialects, rejected_feature
+from distill.analysts.chat.dialects import THINKS, Dialects, rejected_feature, wants_room_to_reason
 from distill.analysts.chat.replies import Completion, Flaw
 from distill.analysts.chat.requests import Ticket, find_reply_type, labels
 from distill.config.chat import ChatSettings
@@ -19,6 +19,10 @@ from distill.models.remote.troubles import Kind, Trouble
 from distill.text.tokens import count_tokens
 
 MAX_ATTEMPTS = 3
+MIN_SHARE_READ = 0.7
+"""Ollama cuts a prompt to half its context, and so to half its length at most."""
+MIN_CUT_TOKENS = 1000
+"""No context is smaller, so a shorter prompt is never cut."""
 
 
 @dataclass(frozen=True)
@@ -47,16 +51,26 @@ class Intake:
         self.answered: Counter[str] = Counter()
         self.setbacks: dict[str, Setback] = {}
         self._prices: dict[str, Price | None] = {}
+        self._tiers: dict[str, str | None] = {}
+        """The service tier of each model's last response."""
 
     def cost(self, model: str, tokens: Tokens, *, batch: bool = False) -> float | None:
         if model not in self._prices:
             self._prices[model] = find_price(model, self.endpoint.url, self.chat.prices.get(model))
         price = self._prices[model]
+        tokens = tokens._replace(tier=None if batch else tokens.tier or self._asked_tier)
         return price(tokens) * (BATCH_DISCOUNT if batch else 1) if price else None
 
     def worst_cost(self, ticket: Ticket, *, batch: bool = False) -> float:
         """Refuses a request whose cost has no bound, if there is a cap to keep."""
-        cost = self.cost(ticket.model, ticket.worst, batch=batch)
+        sent, received = ticket.max_input_tokens, ticket.max_output_tokens
+        # An account's own setting may choose the dear tier, which only a response shows.
+        tier = self._tiers.get(ticket.model, self._asked_tier or "priority")
+        cost = max(
+            self.cost(ticket.model, Tokens(sent, received, 0, written, each), batch=batch) or 0.0
+            for written in (0, sent)
+            for each in (tier, None)
+        )
         if self.budget.limits.max_cost is not None:
             self.check_price(ticket.model)
             if cost and not self.dialects.limit_field(ticket.model):
@@ -64,7 +78,12 @@ class Intake:
                     f"--max-cost cannot be kept: {ticket.model!r} takes no limit on the length of "
                     "its replies. Use --max-calls instead."
                 )
-        return cost or 0.0
+        return cost
+
+    @property
+    def _asked_tier(self) -> str | None:
+        tier = self.chat.extra_body.get("service_tier")
+        return None if tier in (None, "auto") else str(tier)
 
     def check_price(self, model: str) -> None:
         if self.cost(model, Tokens(1, 1)) is None:
@@ -79,13 +98,17 @@ class Intake:
         tokens = completion.tokens or Tokens(ticket.input_tokens, count_tokens(completion.text))
         cost = self.cost(ticket.model, tokens, batch=batch)
         self.budget.report(ticket.step, tokens, cost)
+        if completion.tokens and not batch:
+            self._tiers[ticket.model] = tokens.tier
         return cost if completion.tokens else None
 
     def accept(self, ticket: Ticket, completion: Completion) -> bool:
         """Store the good replies and note the others. Returns whether any was good."""
         if completion.thinks:
+            if completion.cut_off and THINKS in self.dialects.quirks(ticket.model):
+                self.dialects.outgrown.add(ticket.model)
             self.dialects.learn(ticket.model, [THINKS])
-        if _was_truncated(ticket, completion):
+        if was_truncated(ticket, completion):
             self.fail(ticket, Trouble(Kind.TOO_LONG))
             return False
         reply_type = find_reply_type(ticket.job)
@@ -102,7 +125,10 @@ class Intake:
         return any(isinstance(reply, BaseModel) for reply in replies)
 
     def adapt(self, ticket: Ticket, trouble: Trouble) -> bool:
-        """Whether the server named something that the request can be sent again without."""
+        """Whether the server named something that can be changed before it is sent again."""
+        if wants_room_to_reason(trouble) and THINKS not in self.dialects.quirks(ticket.model):
+            self.dialects.learn(ticket.model, [THINKS])
+            return True
         if feature := rejected_feature(trouble, ticket.features):
             self.dialects.learn(ticket.model, [feature])
         return feature is not None
@@ -136,8 +162,13 @@ class Intake:
             )
 
 
-def _was_truncated(ticket: Ticket, completion: Completion) -> bool:
-    """Ollama silently cuts a prompt to its context, which then shows as a round count of tokens."""
-    read = completion.tokens.input if completion.tokens else 0
-    is_round = any(0 <= 2**power - read <= 8 for power in range(11, 18))
-    return is_round and ticket.input_tokens > 1.1 * read
+def was_truncated(ticket: Ticket, completion: Completion) -> bool:
+    """Whether the server read only part of the prompt, as Ollama does without an error."""
+    if completion.tokens is None or ticket.input_tokens < MIN_CUT_TOKENS:
+        return False
+    read, cached = completion.tokens.input, completion.tokens.cached
+    read += cached if cached > read else 0  # some gateways count cached tokens apart
+    # In scripts without spaces the least count says little, but a cut leaves a round one.
+    is_round = any(abs(2**power - read) <= 8 for power in range(11, 18))
+    is_short = read < MIN_SHARE_READ * ticket.min_input_tokens
+    return is_short or (is_round and ticket.input_tokens > 1.1 * read)

@@ -93,7 +93,7 @@ class LiveSender:
     def _post(self, errand: Errand, request: Request, worst: float) -> None:
         outcome: Completion | Exception
         try:
-            outcome = post(self._intake.endpoint, request.body)
+            outcome = post(self._intake.endpoint, request.body, self._budget.seconds_left)
         except Exception as error:
             outcome = error
         self._arrivals.put((errand, request.ticket, worst, outcome))
@@ -122,7 +122,8 @@ class LiveSender:
             self._intake.ledger.flush()
 
     def _cope(self, errand: Errand, ticket: Ticket, trouble: Trouble) -> None:
-        if trouble.kind in FATAL:
+        is_new_model = trouble.kind == Kind.MODEL and ticket.model not in self._proven
+        if trouble.kind in FATAL and (is_new_model or not trouble.may_be_about_the_text):
             raise self._intake.endpoint.error(trouble, ticket.model)
         if trouble.kind == Kind.RATE_LIMIT and errand.answers_before < self._responses:
             errand.retries, errand.answers_before = 0, self._responses  # others do get through
@@ -136,7 +137,7 @@ class LiveSender:
         elif trouble.kind in (Kind.RATE_LIMIT, Kind.UNREACHABLE):
             raise self._intake.endpoint.error(trouble, ticket.model)
         elif self._is_the_jobs_fault(ticket, trouble):
-            self._intake.fail(ticket, trouble)
+            self._intake.fail(ticket, Trouble(Kind.REJECTED) if trouble.kind in FATAL else trouble)
             self._bad_streak += 1
         else:
             self._errands.appendleft(errand)
@@ -144,7 +145,7 @@ class LiveSender:
     def _is_the_jobs_fault(self, ticket: Ticket, trouble: Trouble) -> bool:
         """False if a probe finds a better form of request. If the probe fails, the run stops."""
         doubtful = trouble.kind == Kind.REJECTED and ticket.model not in self._proven
-        if not doubtful and trouble.kind not in PASSING:
+        if not doubtful and trouble.kind not in PASSING | FATAL:
             return True
         self._intake.ledger.flush()
         quirks = self._intake.dialects.quirks(ticket.model)

@@ -3,7 +3,12 @@
 from distill.analysts.chat.dialects import Dialects, rejected_feature
 from distill.analysts.chat.probe import post
 from distill.analysts.chat.replies import Completion, without_thinking
-from distill.analysts.chat.requests import as_messages, chat_endpoint, sampling_options
+from distill.analysts.chat.requests import (
+    as_messages,
+    chat_endpoint,
+    room_to_reason,
+    sampling_options,
+)
 from distill.config.chat import ChatSettings
 from distill.errors import DistillError
 from distill.models.remote.troubles import Trouble
@@ -19,9 +24,9 @@ def complete(chat: ChatSettings, instructions: str, text: str) -> str:
 
     def attempt() -> Completion:
         system = "system" not in dialects.quirks(chat.model)
-        options = sampling_options(
-            chat, dialects, chat.model, min(chat.max_reply_tokens, chat.context_tokens // 4)
-        )
+        reply = min(chat.max_reply_tokens, chat.context_tokens // 4)
+        limit = min(reply + room_to_reason(chat, dialects, chat.model), chat.max_output_tokens)
+        options = sampling_options(chat, dialects, chat.model, limit)
         features[:] = [*options, *["system"] * system]
         messages = as_messages(instructions, text.encode(errors="replace").decode(), system=system)
         return post(

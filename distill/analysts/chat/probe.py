@@ -1,13 +1,15 @@
-"""One tiny request that holds nobody's text: it tells a broken server from a troublesome job."""
+"""Requests that hold nobody's text: they tell a broken server from a troublesome job."""
 
+import math
 from dataclasses import dataclass
+from itertools import cycle, islice
 from typing import Any
 
 from pydantic import BaseModel
 
 from distill.analysts.chat.dialects import THINKS
-from distill.analysts.chat.intake import Intake
-from distill.analysts.chat.replies import Completion
+from distill.analysts.chat.intake import Intake, was_truncated
+from distill.analysts.chat.replies import OUT_OF_ROOM, Completion
 from distill.analysts.chat.requests import Composer, Task
 from distill.analysts.jobs.job import Job
 from distill.models.remote.endpoint import Endpoint
@@ -15,6 +17,10 @@ from distill.models.remote.troubles import MAYBE_BILLED, Kind, Trouble
 
 PROMPT = "Give the sum of the numbers."
 MOST_DOUBTFUL_FIRST = ("json_schema", "json_object", "temperature")
+FILLER = "the old road runs down to the sea and then back up the hill"
+"""Words of one token each."""
+GRACE_S = 15.0
+"""How long after --max-time a request may still end. It is paid for either way."""
 
 
 class Sum(BaseModel):
@@ -26,18 +32,29 @@ class Probe(Job[Sum]):
     name = "probe"
     reply_type = Sum
 
+    padding: int = 0
+    """How many tokens of filler follow the numbers."""
+
     def payload(self) -> dict[str, Any]:
-        return {"numbers": [2, 3]}
+        filler = " ".join(islice(cycle(FILLER.split()), self.padding))
+        return {"numbers": [2, 3]} | ({"ignore": filler} if filler else {})
 
 
-def post(endpoint: Endpoint, body: dict[str, Any]) -> Completion:
+def post(endpoint: Endpoint, body: dict[str, Any], seconds_left: float = math.inf) -> Completion:
+    """`seconds_left` is what --max-time still allows."""
     options = dict(body)
     model, messages = options.pop("model"), options.pop("messages")
-    response = endpoint.attempt_json(
-        lambda client: client.chat.completions.with_raw_response.create(
-            model=model, messages=messages, extra_body=options
+    timeout_s = min(endpoint.timeout_s, max(seconds_left, 0) + GRACE_S)
+    try:
+        response = endpoint.attempt_json(
+            lambda client: client.chat.completions.with_raw_response.create(
+                model=model, messages=messages, extra_body=options, timeout=timeout_s
+            )
         )
-    )
+    except Trouble as trouble:
+        if trouble.kind != Kind.CUT_OFF:
+            raise
+        return OUT_OF_ROOM
     return Completion.from_body(response)
 
 
@@ -48,15 +65,16 @@ def probe(composer: Composer, intake: Intake, model: str, step: str) -> Completi
     while True:  # each round leaves out one more feature
         request = composer.compose([task], model=model, without=doubted)
         ticket, worst = request.ticket, intake.worst_cost(request.ticket)
-        if objection := budget.objection(worst):
+        late = "--max-time is reached." if budget.seconds_left <= 0 else None
+        if objection := late or budget.objection(worst):
             budget.paused = objection
             return None
         budget.reserve(worst)
         try:
-            completion = post(intake.endpoint, request.body)
+            completion = post(intake.endpoint, request.body, budget.seconds_left)
         except Trouble as trouble:
             budget.release(0 if trouble.kind in MAYBE_BILLED else worst)
-            if intake.adapt(ticket, trouble):
+            if intake.adapt(ticket, trouble) or budget.seconds_left <= 0:
                 continue
             left = [feature for feature in MOST_DOUBTFUL_FIRST if feature in ticket.features]
             if trouble.kind != Kind.REJECTED or not left:
@@ -65,5 +83,25 @@ def probe(composer: Composer, intake: Intake, model: str, step: str) -> Completi
         else:
             if (cost := intake.bill(ticket, completion)) is not None:
                 budget.release(worst, cost)
+            had_no_room = completion.thinks and THINKS not in intake.dialects.quirks(model)
             intake.dialects.learn(model, [*doubted, THINKS] if completion.thinks else doubted)
-            return completion
+            if not (completion.cut_off and had_no_room):
+                return completion
+
+
+@dataclass(frozen=True)
+class LongProbe:
+    sent_tokens: int
+    completion: Completion
+    was_cut: bool
+
+
+def probe_length(composer: Composer, intake: Intake, model: str) -> LongProbe:
+    """Send a request as long as the longest that a run may send. Raises Trouble."""
+    short = Task.of("probe", Probe(None), "doctor", PROMPT)
+    padding = max(composer.room(short) - short.data_tokens - short.reply_tokens, 0)
+    task = Task.of("probe", Probe(None, padding), "doctor", PROMPT)
+    request = composer.compose([task], model=model)
+    completion = post(intake.endpoint, request.body)
+    ticket = request.ticket
+    return LongProbe(ticket.input_tokens, completion, was_truncated(ticket, completion))

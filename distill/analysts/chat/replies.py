@@ -12,7 +12,7 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 from pydantic_core import from_json
 
-from distill.analysts.chat.schema import needed_fields, reply_schema
+from distill.analysts.chat.schema import needed_fields, reply_schema, with_scalars_as_text
 from distill.models.remote.prices import Tokens
 from distill.wording import strings_in
 
@@ -62,8 +62,10 @@ class Completion:
                 or _at(message, "reasoning_content")
                 or _at(message, "reasoning")
                 or _at(body, "usage", "completion_tokens_details", "reasoning_tokens")
+                or _unlisted_output(_at(body, "usage"))
+                or (finish == "length" and not text)
             ),
-            tokens=_tokens(_at(body, "usage")),
+            tokens=_tokens(_at(body, "usage"), _at(body, "service_tier")),
         )
 
     def replies(self, reply_type: type[BaseModel], labels: Sequence[str]) -> list[BaseModel | Flaw]:
@@ -81,6 +83,10 @@ class Completion:
         return [_validate(value.get(label), reply_type) for label in labels]
 
 
+OUT_OF_ROOM = Completion("", cut_off=True, refused=False, thinks=True, tokens=None)
+"""Stands for the error that OpenAI sends when reasoning has used up the room for the reply."""
+
+
 def _at(value: Any, *path: str | int) -> Any:
     try:
         for step in path:
@@ -90,12 +96,29 @@ def _at(value: Any, *path: str | int) -> Any:
     return value
 
 
-def _tokens(usage: Any) -> Tokens | None:
+def _tokens(usage: Any, tier: Any) -> Tokens | None:
     sent, received = _at(usage, "prompt_tokens"), _at(usage, "completion_tokens")
     if not (isinstance(sent, int) and isinstance(received, int) and sent > 0 and received >= 0):
         return None
-    cached = _at(usage, "prompt_tokens_details", "cached_tokens")
-    return Tokens(sent, received, max(cached, 0) if isinstance(cached, int) else 0)
+    return Tokens(
+        sent,
+        received + _unlisted_output(usage),
+        cached=_count(usage, "prompt_tokens_details", "cached_tokens"),
+        cache_written=_count(usage, "prompt_tokens_details", "cache_write_tokens")
+        or _count(usage, "cache_creation_input_tokens"),
+        tier=tier if isinstance(tier, str) else None,
+    )
+
+
+def _unlisted_output(usage: Any) -> int:
+    """Some servers count reasoning only in the total, and bill it as output."""
+    listed = _count(usage, "prompt_tokens") + _count(usage, "completion_tokens")
+    return max(_count(usage, "total_tokens") - listed, 0)
+
+
+def _count(usage: Any, *path: str) -> int:
+    count = _at(usage, *path)
+    return max(count, 0) if isinstance(count, int) else 0
 
 
 def without_thinking(text: str) -> str:
@@ -134,6 +157,7 @@ def _validate(value: Any, reply_type: type[BaseModel]) -> BaseModel | Flaw:
     if not value.keys() >= needed_fields(schema):
         return Flaw.OFF_SCHEMA
     try:
+        value = with_scalars_as_text(value, schema)
         encoded = json.dumps(value, ensure_ascii=False).encode(errors="replace")  # lone surrogates
         reply = reply_type.model_validate_json(encoded)
     except (ValidationError, RecursionError):

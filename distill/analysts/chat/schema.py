@@ -52,6 +52,25 @@ def needed_fields(reply: Schema) -> set[str]:
     return {name for name, field in fields if {"type": "null"} not in field.get("anyOf", ())}
 
 
+def with_scalars_as_text(value: Any, schema: Schema, definitions: Schema | None = None) -> Any:
+    """A reply in which 7 is "7" wherever the schema asks for a string."""
+    definitions = schema.get("$defs", {}) if definitions is None else definitions
+    if "$ref" in schema:
+        schema = definitions[schema["$ref"].rpartition("/")[2]]
+    choices = [each for each in schema.get("anyOf", ()) if each != {"type": "null"}]
+    if len(choices) == 1:
+        return with_scalars_as_text(value, choices[0], definitions)
+    if isinstance(value, dict):
+        fields = schema.get("properties", {})
+        return {
+            k: with_scalars_as_text(v, fields.get(k, {}), definitions) for k, v in value.items()
+        }
+    if isinstance(value, list):
+        return [with_scalars_as_text(each, schema.get("items", {}), definitions) for each in value]
+    is_misfit = schema.get("type") == "string" and isinstance(value, int | float)
+    return json.dumps(value) if is_misfit else value
+
+
 def _strict(schema: Schema) -> Schema:
     kept = {key: value for key, value in schema.items() if key in PORTABLE}
     if "const" in schema:

@@ -18,8 +18,18 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 OPENAI_URL = "https://api.openai.com/v1"
+_AZURE_DOMAINS = (".openai.azure.com", ".cognitiveservices.azure.com", ".services.ai.azure.com")
 MIN_SECRET_LENGTH = 12
 """Shorter keys are placeholders such as "ollama", and also ordinary words."""
+
+
+def is_openai(url: str) -> bool:
+    """Its regional hosts, such as eu.api.openai.com, count too."""
+    return f".{urlsplit(url).hostname}".endswith(".api.openai.com")
+
+
+def is_azure(url: str) -> bool:
+    return (urlsplit(url).hostname or "").endswith(_AZURE_DOMAINS)
 
 
 @dataclass(frozen=True)
@@ -54,7 +64,7 @@ class Endpoint:
     @cached_property
     def key(self) -> str:
         key = os.environ.get(self.api_key_env, "").strip()
-        if not key and self.url == OPENAI_URL:
+        if not key and is_openai(self.url):
             raise UsageError(
                 f"[{self.table}] uses OpenAI, but {self._variable} is not set. Set it, or give "
                 "`base_url` for another server."
@@ -71,6 +81,13 @@ class Endpoint:
         return OpenAI(
             base_url=self.url, api_key=self.key or "none", timeout=self.timeout_s, max_retries=0
         )
+
+    @cached_property
+    def _timed_client(self) -> "OpenAI":
+        """For a model's answers. A batch's files may take as long as they keep moving."""
+        from distill.models.remote.deadline import client_with_deadline
+
+        return self.client.with_options(http_client=client_with_deadline())
 
     def attempt(self, call: Callable[["OpenAI"], T]) -> T:
         """Make one request. Raises Trouble, cut loose from the error that holds the headers."""
@@ -92,7 +109,7 @@ class Endpoint:
 
     def attempt_json(self, call: Callable[["OpenAI"], Any]) -> dict[str, Any]:
         """The JSON of a raw response: compatible servers stray from the package's types."""
-        body = self.attempt(lambda client: json.loads(self.without_key(call(client).text)))
+        body = self.attempt(lambda _: json.loads(self.without_key(call(self._timed_client).text)))
         if not isinstance(body, dict):
             raise Trouble(Kind.SERVER, said="its reply is not a JSON object")
         if error := body.get("error"):  # some gateways send errors with status 200

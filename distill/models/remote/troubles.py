@@ -21,6 +21,7 @@ class Kind(StrEnum):
     DROPPED = "connection dropped"
     UNREACHABLE = "no connection"
     TOO_LONG = "too long for the model"
+    CUT_OFF = "cut off"
     FILTERED = "refused"
     REJECTED = "request rejected"
 
@@ -29,7 +30,12 @@ FATAL = {Kind.KEY, Kind.MODEL, Kind.QUOTA}
 PASSING = {Kind.RATE_LIMIT, Kind.SERVER, Kind.TIMEOUT, Kind.DROPPED, Kind.UNREACHABLE}
 MAYBE_BILLED = {Kind.TIMEOUT, Kind.DROPPED}
 
-_QUOTA = re.compile(r"insufficient.(quota|credit|balance|fund)|billing.hard|credit balance|budget")
+_QUOTA = re.compile(
+    r"insufficient.(quota|credit|balance|fund)|billing.hard|credit balance"
+    r"|(?<!thinking.)(?<!token.)budget.(has been )?exceeded|(exceeded|over|crossed).?budget"
+)
+_FILTERED = re.compile(r"content.(filter|policy)|moderation|flagged|guardrail")
+_CUT_OFF = re.compile(r"output limit was reached|max_tokens was reached")
 _MODEL = re.compile(
     r"model_not_found|(invalid|unknown|no such) model|is pinned to"
     r"|model\b.{0,120}(not found|does not exist)"
@@ -56,6 +62,11 @@ class Trouble(Exception):
         said = _said(body)
         return cls(_kind(status, said.lower()), status, said, _retry_after_s(headers or {}))
 
+    @property
+    def may_be_about_the_text(self) -> bool:
+        """Servers also answer 400 or 403 to one request's text, and may repeat that text."""
+        return self.status in (400, 403)
+
     def wait_s(self, retries_so_far: int, backoff_s: float) -> float:
         """The jitter keeps requests that failed together from coming back together."""
         doubled: float = min(backoff_s * 2**retries_so_far, MAX_BACKOFF_S)
@@ -72,6 +83,10 @@ def _said(body: Any) -> str:
 
 def _kind(status: int, said: str) -> Kind:
     said = said[:400]  # further on, some servers repeat the request
+    if status in (400, 403) and _FILTERED.search(said):
+        return Kind.FILTERED
+    if status == 400 and _CUT_OFF.search(said):
+        return Kind.CUT_OFF
     if status == 402 or (status in (400, 403, 429) and _QUOTA.search(said)):
         return Kind.QUOTA
     if status == 404 or (status in (400, 403) and _MODEL.search(said)):
@@ -84,7 +99,7 @@ def _kind(status: int, said: str) -> Kind:
         return Kind.SERVER
     if status == 413 or _TOO_LONG.search(said):
         return Kind.TOO_LONG
-    return Kind.FILTERED if re.search("content_(filter|policy)", said) else Kind.REJECTED
+    return Kind.FILTERED if _FILTERED.search(said) else Kind.REJECTED
 
 
 def _retry_after_s(headers: Mapping[str, str]) -> float:
