@@ -13,15 +13,16 @@ definitions:
         PREFECT_CLOUD_ENABLE_ORCHESTRATION_TELEMETRY: "false"
         PREFECT_TELEMETRY_ENABLE_RESOURCE_METRICS: "false"
 
+# A deployment replaces any other of its name on the server, so each workspace needs its own names.
+# Set no `concurrency_limit`: the workspace's lock keeps runs apart, and a run that holds such a
+# limit crashes when the server restarts.
 deployments:
   - name: nightly
     entrypoint: flows/nightly.py:nightly
     work_pool: *pool
-    concurrency_limit: {limit: 1, collision_strategy: CANCEL_NEW}
     schedules:
       - {cron: "30 3 * * *", timezone: UTC}
 
   - name: backfill
     entrypoint: flows/backfill.py:backfill
     work_pool: *pool
-    concurrency_limit: {limit: 1, collision_strategy: ENQUEUE}

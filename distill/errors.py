@@ -6,6 +6,11 @@ class DistillError(Exception):
 
     exit_code = 1
 
+    def __init__(self, message: str = "", *, public: str | None = None) -> None:
+        super().__init__(message)
+        self.public = public or message
+        """The message without users' ids and words, for stores that no erasure reaches."""
+
 
 class UsageError(DistillError):
     """An argument or a setting is wrong."""

@@ -4,6 +4,7 @@ import hashlib
 import os
 import shutil
 from collections.abc import Mapping
+from functools import lru_cache
 from pathlib import Path
 
 
@@ -40,3 +41,20 @@ def copy_into(folder: Path, files: Mapping[str, Path]) -> None:
 def checksum(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def is_altered(path: Path, expected: str, checked_at_ns: int) -> bool:
+    """Whether a file is missing, or was touched since it was last checked and now differs.
+
+    It reads nothing of an untouched file, and so misses what only a failing disk changes.
+    """
+    if not path.is_file():
+        return True
+    stat = path.stat()
+    touched_at_ns = max(stat.st_mtime_ns, stat.st_ctime_ns)
+    return touched_at_ns > checked_at_ns and _checksum_as_of(path, touched_at_ns) != expected
+
+
+@lru_cache(maxsize=4096)
+def _checksum_as_of(path: Path, touched_at_ns: int) -> str:
+    return checksum(path)

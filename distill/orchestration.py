@@ -1,7 +1,7 @@
 """The pipeline under Prefect. This is all that the flows need, and nothing below knows of Prefect.
 
-Prefect stores flow parameters, logs, artifacts and exception messages. Only counts and distill's
-own error messages go there: no conversation text, and no notes, which name users.
+Prefect stores flow parameters, logs, artifacts and exception messages. Only counts and the public
+part of distill's errors go there: no conversation text, and no notes, which name users.
 """
 
 import time
@@ -22,6 +22,7 @@ from distill.errors import DistillError, UsageError
 from distill.faults import name_fault
 from distill.pipeline.report import RunReport, describe_cost
 from distill.pipeline.run import Request, run
+from distill.pipeline.session import Unobserved
 from distill.pipeline.window import parse_window
 from distill.workspace import Workspace
 
@@ -75,49 +76,52 @@ def run_backfill(
     return _run_in_passes(Workspace(Path(workspace)), request, batch_wait_hours, 60 * slice_minutes)
 
 
-class _Tasks:
+class _Tasks(Unobserved):
     """Runs each step as a Prefect task."""
 
     def task(self, name: str, work: Callable[[], T]) -> T:
+        faults: list[Exception] = []
+
         @task(
             name=name,
             retries=len(RETRY_DELAYS_S),
             retry_delay_seconds=RETRY_DELAYS_S,
-            retry_condition_fn=lambda _task, _run, state: _may_pass(state.data),
+            retry_condition_fn=lambda *_: not faults or _may_pass(faults[-1]),
             cache_policy=NO_CACHE,
             persist_result=False,
         )
         def step() -> T:
-            return _without_user_text(work)
+            return _without_user_text(work, faults)
 
-        return step()
+        try:
+            return step()
+        except DistillError:
+            raise faults[-1] from None  # whole, for the workspace's own record of the run
 
-    def for_workers(self, function: Callable[[Any], T]) -> Callable[[Any], T]:
-        @task(name="distil-wave", cache_policy=NO_CACHE, persist_result=False)
-        def wave(assignment: Any) -> T:
-            return _without_user_text(partial(function, assignment))
-
-        return wave
-
-    def progress(self, name: str, done: int, total: int) -> None:
-        pass
+    def log(self, line: str) -> None:
+        get_run_logger().info(line)
 
 
-def _may_pass(error: object) -> bool:
+def _may_pass(error: Exception) -> bool:
     """Wrong settings, a failed audit and the like fail again in the same way."""
-    return type(error) is DistillError
+    return type(error) is DistillError or not isinstance(error, DistillError)
 
 
-def _without_user_text(work: Callable[[], T]) -> T:
+def _without_user_text(work: Callable[[], T], faults: list[Exception]) -> T:
     try:
         return work()
-    except (DistillError, OSError) as error:
-        safe = error if isinstance(error, DistillError) else DistillError(str(error))
     except Exception as error:
-        safe = DistillError(f"{name_fault(error)}. `distill run` shows the whole traceback.")
-    # Raised out here and cut loose, since Prefect logs every exception in the chain.
-    safe.__cause__ = safe.__context__ = None
-    raise safe
+        faults.append(error)
+    # Raised out here, since Prefect logs every exception in the chain.
+    raise _public(faults[-1])
+
+
+def _public(error: Exception) -> DistillError:
+    if isinstance(error, DistillError):
+        more = "" if error.public == str(error) else " `distill status` says more."
+        return (UsageError if isinstance(error, UsageError) else DistillError)(error.public + more)
+    cause = f": {error.strerror}" if isinstance(error, OSError) and error.strerror else ""
+    return DistillError(f"{name_fault(error)}{cause}. `distill run` shows more.")
 
 
 def _limits(max_cost: float | None, max_calls: int | None, max_hours: float | None) -> Limits:
@@ -142,7 +146,7 @@ def _run_in_passes(
             min(filter(None, ends), default=None),
         )
         this_pass = replace(request, limits=remaining, wait_s=LOCK_WAIT_S)
-        report = _without_user_text(partial(run, workspace, this_pass, _Tasks()))
+        report = _without_user_text(partial(run, workspace, this_pass, _Tasks()), [])
         total.add_steps(report)
         now = time.time()
         if not report.paused or (limits.deadline and now >= limits.deadline):
@@ -162,6 +166,7 @@ def _conclude(report: RunReport) -> State[Any]:
     result = f"Snapshot {report.snapshot} is live." if report.snapshot else "No snapshot yet."
     if report.paused:
         result = f"Paused, with a backlog of {report.backlog} users. {report.paused} {result}"
+    result = " ".join([*report.warnings, result])
     lines = ["| step | kept | dropped | model calls | seconds |", "| --- " * 5 + "|"]
     for name, step in report.steps.items():
         cells = (name, step.kept, step.reasons, step.model_calls, f"{step.seconds:.1f}")
@@ -170,7 +175,7 @@ def _conclude(report: RunReport) -> State[Any]:
     lines += [
         "",
         f"Cost: {describe_cost(report.cost)}. Jobs set aside: {report.failed_jobs.total()}. "
-        f"Notes: {notes} (`distill status --json` has them).",
+        f"Notes: {notes} (`distill status` has them).",
     ]
     create_markdown_artifact(key="distill-run", markdown="\n".join([result, "", *lines]))
     get_run_logger().info(result)

@@ -1,13 +1,17 @@
 """Small helpers that tests of every area use."""
 
+import io
 import json
+import os
 import socket
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from unittest.mock import patch
 
 from distill import Snapshot
+from distill.cli import main
 from distill.pipeline.order import all_steps
 from distill.pipeline.run import Request, run
 from distill.workspace import Workspace
@@ -78,3 +82,17 @@ def running(*command, **options):
                 process.wait(30)
             except subprocess.TimeoutExpired:
                 process.kill()
+
+
+def command(folder, *arguments):
+    """Like `distill_command`, but in this process: it is quick, and a traceback is raised."""
+    line = ["distill", *map(str, arguments), "-w", str(folder)]
+    out, err, umask = io.StringIO(), io.StringIO(), os.umask(0o077)
+    try:
+        with patch.object(sys, "argv", line), redirect_stdout(out), redirect_stderr(err):
+            main()
+    except SystemExit as ended:
+        return subprocess.CompletedProcess(line, ended.code, out.getvalue(), err.getvalue())
+    finally:
+        os.umask(umask)
+    raise AssertionError("the command always exits")

@@ -13,11 +13,14 @@ from pathlib import Path
 import pytest
 
 from distill import Snapshot, telemetry
+from distill.scaffold import deployment_suffix
+from distill.workspace import Workspace
 from tests.support import chat, distill_command, free_port, running, wait_until, write_log
 
 PREFECT = Path(sys.executable).with_name("prefect")
 WORKER = ("worker", "start", "--pool", "distill", "--type", "process", "--install-policy", "never")
 MARK = "quokkaberry"
+USER = "zelda-the-leaver"
 
 
 @pytest.fixture
@@ -48,6 +51,7 @@ def test_a_worker_carries_out_the_deployments_and_nothing_leaves_the_machine(tmp
     # Models are downloaded on first use, which is asked for. That is done here, outside the watch.
     assert distill_command(tmp_path / "warm", "run", workspace / "logs").returncode == 0
 
+    suffix = deployment_suffix(Workspace(workspace))
     api, (proxy_url, outside_requests) = f"http://127.0.0.1:{port}/api", proxy
     environment = {k: v for k, v in os.environ.items() if not k.lower().endswith("_proxy")}
     environment |= telemetry.SWITCHES | {"PREFECT_HOME": str(home), "PREFECT_API_URL": api}
@@ -66,9 +70,9 @@ def test_a_worker_carries_out_the_deployments_and_nothing_leaves_the_machine(tmp
 
         return wait_until(answer)[0]
 
-    def carry_out(deployment, **parameters):
-        id_ = ask(f"/deployments/name/distill-{deployment}/{deployment}")["id"]
-        order = {"parameters": parameters, "idempotency_key": "once"}
+    def carry_out(deployment, key="once", **parameters):
+        id_ = ask(f"/deployments/name/distill-{deployment}/{deployment}-{suffix}")["id"]
+        order = {"parameters": parameters, "idempotency_key": key}
         run = ask(f"/deployments/{id_}/create_flow_run", order)["id"]
         ended = {"COMPLETED", "FAILED", "CRASHED"}
         wait_until(lambda: ask(f"/flow_runs/{run}")["state_type"] in ended, seconds=400)
@@ -83,6 +87,8 @@ def test_a_worker_carries_out_the_deployments_and_nothing_leaves_the_machine(tmp
             subprocess.run([PREFECT, "--no-prompt", "deploy", "--all"], check=True, **place)
             nightly = carry_out("nightly")
             paused = carry_out("backfill", paths=[str(old)], end="2024-12-31", max_hours=0)
+            (workspace / "distill.toml").write_text(f'sources = ["logs/{USER}.jsonl"]')
+            failed = carry_out("nightly", key="again")
         schedules = {each["name"]: each["schedules"] for each in ask("/deployments/filter", {})}
         tasks = {each["name"].rsplit("-", 1)[0] for each in ask("/task_runs/filter", {})}
         summaries = [each["data"] for each in ask("/artifacts/filter", {})]
@@ -91,9 +97,13 @@ def test_a_worker_carries_out_the_deployments_and_nothing_leaves_the_machine(tmp
     assert MARK in snapshot.search("what do I grow", user="ana", kinds=["passage"], k=1)[0].text
     assert nightly["name"] == "Completed" and snapshot.version in nightly["message"]
     assert paused["name"] == "Paused" and "backlog of 1 users" in paused["message"]
-    assert schedules["nightly"][0]["schedule"]["cron"] and not schedules["backfill"]
+    assert schedules[f"nightly-{suffix}"][0]["schedule"]["cron"]
+    assert not schedules[f"backfill-{suffix}"]
+    assert failed["type"] == "FAILED" and "logs could not be read" in failed["message"]
+    assert USER in distill_command(workspace, "status", "--json").stdout
     assert {"ingest", "passages", "summaries", "cards", "publish"} <= tasks
     assert any("| passages | 3 |" in each for each in summaries)
     assert outside_requests == []
     stored = b"".join(file.read_bytes() for file in home.rglob("*") if file.is_file())
     assert b"distill-nightly" in stored and MARK.encode() not in stored
+    assert USER.encode() not in stored

@@ -40,7 +40,7 @@ def ingest(paths: tuple[str, ...], user: str | None, workspace: Workspace, as_js
         watching() as observer,
     ):
         screen, progress = (
-            Tombstones(workspace.erasures).screen,
+            Tombstones.known_to(warehouse, workspace.erasures).screen,
             partial(observer.progress, "ingest"),
         )
         done = ingest(

@@ -21,39 +21,47 @@ from distill.workspace import Workspace
     help="When the snapshot counts as stale (default: `stale_after_hours` under [publish]).",
 )
 def status(last: int, max_age: float | None, workspace: Workspace, as_json: bool) -> None:
-    """Show the last runs, pending work and the snapshot's age. Exits with 1 if it is stale."""
+    """Show the last runs and their notes, pending work and the snapshot's age.
+
+    Exits with 1 if the snapshot is stale or damaged, or an erasure is unfinished or rejected.
+    """
     from distill.pipeline.report import describe_cost
     from distill.pipeline.status import read_status
 
     now = read_status(workspace, last, max_age)
     if as_json:
         say_json(asdict(now))
-        sys.exit(int(now.stale))
-    if now.snapshot:
+        sys.exit(0 if now.healthy else 1)
+    for problem in now.problems:
+        say(f"PROBLEM: {problem}")
+    if now.snapshot_age_hours is not None:
         say(
             f"Snapshot {now.snapshot} is {now.snapshot_age_hours:.1f} hours old, and was last "
             f"confirmed {now.confirmed_hours_ago:.1f} hours ago{': STALE' if now.stale else ''}."
         )
-    else:
+    elif now.snapshot is None:
         say(f"No snapshot is published in {workspace.indexes} yet.")
-    say(
-        f"Running: {now.running}"
-        if now.running
-        else f"Users with pending work: {now.pending_users}"
-    )
+    if now.running:
+        say(f"Running: {now.running}")
+    elif now.pending_users is not None:
+        say(f"Users with pending work: {now.pending_users}")
     say(f"Waiting files in the inbox: {now.inbox_files}. Batches out: {now.pending_batches}.")
     rows = [
         (
             *(run["started_at"][:19], run["command"], run["outcome"], run["seconds"]),
             *(run["model_calls"], sum(run["failed_jobs"].values()), describe_cost(run["cost"])),
-            run["error"] or run["paused"] or (run["snapshot"] if run["published"] else ""),
+            run["error"]
+            or run["paused"]
+            or (run["snapshot"] if run["published"] else run.get("progress", "")),
         )
         for run in now.runs
     ]
     if rows:
         header = ("started", "command", "outcome", "seconds", "calls", "failed", "cost", "result")
         say_table(header, rows)
-    sys.exit(int(now.stale))
+    for note in now.notes:
+        say(note)
+    sys.exit(0 if now.healthy else 1)
 
 
 @command()

@@ -1,4 +1,4 @@
-"""Showing a run on the terminal: bars while it goes, and a table when it ends."""
+"""Showing a run: bars or a line now and then while it goes, and a table when it ends."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -12,6 +12,13 @@ from distill.pipeline.report import RunReport, describe_cost
 from distill.pipeline.session import Observer, Unobserved
 
 T = TypeVar("T")
+
+
+class Lines(Unobserved):
+    """Where there is no terminal, as under cron."""
+
+    def log(self, line: str) -> None:
+        warn(line)
 
 
 class Bars(Unobserved):
@@ -38,9 +45,9 @@ class Bars(Unobserved):
 def watching() -> Iterator[Observer]:
     console = Console(stderr=True)
     if not console.is_terminal:
-        yield Unobserved()
+        yield Lines()
         return
-    columns = (*Progress.get_default_columns()[:-1], TimeElapsedColumn())
+    columns = (*Progress.get_default_columns(), TimeElapsedColumn())
     with Progress(*columns, console=console, transient=True, redirect_stdout=False) as display:
         yield Bars(display)
 
@@ -71,15 +78,18 @@ def show_notes(report: RunReport) -> None:
     for name, step in report.steps.items():
         for note in step.notes:
             warn(f"{name}: {note}")
+    for warning in report.warnings:
+        warn(warning)
 
 
 def show_receipt(receipt: dict[str, Any]) -> None:
     for problem in receipt["unmatched"]:
         say(problem)
-    if receipt["snapshot"]:
+    if receipt["snapshot"] or receipt["conversations"] or receipt["messages"]:
         say(f"Conversations erased: {receipt['conversations']}")
         say(f"Messages with a span erased: {receipt['messages']}")
         say(f"Older snapshots deleted: {len(receipt['deleted_snapshots'])}")
+    if receipt["snapshot"]:
         say(f"Published without the data: {receipt['snapshot']}")
     if receipt["withdrawn"]:
         say(f"Withdrawn until the next run: {', '.join(receipt['withdrawn'])}")

@@ -21,11 +21,13 @@ from distill.workspace import Workspace
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
     help="Erase the users whose ids are in this file, one a line.",
 )
+@click.option("--anew", is_flag=True, help="Start a new record, if erasures/ is lost for good.")
 def forget(
     user: str | None,
     conversation: str | None,
     memory: str | None,
     file: Path | None,
+    anew: bool,
     workspace: Workspace,
     as_json: bool,
 ) -> None:
@@ -44,7 +46,7 @@ def forget(
     post(workspace, requests)
     try:
         with watching() as observer:
-            report = erase(workspace, observer)
+            report = erase(workspace, observer, anew=anew)
     except Busy:
         if as_json:
             say_json({"queued": True})
@@ -58,8 +60,9 @@ def forget(
     elif receipt:
         show_receipt(receipt)
     if receipt.get("unfinished"):
-        raise DistillError(f"{receipt['unfinished']} The next run finishes the erasure there.")
-    if not receipt.get("snapshot") and (memory or conversation):
+        raise DistillError(f"{receipt['unfinished']} The next run that can finishes the erasure.")
+    erased = any(map(receipt.get, ("snapshot", "conversations", "messages")))
+    if not erased and (memory or conversation):
         raise UsageError("Nothing was erased.")
 
 

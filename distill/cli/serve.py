@@ -197,6 +197,7 @@ def serve(
     import uvicorn
 
     from distill.report.live import live_views
+    from distill.report.metrics import ServerMetrics
     from distill.serve import http
     from distill.serve.snapshot import Snapshot
     from distill.serve.storage.follower import Follower
@@ -207,7 +208,9 @@ def serve(
     follower.answer(lambda release: release.encoder)  # so that no request waits for it
     snapshot = Snapshot(follower, exclude, {})
     views = live_views(follower, None if source else workspace, exclude)
-    app = http.create_app(snapshot, token, [views])
+    metrics = ServerMetrics(follower, None if source else workspace)
+    app = http.create_app(snapshot, token, [views, metrics.router])
+    app.middleware("http")(metrics.measure)
     with http.listen(host, port) as listener:
         url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
         if as_json:

@@ -18,6 +18,9 @@ class RunSettings(Section):
     """Users are distilled and stored in waves of about this many messages, which bounds memory."""
     scheduler: str | None = None
     """Distil users on the Dask cluster at this address, such as "tcp://127.0.0.1:8786"."""
+    metrics_file: str | None = None
+    """Where each run leaves its figures for Prometheus, if not in data/metrics.prom. They name no
+    user, and this file is readable by all."""
 
 
 class PrivacySettings(Section):
@@ -25,6 +28,8 @@ class PrivacySettings(Section):
 
     min_users: int = Field(default=3, ge=1)
     """How many distinct users must stand behind a shared memory."""
+    not_personal: tuple[str, ...] = ()
+    """Terms that shared memories may hold although a user gave one as their name or address."""
 
 
 class PublishSettings(Section):

@@ -47,6 +47,8 @@ def distil_pending(
     # An erasure must see which ledger entries are used, and cannot depend on a cluster being up.
     spread = pending and session.tools.settings.run.scheduler and not session.erasing
     distil = distil_on_cluster if spread else _distil_here
+    if pending:
+        session.observer.progress("users", 0, len(pending))
     for states in distil(session, warehouse, ledger, pending):
         ledger.flush()
         ready = [state for state in states if state.finished or session.erasing]
@@ -89,7 +91,8 @@ def check_failures(session: Session, left: Leftover) -> None:
         )
     if left.broken_users > limit * left.all_users:
         notes = [note for step in session.report.steps.values() for note in step.notes]
-        raise DistillError(
+        public = (
             f"{left.broken_users} of {left.all_users} users could not be distilled, so nothing "
-            "was published. " + " ".join(notes[:3])
+            "was published."
         )
+        raise DistillError(" ".join([public, *notes[:3]]), public=public)

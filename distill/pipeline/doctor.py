@@ -29,7 +29,7 @@ from distill.models.remote.budget import Budget
 from distill.models.remote.prices import Tokens, format_cost
 from distill.models.remote.troubles import Kind, Trouble
 from distill.models.similarity import embed
-from distill.pipeline.order import check_plugin_steps, enabled_steps
+from distill.pipeline.order import check_plugin_steps, check_skipped_names, enabled_steps
 from distill.plugins import FORMATS, STEPS, installed
 from distill.workspace import Workspace
 
@@ -47,6 +47,7 @@ class Finding:
 def examine(workspace: Workspace) -> Iterator[Finding]:
     """Wrong settings raise UsageError. Any other failure is a finding, and the checks go on."""
     settings = load_settings(workspace)
+    check_skipped_names(settings)
     steps = enabled_steps(settings)
     if settings.chat:
         check_settings(settings.chat)

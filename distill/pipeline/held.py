@@ -16,6 +16,8 @@ class HeldWorkspace:
     warehouse: Warehouse
     ledger: StoredLedger
     shelf: Shelf
+    settings_fault: str | None = None
+    """Why an erasure has to do with the default settings, and so makes nothing again."""
 
     @property
     def settings(self) -> Settings:

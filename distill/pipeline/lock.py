@@ -64,6 +64,7 @@ def _acquire(workspace: Workspace, wait_s: float) -> Iterator[None]:
 
 
 def _last_holder(workspace: Workspace) -> dict[str, Any]:
-    with suppress(OSError, ValueError):
-        return dict(json.loads((workspace.data / "holder.json").read_bytes()))
+    with suppress(OSError, ValueError, TypeError, KeyError):
+        holder = json.loads((workspace.data / "holder.json").read_bytes())
+        return {key: holder[key] for key in ("command", "pid", "host", "since")}
     return {}

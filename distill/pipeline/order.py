@@ -32,11 +32,16 @@ def all_steps() -> list[Step]:
 
 
 def check_plugin_steps(settings: Settings) -> None:
+    check_skipped_names(settings)
     installed = plugins.installed(plugins.STEPS)
     plugins.check_names(installed, [*_STAGES, *(step.name for step in BUILT_IN_STEPS)])
     for plugin in installed:
         if plugin.name not in settings.run.skip:
             plugin.load(extend.Step)
+
+
+def check_skipped_names(settings: Settings) -> None:
+    check_step_names(settings.run.skip, "`skip` under [run] in distill.toml")
 
 
 def check_step_names(names: tuple[str, ...], where: str) -> None:
@@ -46,7 +51,7 @@ def check_step_names(names: tuple[str, ...], where: str) -> None:
 
 
 def enabled_steps(settings: Settings) -> list[Step]:
-    check_step_names(settings.run.skip, "`skip` under [run] in distill.toml")
+    """A name in `skip` that is no step is left to `check_plugin_steps`: it stops no erasure."""
     steps, skipped = all_steps(), set(settings.run.skip)
     for step in steps:
         if skipped.intersection(step.needs):

@@ -88,7 +88,7 @@ def make_plan(workspace: Workspace, sources: Sequence[str] = (), owner: str | No
         _rolled_back(workspace, Path(scratch)) as warehouse,
         open_session(workspace, settings, warehouse, Limits()) as (session, ledger),
     ):
-        screen = Tombstones(workspace.erasures).screen
+        screen = Tombstones.known_to(warehouse, workspace.erasures).screen
         ingested = ingest(workspace, warehouse, settings, sources, user=owner, screen=screen)
         name = f"{settings.chat.model} ({settings.chat.mode})" if settings.chat else "local"
         plan = Plan(name, ingested.conversations, notes=ingested.notes)

@@ -10,11 +10,14 @@ from distill.pipeline.backlog import pending_users
 from distill.pipeline.held import HeldWorkspace
 from distill.pipeline.probes import audit_probes
 from distill.publish import audit
+from distill.publish.audit import describe_damage
 from distill.publish.build import build_snapshot
+from distill.publish.leaks import find_leaks
 from distill.publish.release import AuditFailed, apply_retention, previous_release, release
 from distill.snapshot.manifest import Manifest
 from distill.store.conversations import user_logs
-from distill.store.results import stamps
+from distill.store.results import shared_memories, stamps
+from distill.store.slots import count_withheld, withhold
 from distill.store.tombstones import Tombstones
 
 ROLLED_BACK = "rolled_back_at_inputs"
@@ -30,7 +33,8 @@ class Publisher:
         """Publish what is stored, unless it is live already or a rollback stands."""
         report = self._session.report
         report.snapshot = self._shelf.live
-        if not stage and self._warehouse.state(ROLLED_BACK) == self._inputs():
+        rolled_back = self._warehouse.state(ROLLED_BACK) == self._inputs()
+        if rolled_back and not stage and not describe_damage(self._shelf):
             report.step("publish").note(
                 "The rollback stands until logs, settings or journal change."
             )
@@ -69,12 +73,26 @@ class Publisher:
         return self.promote(previous, force=True)
 
     def build(self) -> Manifest:
-        after = Tombstones(self._workspace.erasures).snapshots_before
+        after = self._tombstones().snapshots_before
+        self._withhold_leaks()
         embed = choose_embedder(self._settings.encoder, self._session.tools.analyst)
         progress = partial(self._session.observer.progress, "publish")
         return build_snapshot(
             self._warehouse, self._settings, self._ledger, embed, self._shelf, after, progress
         )
+
+    def _withhold_leaks(self) -> None:
+        """Any user can cause such a finding, so it must not stop everybody's release."""
+        leaks = find_leaks(self._warehouse, shared_memories(self._warehouse), self._settings)
+        withhold(self._warehouse, withheld := {leak.memory for leak in leaks})
+        if withheld:
+            step = self._session.report.step("publish")
+            step.dropped["withheld"] = len(withheld)
+            for leak in leaks:
+                step.note(f"Withheld by the audit of {leak.finding}.")
+
+    def _tombstones(self) -> Tombstones:
+        return Tombstones.known_to(self._warehouse, self._workspace.erasures)
 
     def verify(self, manifest: Manifest) -> list[str]:
         findings = self._findings(manifest)
@@ -102,7 +120,8 @@ class Publisher:
         live = self._shelf.readable_manifest(self._shelf.live)
         switched_off = set(self._warehouse.state(LIVE_STEPS) or ()) - set(self._step_names())
         if live and not switched_off:
-            findings += audit.audit_counts(manifest, live, self._settings.publish.max_drop)
+            counts = manifest.counts + count_withheld(self._warehouse)
+            findings += audit.audit_counts(counts, live, self._settings.publish.max_drop)
         if findings:
             advice = "`distill diff` shows what changed; `distill promote --force` accepts it."
             raise AuditFailed(manifest.version, findings, advice)
@@ -114,7 +133,7 @@ class Publisher:
 
     def _usable(self, version: str | None) -> Manifest:
         manifest = self._shelf.manifest(version)
-        if manifest.version < Tombstones(self._workspace.erasures).snapshots_before:
+        if manifest.version < self._tombstones().snapshots_before:
             raise UsageError(
                 f"Snapshot {manifest.version} is older than an erasure, and may hold erased data. "
                 "`distill run` replaces it."

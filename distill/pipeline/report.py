@@ -1,4 +1,4 @@
-"""What a run did. It holds ids and counts, never a user's text."""
+"""What a run did. Its notes may name users, and a term that an audit found. The rest is counts."""
 
 from collections import Counter
 from dataclasses import dataclass, field
@@ -55,6 +55,8 @@ class RunReport:
     failed_jobs: Counter[str] = field(default_factory=Counter)
     receipt: dict[str, Any] | None = None
     """Of the erasures that the run carried out."""
+    warnings: list[str] = field(default_factory=list)
+    """About the run as a whole. Unlike the notes of steps, they never name a user."""
 
     def step(self, name: str) -> StepReport:
         return self.steps.setdefault(name, StepReport())
@@ -72,6 +74,11 @@ class RunReport:
     @property
     def requests(self) -> int:
         return int(sum(step.usage.get("requests", 0) for step in self.steps.values()))
+
+    @property
+    def crashed_steps(self) -> list[str]:
+        """The shared steps that broke, and so kept their previous memories."""
+        return [name for name, step in self.steps.items() if step.dropped["step_set_aside"]]
 
     @property
     def made_progress(self) -> bool:

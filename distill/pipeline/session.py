@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, Protocol, TypeVar
+from typing import Protocol, TypeVar
 
 from distill.analysts.choosing import Limits
 from distill.analysts.local.analyst import local_recipe
@@ -24,20 +24,20 @@ class Observer(Protocol):
     def task(self, name: str, work: Callable[[], T]) -> T:
         """Carry out one step. It is safe to call `work` again if it raises."""
 
-    def for_workers(self, function: Callable[[Any], T]) -> Callable[[Any], T]:
-        """The function as it is to be submitted to a Dask cluster."""
-
     def progress(self, name: str, done: int, total: int) -> None: ...
+
+    def log(self, line: str) -> None:
+        """Say how far a long run has come. It is called from another thread."""
 
 
 class Unobserved:
     def task(self, name: str, work: Callable[[], T]) -> T:
         return work()
 
-    def for_workers(self, function: Callable[[Any], T]) -> Callable[[Any], T]:
-        return function
-
     def progress(self, name: str, done: int, total: int) -> None:
+        pass
+
+    def log(self, line: str) -> None:
         pass
 
 

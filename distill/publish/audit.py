@@ -1,4 +1,4 @@
-"""The checks that a snapshot passes before it goes live. Findings name ids, never text."""
+"""The checks that a snapshot passes before it goes live."""
 
 import json
 from collections import Counter
@@ -8,10 +8,12 @@ from pathlib import Path
 import faiss
 
 from distill.config import Settings
+from distill.errors import SnapshotError
 from distill.memory import Memory
 from distill.publish.leaks import find_leaks
 from distill.publish.shelf import Shelf
 from distill.snapshot.manifest import ENCODER, SHARED, Manifest, Part, part_path
+from distill.snapshot.seals import altered_files
 from distill.store.warehouse import Warehouse
 
 SMALL_COUNT = 20
@@ -48,7 +50,7 @@ def audit_parts(
             findings += _check_index(shelf.root, part, memories)
             findings += _check_isolation(manifest, slot, memories)
             if warehouse and slot == SHARED:
-                findings += find_leaks(warehouse, memories, settings)
+                findings += [each.finding for each in find_leaks(warehouse, memories, settings)]
             elif warehouse:
                 quoting += [each for each in memories if each.user not in outdated]
         if warehouse and len(quoting) >= MEMORIES_AT_ONCE:
@@ -57,8 +59,21 @@ def audit_parts(
     return findings + (_check_quotes(warehouse, quoting) if warehouse else [])
 
 
-def audit_counts(manifest: Manifest, live: Manifest, max_drop: float) -> list[str]:
-    now = manifest.counts
+def describe_damage(shelf: Shelf) -> str | None:
+    """What is wrong with the live snapshot's files. It is quick enough to be asked every hour."""
+    if shelf.live is None:
+        return None
+    try:
+        manifest = shelf.manifest()
+    except SnapshotError as error:
+        return str(error)
+    for part in manifest.parts.values():
+        if altered := altered_files(shelf.root, manifest, part):
+            return f"{altered[0]} is missing or damaged. `distill run` publishes it again."
+    return None
+
+
+def audit_counts(now: Counter[str], live: Manifest, max_drop: float) -> list[str]:
     return [
         f"counts: {kind} memories fell from {before} to {now[kind]}"
         for kind, before in sorted(live.counts.items())

@@ -4,10 +4,12 @@ import json
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from distill.errors import SnapshotError
 from distill.memory import Memory
 from distill.publish.shelf import Shelf
 from distill.snapshot.layout import MEMORIES
 from distill.snapshot.manifest import ENCODER, Manifest, part_path
+from distill.snapshot.seals import altered_files
 
 
 class Change(NamedTuple):
@@ -35,7 +37,10 @@ def changes(shelf: Shelf, old: Manifest, new: Manifest) -> Iterator[Change]:
 
 def _lines(shelf: Shelf, manifest: Manifest, slots: list[str]) -> dict[bytes, None]:
     """An ordered set."""
-    parts = (manifest.parts[slot] for slot in slots if slot in manifest.parts)
+    parts = [manifest.parts[slot] for slot in slots if slot in manifest.parts]
+    for part in parts:
+        if altered := altered_files(shelf.root, manifest, part, MEMORIES):
+            raise SnapshotError(f"{altered[0]} is damaged, so its snapshot cannot be compared.")
     files = (part_path(shelf.root, part) / MEMORIES for part in parts)
     return dict.fromkeys(line for file in files for line in file.read_bytes().splitlines())
 

@@ -1,12 +1,13 @@
 """The last line of defence against a person's name or address in a shared memory.
 
 Steps keep names out with broad heuristics. This check is separate from them and narrow, because a
-finding stops the release: it knows only what the logs themselves state to be a name.
+finding withholds a memory: it knows only what the logs themselves state to be a name.
 """
 
 import json
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from distill.config import Settings
 from distill.memory import Memory
@@ -17,27 +18,49 @@ _MAX_WORDS = 4
 _STATED_NAME = r"(?i:my (?:full )?name(?: is|'s)) (\p{Lu}\p{Ll}+(?: \p{Lu}\p{Ll}+){1,2})"
 _EMAIL = r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+"
 _PERSONAL_TERMS = """
-    WITH said AS (SELECT user_id, name, content FROM messages WHERE role = 'user'),
+    WITH said AS (FROM messages WHERE role = 'user'),
     terms AS (
-        SELECT user_id, name AS term FROM said WHERE contains(name, ' ')
-        UNION ALL SELECT user_id, unnest(regexp_extract_all(content, ?, 1)) FROM said
-        UNION ALL SELECT user_id, unnest(regexp_extract_all(content, ?)) FROM said
-            WHERE contains(content, '@')
-        UNION ALL SELECT user_id, user_id FROM conversations
+        SELECT user_id, conversation_id, name AS term FROM said WHERE contains(name, ' ')
+        UNION ALL SELECT user_id, conversation_id, unnest(regexp_extract_all(content, ?, 1))
+            FROM said
+        UNION ALL SELECT user_id, conversation_id, unnest(regexp_extract_all(content, ?))
+            FROM said WHERE contains(content, '@')
+        UNION ALL SELECT user_id, id, user_id FROM conversations
             WHERE length(user_id) >= 8 AND regexp_matches(user_id, '[A-Za-z].*[0-9]{3}')
     )
-    SELECT term FROM terms GROUP BY term HAVING count(DISTINCT user_id) < ?
+    SELECT term, min([user_id, conversation_id]) FROM terms
+    GROUP BY term HAVING count(DISTINCT user_id) < ?
 """
 
 
-def find_leaks(warehouse: Warehouse, shared: Sequence[Memory], settings: Settings) -> list[str]:
+class Leak(NamedTuple):
+    memory: str
+    finding: str
+    """For the operator alone: it holds the term, and whose it is."""
+
+
+def find_leaks(warehouse: Warehouse, shared: Sequence[Memory], settings: Settings) -> list[Leak]:
+    """What keeps each of these shared memories from being published, if anything does."""
+    return _personal_terms(warehouse, shared, settings) if shared else []
+
+
+def _personal_terms(
+    warehouse: Warehouse, shared: Sequence[Memory], settings: Settings
+) -> list[Leak]:
     """A term of many users, such as "Project Manager" or a help desk's address, is nobody's."""
-    rows = warehouse.rows(_PERSONAL_TERMS, _STATED_NAME, _EMAIL, settings.privacy.min_users)
-    personal = {term for (term,) in rows}
+    privacy = settings.privacy
+    sources = dict(warehouse.rows(_PERSONAL_TERMS, _STATED_NAME, _EMAIL, privacy.min_users))
+    personal = sources.keys() - set(privacy.not_personal)
     return [
-        f"names: the shared memory {memory.id} holds a user's name, address or id"
+        Leak(
+            memory.id,
+            f"names: the shared memory {memory.id} holds {term!r}, which is a name, address or id "
+            f"of user {user!r} in conversation {conversation!r}. If it is nobody's, add it to "
+            "`not_personal` under [privacy]",
+        )
         for memory in shared
-        if not personal.isdisjoint(_phrases(memory))
+        for term in sorted(personal & _phrases(memory))[:1]
+        for user, conversation in [sources[term]]
     ]
 
 

@@ -16,7 +16,9 @@ class AuditFailed(DistillError):
     def __init__(self, version: str, findings: list[str], advice: str) -> None:
         more = len(findings) - FINDINGS_SHOWN
         listed = "; ".join(findings[:FINDINGS_SHOWN]) + (f"; and {more} more" if more > 0 else "")
-        super().__init__(f"Snapshot {version} failed its audit and is not live: {listed}. {advice}")
+        checks = ", ".join(dict.fromkeys(each.partition(":")[0] for each in findings))
+        head = f"Snapshot {version} failed its audit and is not live"
+        super().__init__(f"{head}: {listed}. {advice}", public=f"{head}: {checks}. {advice}")
 
 
 def release(shelf: Shelf, version: str, settings: Settings) -> None:

@@ -1,8 +1,10 @@
 """The folder of snapshots: parts, manifests and the pointer to the live one."""
 
+import hashlib
 import json
 import shutil
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -11,6 +13,8 @@ from distill.files import checksum, sync, write_atomically
 from distill.hashing import fingerprint
 from distill.snapshot import manifest as layout
 from distill.snapshot.manifest import Manifest, Part
+from distill.snapshot.seals import check_seal, seal_path
+from distill.times import in_utc
 
 DRAFT = ".draft"
 RELEASES = "releases.json"
@@ -38,7 +42,10 @@ class Shelf:
         return moment.strftime(VERSION_FORMAT)
 
     def manifest(self, version: str | None = None) -> Manifest:
-        return layout.read_manifest(self.root, version)
+        version = version or self.live
+        manifest = layout.read_manifest(self.root, version)
+        check_seal(self.root, str(version))
+        return manifest
 
     def readable_manifest(self, version: str | None) -> Manifest | None:
         """None where a damaged snapshot should not stand in the way of a better one."""
@@ -76,7 +83,10 @@ class Shelf:
     def add_manifest(self, manifest: Manifest) -> None:
         if manifest.parts:
             sync(self.root / layout.PARTS)
-        write_atomically(layout.manifest_path(self.root, manifest.version), manifest.to_json())
+        content = manifest.to_json()
+        seal = f"{hashlib.sha256(content).hexdigest()}\n".encode()
+        write_atomically(seal_path(self.root, manifest.version), seal)
+        write_atomically(layout.manifest_path(self.root, manifest.version), content)
 
     def make_live(self, version: str, mode: int = 0o600) -> None:
         """Swap the pointer: the one step of a release that readers see."""
@@ -87,15 +97,24 @@ class Shelf:
         write_atomically(self.root / layout.POINTER, f"{version}\n".encode(), mode)
 
     def releases(self) -> dict[str, str]:
-        """The snapshots here that have been live, and when each last became or ceased to be."""
-        file, present = self.root / RELEASES, set(self.versions())
-        released = json.loads(file.read_bytes()) if file.exists() else {}
+        """The snapshots here that have been live, and when each last became or ceased to be.
+
+        Where the record is damaged, only the live one is known to have passed its audit.
+        """
+        present = set(self.versions())
+        released = {self.live or "": datetime.now(UTC).isoformat()}
+        with suppress(FileNotFoundError, ValueError, TypeError, AttributeError):
+            released |= {
+                version: in_utc(datetime.fromisoformat(at)).isoformat()
+                for version, at in json.loads((self.root / RELEASES).read_bytes()).items()
+            }
         return {version: at for version, at in released.items() if version in present}
 
     def keep_only(self, versions: Collection[str]) -> None:
         """Delete every other snapshot, the parts that only those used, and what crashes left."""
         for version in set(self.versions()) - set(versions):
             layout.manifest_path(self.root, version).unlink()
+            seal_path(self.root, version).unlink(missing_ok=True)
         kept = filter(None, map(self.readable_manifest, self.versions()))
         used = {part.name for manifest in kept for part in manifest.parts.values()}
         for folder in (self.root / layout.PARTS).glob("*"):

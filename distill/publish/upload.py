@@ -3,9 +3,11 @@
 from pathlib import PurePosixPath
 from typing import Any
 
+from distill.errors import DistillError
 from distill.publish.shelf import Shelf
 from distill.snapshot import manifest as layout
-from distill.snapshot.urls import connect
+from distill.snapshot.urls import connect, without_password
+from distill.wording import counted
 
 
 def upload(shelf: Shelf, version: str, url: str) -> None:
@@ -39,13 +41,25 @@ def prune(shelf: Shelf, url: str) -> None:
     manifests = filter(None, map(shelf.readable_manifest, versions))
     parts = {part.name for manifest in manifests for part in manifest.parts.values()}
     with connect(url) as (remote, base):
-        for path in remote.find(f"{base}/{layout.MANIFESTS}"):
-            if PurePosixPath(path).stem not in versions:
-                remote.rm_file(path)
-        folders = {PurePosixPath(path).parent for path in remote.find(f"{base}/{layout.PARTS}")}
-        for folder in sorted(folders):
-            if folder.parent.name == layout.PARTS and folder.name not in parts:
-                remote.rm(str(folder), recursive=True)
+        for path in _unwanted(remote, base, versions, parts):
+            remote.rm(path, recursive=True)
+        remote.invalidate_cache()
+        if left := _unwanted(remote, base, versions, parts):  # a bulk delete hides its failures
+            raise DistillError(
+                f"{without_password(url)} still has {counted(len(left), 'item')} of old snapshots, "
+                f"such as {left[0]}. Check the right to delete there, and any lock on objects."
+            )
+
+
+def _unwanted(remote: Any, base: str, versions: list[str], parts: set[str]) -> list[str]:
+    """Manifests come first, so that no reader finds one whose parts are gone."""
+    manifests = remote.find(f"{base}/{layout.MANIFESTS}")
+    folders = {PurePosixPath(path).parent for path in remote.find(f"{base}/{layout.PARTS}")}
+    return [path for path in manifests if PurePosixPath(path).stem not in versions] + [
+        str(folder)
+        for folder in sorted(folders)
+        if folder.parent.name == layout.PARTS and folder.name not in parts
+    ]
 
 
 def _is_object_store(remote: Any) -> bool:

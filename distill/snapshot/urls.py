@@ -13,7 +13,10 @@ def connect(url: str) -> Iterator[tuple[Any, str]]:
     try:
         import fsspec
 
-        yield fsspec.core.url_to_fs(url, use_listings_cache=False)
+        # No option is passed: some file systems hand any that they get to their connection.
+        remote, base = fsspec.core.url_to_fs(url)
+        remote.invalidate_cache()
+        yield remote, base
     except DistillError:
         raise
     except ImportError as error:

@@ -37,7 +37,7 @@ class Unit:
 
     @cached_property
     def encoded(self) -> list[str]:
-        return [json.dumps(each.to_dict(), sort_keys=True) for each in self.memories]
+        return [_encode(each) for each in self.memories]
 
     @cached_property
     def stamp(self) -> Stamp:
@@ -117,11 +117,28 @@ def step_memories(warehouse: Warehouse, step: str) -> Iterator[Memory]:
     return (Memory.from_dict(json.loads(record)) for (record,) in warehouse.stream(query, step))
 
 
+def shared_memories(warehouse: Warehouse) -> list[Memory]:
+    query = "SELECT record FROM memories WHERE user_id IS NULL ORDER BY step, position"
+    return [Memory.from_dict(json.loads(record)) for (record,) in warehouse.rows(query)]
+
+
+def are_stored(warehouse: Warehouse, memories: Sequence[Memory]) -> list[bool]:
+    """For each memory, whether it is stored just as it is."""
+    with warehouse.wanted(id=(each.id for each in memories)):
+        rows = warehouse.rows("SELECT digest FROM memories SEMI JOIN wanted USING (id)")
+    stored = {digest for (digest,) in rows}
+    return [_hashes(each, _encode(each))[1] in stored for each in memories]
+
+
 def step_records(warehouse: Warehouse, step: str) -> Iterator[tuple[str, dict[str, Any]]]:
     """Each record that a step has stored, with the unit that it belongs to."""
     query = "SELECT unit, records FROM units WHERE step = ? AND records != '[]' ORDER BY unit"
     for unit, records in warehouse.stream(query, step):
         yield from ((unit, record) for record in json.loads(records))
+
+
+def _encode(memory: Memory) -> str:
+    return json.dumps(memory.to_dict(), sort_keys=True)
 
 
 def _hashes(memory: Memory, record: str) -> tuple[int | None, int]:

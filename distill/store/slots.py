@@ -1,8 +1,8 @@
 """Memories as a snapshot divides them: the shared ones, and shards by user."""
 
 import json
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from distill.memory import Memory
@@ -11,6 +11,24 @@ from distill.store.warehouse import Warehouse
 
 MEMORIES_AT_ONCE = 20_000
 _SLOT = f"coalesce((user_hash % ?)::VARCHAR, '{SHARED}')"
+_WITHHELD = "withheld_memories"
+_PUBLISHED = "(user_id IS NOT NULL OR NOT list_contains(?::VARCHAR[], id))"
+
+
+def withhold(warehouse: Warehouse, ids: Collection[str]) -> None:
+    """Leave these shared memories, and no others, out of every slot."""
+    if sorted(ids) != _withheld(warehouse):
+        warehouse.set_state(_WITHHELD, sorted(ids))
+
+
+def count_withheld(warehouse: Warehouse) -> Counter[str]:
+    """By kind."""
+    query = f"SELECT kind, count(*) FROM memories WHERE NOT {_PUBLISHED} GROUP BY kind"
+    return Counter(dict(warehouse.rows(query, _withheld(warehouse))))
+
+
+def _withheld(warehouse: Warehouse) -> list[str]:
+    return warehouse.state(_WITHHELD) or []
 
 
 @dataclass
@@ -24,8 +42,9 @@ def survey_slots(warehouse: Warehouse, shards: int) -> list[Slot]:
     """The slots that hold anything, each with a digest that changes when its memories do."""
     rows = warehouse.rows(
         f"SELECT {_SLOT} AS slot, kind, count(*), sum(digest) FROM memories "
-        "GROUP BY ALL ORDER BY slot, kind",
+        f"WHERE {_PUBLISHED} GROUP BY ALL ORDER BY slot, kind",
         shards,
+        _withheld(warehouse),
     )
     slots: dict[str, Slot] = {}
     for name, kind, count, digest in rows:
@@ -46,9 +65,10 @@ def load_slots(
         if size >= MEMORIES_AT_ONCE or slot is slots[-1]:
             rows = warehouse.rows(
                 f"SELECT {_SLOT} AS slot, record FROM memories WHERE list_contains(?, slot) "
-                "ORDER BY user_id, step, position",
+                f"AND {_PUBLISHED} ORDER BY user_id, step, position",
                 shards,
                 group,
+                _withheld(warehouse),
             )
             memories = defaultdict(list)
             for name, record in rows:

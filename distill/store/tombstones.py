@@ -3,8 +3,10 @@
 import hashlib
 import json
 import os
+import shutil
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from datetime import datetime
 from functools import cached_property
@@ -14,9 +16,22 @@ from distill.conversation import Conversation, Message
 from distill.errors import DistillError
 from distill.files import write_atomically
 from distill.hashing import fingerprint
+from distill.store.warehouse import Warehouse
 from distill.times import from_iso, in_utc, to_iso
 
 ERASED = "[erased]"
+KEY_BYTES = 32
+APPLIED = "tombstones_applied"
+_KNOWN = "tombstones_known"
+
+
+class ErasuresLost(DistillError):
+    def __init__(self, folder: Path, fault: str) -> None:
+        super().__init__(
+            f"{folder} {fault}, so erased data could come back. Restore its latest backup. If "
+            "there is none, `distill forget --anew --file FILE` starts a new record with the "
+            "users in FILE."
+        )
 
 
 @dataclass(frozen=True)
@@ -43,10 +58,42 @@ class Tombstones:
             self.snapshots_before: str = stored.get("snapshots_before", "")
             """Snapshots of earlier versions may hold erased data."""
         except (ValueError, TypeError, AttributeError):
-            raise DistillError(f"{self._file} is damaged. Restore its latest backup.") from None
+            raise ErasuresLost(folder, "has a damaged tombstones.json") from None
+        if self.stones and not self._key_is_whole():
+            raise ErasuresLost(folder, "has lost its key")
+        if (seal := stored.pop("seal", None)) and seal != self._hash(fingerprint(stored)):
+            raise ErasuresLost(folder, "has an altered key or tombstones.json")
         self._by_subject = defaultdict(list)
         for stone in self.stones:
             self._by_subject[stone.subject].append(stone)
+
+    @classmethod
+    def known_to(cls, warehouse: Warehouse, folder: Path) -> "Tombstones":
+        """Refuses a folder that lacks any erasure which the warehouse has seen."""
+        tombstones = cls(folder)
+        if warehouse.state(APPLIED) and not tombstones.digest:
+            raise ErasuresLost(folder, "is missing or empty, though erasures were made")
+        if (known := warehouse.state(_KNOWN)) and known != tombstones._proof(known[0]):
+            raise ErasuresLost(folder, "lacks some of the erasures that were made")
+        return tombstones
+
+    def make_known(self, warehouse: Warehouse) -> None:
+        if self.stones and warehouse.state(_KNOWN) != (proof := self._proof(len(self.stones))):
+            warehouse.set_state(_KNOWN, proof)
+
+    @classmethod
+    def start_anew(cls, warehouse: Warehouse, folder: Path) -> None:
+        """Give up the erasures that are lost. Those that can still be read stay in force."""
+        for name in (APPLIED, _KNOWN):
+            warehouse.set_state(name, None)
+        with suppress(ErasuresLost):
+            cls(folder)
+            return
+        shutil.move(folder, warehouse.path.with_name(f"damaged-erasures-{os.urandom(4).hex()}"))
+
+    def _proof(self, count: int) -> list[object]:
+        """Of the key and the first tombstones, to which later ones are only ever added."""
+        return [count, self._hash(fingerprint([asdict(each) for each in self.stones[:count]]))]
 
     @property
     def digest(self) -> str | None:
@@ -71,7 +118,8 @@ class Tombstones:
             "snapshots_before": self.snapshots_before,
             "tombstones": [asdict(each) for each in self.stones],
         }
-        write_atomically(self._file, json.dumps(stored, indent=1).encode())
+        seal = {"seal": self._hash(fingerprint(stored))} if self.stones else {}
+        write_atomically(self._file, json.dumps(stored | seal, indent=1).encode())
 
     def refuses(
         self, user: str, conversation: str, started_at: datetime | None, ended_at: datetime | None
@@ -122,13 +170,11 @@ class Tombstones:
             json.dumps(parts).encode(), key=self._key, digest_size=16
         ).hexdigest()
 
+    def _key_is_whole(self) -> bool:
+        return self._key_file.exists() and self._key_file.stat().st_size == KEY_BYTES
+
     @cached_property
     def _key(self) -> bytes:
-        if not self._key_file.exists():
-            if self.stones:
-                raise DistillError(
-                    f"{self._key_file} is missing, so erased data cannot be recognised and could "
-                    "come back. Restore it from a backup."
-                )
-            write_atomically(self._key_file, os.urandom(32))
+        if not self._key_is_whole():  # and so there are no tombstones yet
+            write_atomically(self._key_file, os.urandom(KEY_BYTES))
         return self._key_file.read_bytes()

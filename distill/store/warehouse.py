@@ -1,6 +1,7 @@
 """Opening the warehouse, and the few ways in which every table is written."""
 
 import json
+import re
 import shutil
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -18,6 +19,17 @@ OFFLINE: dict[str, Any] = {
     "autoinstall_known_extensions": False,
     "autoload_known_extensions": False,
 }
+_FILE_ERRORS = (
+    duckdb.IOException,
+    duckdb.TransactionException,
+    duckdb.FatalException,
+    duckdb.SerializationException,
+)
+_FAILED_WRITE = re.compile(
+    "not (write|fsync|truncate|create|remove|move)|cannot open file|no space|quota|too large"
+    "|permission denied|read-only",
+    re.IGNORECASE,
+)
 
 
 class Warehouse:
@@ -63,7 +75,7 @@ class Warehouse:
 
     def stream(self, query: str, *parameters: Any) -> Iterator[tuple[Any, ...]]:
         """Committed rows, a few at a time. Other queries may run meanwhile."""
-        with self.db.cursor() as cursor:
+        with _plain_errors(self.path), self.db.cursor() as cursor:
             cursor.execute(query, parameters)
             while rows := cursor.fetchmany(2048):
                 yield from rows
@@ -156,26 +168,36 @@ def _create(path: Path) -> None:
 def _plain_errors(path: Path) -> Iterator[None]:
     try:
         yield
-    except (duckdb.IOException, duckdb.TransactionException, duckdb.FatalException) as error:
-        raise DistillError(
-            f"{path} could not be written or read: {str(error).splitlines()[0]}. Check the free "
-            "space on its disk, then run the command again."
-        ) from None
+    except _FILE_ERRORS as error:
+        raise _explained(path, error) from None
     except (RuntimeError, duckdb.InterruptException) as error:
         if "interrupted" in str(error).lower():  # DuckDB's way of passing on Ctrl-C
             raise KeyboardInterrupt from None
         raise
 
 
+def _explained(path: Path, error: Exception) -> DistillError:
+    said = str(error).partition("\n")[0].rstrip(".!")
+    if _FAILED_WRITE.search(said):
+        return DistillError(
+            f"{path} could not be written: {said}. Check the free space on its disk and the right "
+            "to write there, then run the command again."
+        )
+    return DistillError(
+        f"{path} is damaged: {said}. Restore {path.parent} from a backup, or delete the file and "
+        "read the logs again, which loses the journal and the ledger."
+    )
+
+
 def _connect(path: Path) -> duckdb.DuckDBPyConnection:
     try:
         db = duckdb.connect(path, config=OFFLINE)
-    except duckdb.IOException as error:
-        if "lock" in str(error).lower():
+    except (duckdb.Error, UnicodeDecodeError) as error:  # its message may quote a damaged header
+        if "set lock" in str(error).lower() or "another process" in str(error).lower():
             raise DistillError(
                 f"{path} is in use by another process. `distill status` shows a run in progress; "
                 "try again when it has ended."
             ) from None
-        raise DistillError(f"{path} cannot be opened: {error}. Restore it from a backup.") from None
+        raise _explained(path, error) from None
     db.execute("SET enable_progress_bar = false")
     return db

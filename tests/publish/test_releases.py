@@ -99,17 +99,28 @@ def test_a_sharp_unexplained_drop_in_counts_fails_the_audit(tmp_path, monkeypatc
     assert live(tmp_path) == first.snapshot
 
 
-@pytest.mark.parametrize(
-    ("text", "quote", "finding"),
-    [("Ana Quist's hobby is common.", None, "names:"), ("Bees.", "keep bees", "isolation:")],
-)
-def test_a_shared_memory_with_a_name_or_a_quote_fails(tmp_path, monkeypatch, text, quote, finding):
-    leak = Memory("topic-1", "topic", None, text, sources=[Source("a1", "a1-m1", quote)])
+def test_a_shared_memory_with_a_quote_fails(tmp_path, monkeypatch):
+    leak = Memory("topic-1", "topic", None, "Bees.", sources=[Source("a1", "a1-m1", "keep bees")])
     step = SharedStep(name="leaky", distil=lambda *_: StepResult([leak]))
     monkeypatch.setattr(order, "BUILT_IN_STEPS", (step,))
-    with pytest.raises(DistillError, match=f"{finding}.*topic-1"):
+    with pytest.raises(DistillError, match=r"isolation:.*topic-1"):
         distil(tmp_path, [ANA])
     assert live(tmp_path) is None
+
+
+def test_a_shared_memory_with_a_users_name_is_withheld_and_the_rest_is_published(tmp_path):
+    def fields(snapshot):
+        return {each.data["field"] for each in snapshot.memories(kinds=["statistic"])}
+
+    (tmp_path / "shops.csv").write_text("city,size\n" + "New York,large\nOslo,small\n" * 3)
+    study = '[[study]]\nname = "shops"\ntable = "shops.csv"\n' + only_steps("passages", "studies")
+    report, snapshot = distil(tmp_path, [BO, chat("e1", "eve", "My name is New York.")], study)
+    assert fields(snapshot) == {"size"} and snapshot.memories("bo")
+    [note] = report.steps["publish"].notes
+    assert all(each in note for each in ("'New York'", "'eve'", "'e1'"))
+    assert answer(tmp_path, "verify")["findings"] == []
+    _, snapshot = distil(tmp_path, [BO], study + '[privacy]\nnot_personal = ["New York"]')
+    assert fields(snapshot) == {"city", "size"}
 
 
 def test_a_memory_that_quotes_another_user_fails(tmp_path):

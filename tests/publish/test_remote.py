@@ -1,9 +1,11 @@
+import fsspec
 import pytest
+from fsspec.implementations.local import LocalFileSystem
 
 from distill import DistillError, Snapshot, SnapshotError
 from distill.publish.shelf import Shelf
 from distill.serve.storage import remote
-from tests.support import chat, distil, distill_command, only_steps
+from tests.support import chat, command, distil, distill_command, only_steps
 
 ANA = chat("a1", "ana", "I grow quokkaberry bushes.")
 BO = chat("b1", "bo", "I repair harpsichords for a living.")
@@ -81,3 +83,32 @@ def test_a_missing_or_altered_snapshot_at_a_url_is_refused(tmp_path):
 
 def test_a_password_in_a_url_is_never_shown():
     assert remote.without_password("sftp://me:secret@host/a?token=secret") == "sftp://host/a"
+
+
+def test_a_delete_that_fails_quietly_leaves_the_erasure_unfinished(tmp_path, s3, monkeypatch):
+    async def deletes_nothing(self, paths, **options):
+        return []
+
+    distil(tmp_path, [ANA, BO], publishing_to(s3.url))
+    with monkeypatch.context() as patch:
+        patch.setattr(type(s3.store), "_bulk_delete", deletes_nothing)
+        failed = command(tmp_path, "forget", "--user", "ana")
+    assert failed.returncode == 1 and "still has" in failed.stderr
+    assert command(tmp_path, "status").returncode == 1
+    assert command(tmp_path, "run").returncode == command(tmp_path, "status").returncode == 0
+    s3.store.invalidate_cache()
+    assert not any(b"quokkaberry" in s3.store.cat_file(f) for f in s3.store.find(s3.url))
+
+
+def test_a_file_system_that_takes_no_options_works(tmp_path):
+    class LikeSftp(LocalFileSystem):
+        def __init__(self):
+            super().__init__()
+
+        @classmethod
+        def _strip_protocol(cls, path):
+            return super()._strip_protocol(path.removeprefix("strict://"))
+
+    fsspec.register_implementation("strict", LikeSftp, clobber=True)
+    distil(tmp_path / "w", [ANA], publishing_to(url := f"strict://{tmp_path}/share"))
+    assert Snapshot.open(url).memories("ana")

@@ -53,6 +53,17 @@ class BatchFolder:
     def load(self) -> list[Batch]:
         return [_read_batch(path) for path in sorted(self.path.glob("[!.]*.tickets.json"))]
 
+    def drop_damaged(self) -> list[str]:
+        """Delete the tickets that cannot be read, and return the names of their batches."""
+        names = []
+        for path in sorted(self.path.glob("[!.]*.tickets.json")):
+            try:
+                _read_batch(path)
+            except DistillError:
+                path.unlink()
+                names.append(path.name.removesuffix(".tickets.json"))
+        return names
+
     def save(self, batch: Batch) -> None:
         write_atomically(self._tickets(batch), json.dumps(asdict(batch)).encode())
 
@@ -102,7 +113,11 @@ def erase_users(workspace: Workspace, users: Collection[str]) -> list[str]:
     taken out is ignored when it comes. It needs no network.
     """
     folder, gone = BatchFolder(workspace), {*users, None}
-    unreached, known = [], set()
+    known: set[Path] = set()
+    unreached = [
+        f"Whatever was handed over in the batch {name}, whose record was damaged."
+        for name in folder.drop_damaged()
+    ]
     for batch in folder.load():
         kept = [ticket for ticket in batch.tickets if ticket.owner not in gone]
         files = [

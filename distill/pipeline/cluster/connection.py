@@ -11,15 +11,14 @@ TIMEOUT_S = 30
 
 @contextmanager
 def connect(address: str) -> Iterator[Any]:
-    """A client that runs a plain function as Dask does, and a Prefect task as a task run."""
     try:
-        from prefect_dask.client import PrefectDaskClient
+        from distributed import Client
     except ImportError:
         raise UsageError(
             "`scheduler` under [run] needs distill-memory[dask]: install it."
         ) from None
     try:
-        client = PrefectDaskClient(address, timeout=TIMEOUT_S, set_as_default=False)
+        client = Client(address, timeout=TIMEOUT_S, set_as_default=False)
     except (OSError, ValueError):
         raise DistillError(
             f"No Dask scheduler answers at {address}. Start it, or remove `scheduler` under [run]."

@@ -1,6 +1,7 @@
 """Keeping the workers busy, and taking in what they deliver."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any
 
 from distill.errors import DistillError
@@ -35,11 +36,10 @@ def distil_on_cluster(
         workers = max(1, sum(client.nthreads().values()))
         even_size = sum(work.log.messages for work in pending) // (workers * WAVES_PER_WORKER)
         waves = backlog.waves(pending, min(run.wave_messages, even_size), session.capped)
-        function = session.observer.for_workers(distil_assignment)
         running, assigned = as_completed(loop=client.loop), {}
 
         def submit(assignment: Assignment) -> None:
-            future = client.submit(function, assignment, pure=False)
+            future = client.submit(distil_assignment, assignment, pure=False)
             assigned[future] = assignment
             running.add(future)
 
@@ -53,7 +53,9 @@ def distil_on_cluster(
                 return
             future = next(running)
             assignment = assigned.pop(future)
-            if _take_in(session, ledger, assignment, _delivery(future)):
+            # The task is this process's, so that no worker has to reach Prefect.
+            delivery = session.observer.task("distil-wave", partial(_delivery, future))
+            if _take_in(session, ledger, assignment, delivery):
                 submit(assignment)
             else:
                 yield assignment.states

@@ -18,4 +18,4 @@ class Receipt:
     not_reached: list[str] = field(default_factory=list)
     """Copies that distill cannot delete."""
     unfinished: str | None = None
-    """Why the copy at the publish URL is still there. Every run tries again."""
+    """Why some of it is still to do, as at a publish URL that is down. Every run tries again."""

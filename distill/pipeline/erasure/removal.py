@@ -67,11 +67,10 @@ def remove(warehouse: Warehouse, covered: Covered, tombstones: Tombstones) -> No
     withdraw(warehouse, covered.users)
 
 
-def withdraw(warehouse: Warehouse, users: Collection[str]) -> set[str]:
-    """Delete these users' results and the shared ones. Returns the steps that had any."""
+def withdraw(warehouse: Warehouse, users: Collection[str]) -> None:
+    """Delete these users' results and the shared ones."""
     keys = [key for key in stamps(warehouse) if key[1] == EVERYBODY or key[1] in users]
     delete_units(warehouse, keys)
-    return {step for step, _ in keys}
 
 
 def sweep_ledger(warehouse: Warehouse, users: Collection[str], used: Collection[str]) -> None:

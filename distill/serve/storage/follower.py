@@ -10,6 +10,7 @@ from typing import TypeVar
 from distill.errors import DistillError, SnapshotError
 from distill.serve.storage.release import Release
 from distill.snapshot.manifest import live_version, read_manifest
+from distill.snapshot.seals import check_seal
 
 Answer = TypeVar("Answer")
 
@@ -64,7 +65,9 @@ class Follower:
         for _ in range(MAX_MOVES):
             wanted = version or live_version(self._root)
             try:
-                return Release(self._root, read_manifest(self._root, wanted), previous)
+                release = Release(self._root, read_manifest(self._root, wanted), previous)
+                check_seal(self._root, str(wanted))
+                return release
             except SnapshotError:
                 if version or live_version(self._root) == wanted:
                     raise

@@ -18,7 +18,9 @@ from distill.serve.storage.collection import Collection
 from distill.serve.storage.open_part import OpenPart, damaged
 from distill.serve.storage.reranker import Reranker
 from distill.snapshot.case_tables import CaseTable
-from distill.snapshot.manifest import ENCODER, SHARED, Manifest, manifest_path, part_path
+from distill.snapshot.layout import VECTORS
+from distill.snapshot.manifest import ENCODER, SHARED, Manifest, Part, manifest_path, part_path
+from distill.snapshot.seals import altered_files
 
 Model = TypeVar("Model")
 
@@ -85,6 +87,7 @@ class Release:
             return None
         with self._lock:
             if part.name not in self._parts:
+                self._check(part, VECTORS)  # whose head no owner's checksum covers
                 self._parts[part.name] = OpenPart(part_path(self.root, part), part)
                 if len(self._parts) > PARTS_KEPT_OPEN:
                     self._parts.popitem(last=False)  # unmapped when its last reader is done
@@ -119,6 +122,7 @@ class Release:
         if part is None:
             raise damaged(manifest_path(self.root, self.manifest.version))
         folder = part_path(self.root, part)
+        self._check(part)
         try:
             return load(folder)
         except ImportError as error:
@@ -128,6 +132,12 @@ class Release:
                 if not (folder / name).exists():
                     raise FileNotFoundError(errno.ENOENT, "", str(folder / name)) from None
             raise damaged(folder) from error
+
+    def _check(self, part: Part, *names: str) -> None:
+        for file in altered_files(self.root, self.manifest, part, *names):
+            if not file.exists():
+                raise FileNotFoundError(errno.ENOENT, "", str(file))
+            raise damaged(file)
 
     def _inherit(self, previous: "Release") -> None:
         """Keep what has not changed, so that taking up a new version costs next to nothing."""
