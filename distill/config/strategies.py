@@ -22,3 +22,5 @@ class StrategySettings(Section):
     """How many shared strategies of each polarity are kept. The best supported stay."""
     max_per_user: int = Field(default=3, ge=0)
     """How many strategies of each polarity one user may hold alone."""
+    review: bool = False
+    """Whether a new or reworded shared strategy waits for `distill strategies approve`."""

@@ -1,4 +1,4 @@
-"""The last line of defence against a person's name or address in a shared memory.
+"""The last line of defence against one person's name, address or words in a shared memory.
 
 Steps keep names out with broad heuristics. This check is separate from them and narrow, because a
 finding withholds a memory: it knows only what the logs themselves state to be a name.
@@ -11,7 +11,9 @@ from typing import NamedTuple
 
 from distill.config import Settings
 from distill.memory import Memory
+from distill.store.results import step_records
 from distill.store.warehouse import Warehouse
+from distill.text.tool_use.borrowed import borrowed_words, words_of_enough_users
 
 _WORD = re.compile(r"\w[\w.@+'-]*\w|\w")
 _MAX_WORDS = 4
@@ -41,7 +43,30 @@ class Leak(NamedTuple):
 
 def find_leaks(warehouse: Warehouse, shared: Sequence[Memory], settings: Settings) -> list[Leak]:
     """What keeps each of these shared memories from being published, if anything does."""
-    return _personal_terms(warehouse, shared, settings) if shared else []
+    if not shared:
+        return []
+    strategies = [each for each in shared if each.kind == "strategy"]
+    rare = _rare_words(warehouse, strategies, settings.privacy.min_users) if strategies else []
+    return _personal_terms(warehouse, shared, settings) + rare
+
+
+def _rare_words(warehouse: Warehouse, strategies: Sequence[Memory], min_users: int) -> list[Leak]:
+    """A run stands behind no word of an error that its own call put there."""
+    runs = [
+        (user, run.get("words")) for user, run in step_records(warehouse, "runs") if "tools" in run
+    ]
+    if any(words is None for _, words in runs):  # an earlier version's, and yet to be read again
+        return []
+    backed = words_of_enough_users(((user, words or ()) for user, words in runs), min_users)
+    return [
+        Leak(
+            memory.id,
+            f"words: the shared strategy {memory.id} holds {word!r}, which fewer than {min_users} "
+            "users' runs have outside the arguments of their calls",
+        )
+        for memory in strategies
+        for word in sorted(borrowed_words(memory.data) - backed)[:1]
+    ]
 
 
 def _personal_terms(

@@ -69,7 +69,7 @@ def learn(runs, **settings):
         for user, own in by_user.items()
         for record in distil_runs(History(user, own, {}, StepResult(), []), tools).records
     ]
-    return distil_bank(SimpleNamespace(records=lambda step: records), tools)
+    return distil_bank(SimpleNamespace(records=lambda step: records, journal=[]), tools)
 
 
 def bank(runs, basis=None, **settings):

@@ -117,6 +117,7 @@ def test_a_vague_error_is_split_by_tool_only_where_it_is_common():
 
     runs = [missing("get_van", user) for user in USERS]
     runs += map(missing, ["swap", "swap", "drop"], USERS)
+    runs += each_user(("swap", {}, "done"), ("drop", {}, "done"), outcome=None)
     assert sorted(each.data["tools"] for each in bank(runs)) == [["get_van"], ["swap", "drop"]]
 
 

@@ -38,6 +38,8 @@ class Mistake(BaseModel):
     message: str
     error: str
     """The error with its names, ids and numbers masked."""
+    typed: list[str] = []
+    """Its words that free text in the call's arguments holds too, and so may be echoes."""
     before: list[str] = []
     """The tools that had answered by then."""
     invented: list[str] = []
@@ -96,6 +98,8 @@ class Run(BaseModel):
     lessons: list[Lesson] = []
     given: list[str] = []
     """The ids of the memories that the agent was given."""
+    words: list[str] = []
+    """The words that it stands behind, should a strategy use them."""
 
     @property
     def order(self) -> tuple[datetime, str, str]:
@@ -108,6 +112,17 @@ class Run(BaseModel):
     @property
     def failed(self) -> bool:
         return self.outcome == "failure"
+
+    @property
+    def names(self) -> set[str]:
+        """Of the tools, arguments and fields that it mentions."""
+        names = set(self.tools)
+        for call in self.calls:
+            names.update(call.sources, call.inspected, call.values)
+        for each in self.mistakes:
+            names.update(each.invented, each.suspects, each.changed, each.reshaped)
+            names.update(field for _, field in each.overlooked)
+        return names
 
     def calls_to(self, tool: str) -> list[Call]:
         return [call for call in self.calls if call.tool == tool]

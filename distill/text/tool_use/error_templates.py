@@ -1,12 +1,17 @@
 """Errors and requests without what is particular to one run or one person."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
+
+from distill.text.tool_use.echoes import find_echoes, words_in
 
 MAX_TEMPLATE_WORDS = 30
 MAX_ECHOES = 200
 
 PLACEHOLDER = re.compile(r"<[\w -]{1,64}>")
+MASKS = frozenset({"url", "email", "path", "date", "n", "id", "name", "value"})
+"""The placeholders that are not named after an argument."""
+_ESCAPE = re.compile(r"\\[nrt]|%20")
 _LABEL = re.compile(r"^\W{0,3}(?:tool[ _](?:use_)?)?(?:error|err|fatal)\s*[:\]>-]+\s*", re.I)
 _MODULE = re.compile(r"^\(?(?:[a-z_]\w*\.)+([A-Z]\w+)[):]")
 _TAG = re.compile(r"</?[\w-]{1,64}>")
@@ -38,11 +43,14 @@ def error_template(
     """An error as it would read for anybody. A value that it echoes takes its argument's name."""
     error = _LABEL.sub("", _TAG.sub("", _LABEL.sub("", error)))
     error = _MODULE.sub(r"\1:", error)
+    # A tool's own brackets must not pass for a placeholder, whose words no check reads.
+    error, arguments = PLACEHOLDER.sub(lambda found: found[0][1:-1], error), list(arguments)
     echoed = {value: name for name, value in arguments if _is_echo(value, error)}
     if echoed:
         longest_first = sorted(echoed, key=lambda value: (-len(value), value))[:MAX_ECHOES]
         pattern = rf"(?<![\w<])(?:{'|'.join(map(re.escape, longest_first))})(?![\w>])"
         error = re.sub(pattern, lambda found: f"<{echoed[found[0]]}>", error)
+    error = _without_reworded_echoes(error, arguments)
     error = _QUOTED.sub(lambda found: _quoted(found[2], found[0]), error)
     # Status codes say what went wrong, unlike other numbers; they are the odd pieces here.
     pieces = _HTTP_STATUS.split(error)
@@ -57,9 +65,34 @@ def error_words(template: str) -> tuple[str, ...]:
     return tuple(word for word in words if word not in _FILLER)
 
 
+def with_only(template: str, words: Collection[str]) -> str:
+    """The template with a placeholder for every other word."""
+
+    def kept(found: re.Match[str]) -> str:
+        own = set(words_in(found[0]))
+        if all(word in words or (word in MASKS and found[0][0] == "<") for word in own):
+            return found[0]
+        return "" if own <= _FILLER else "<value>"
+
+    blanked = re.sub(rf"{PLACEHOLDER.pattern}|\w+", kept, template)
+    return " ".join(re.sub(r"<value>(?:\W*<value>)+", "<value>", blanked).split())
+
+
 def without_placeholders(template: str) -> str:
     *before, last = PLACEHOLDER.split(template)
     return "".join([*map(str.rstrip, before), last])
+
+
+def _without_reworded_echoes(error: str, arguments: Sequence[tuple[str, str]]) -> str:
+    """Tools change the case, spacing and length of what they repeat."""
+    for name, value in sorted(arguments, key=lambda each: -len(each[1]))[:MAX_ECHOES]:
+        pieces = re.split(f"({PLACEHOLDER.pattern})", error)
+        for n, piece in list(enumerate(pieces))[::2]:
+            plain = _ESCAPE.sub(lambda found: " " * len(found[0]), piece)
+            for start, end in reversed(list(find_echoes(plain, value))):
+                pieces[n] = f"{pieces[n][:start]}<{name}>{pieces[n][end:]}"
+        error = "".join(pieces)
+    return error
 
 
 def _is_echo(value: str, error: str) -> bool:

@@ -33,6 +33,10 @@ _PREAMBLE = re.compile(
 )
 
 
+def is_shell_call(arguments: dict[str, Any]) -> bool:
+    return any(key in arguments for key in _COMMAND_KEYS)
+
+
 def with_program(tool: str, arguments: dict[str, Any]) -> str:
     """The name by which a call goes."""
     command = next((arguments[key] for key in _COMMAND_KEYS if key in arguments), "")

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from distill.steps.strategies.bank.strategy import Experience, Sighting, Strategy, common, listed
+from distill.steps.strategies.bank.strategy import Experience, Sighting, Strategy, listed
 from distill.steps.strategies.runs import Run
 from distill.text.tool_use.tool_names import in_words, role_of
 
@@ -72,7 +72,8 @@ def _used(runs: Sequence[Run]) -> set[str]:
 
 
 def _contrast(tool: str, won: bool, forks: list[Fork], experience: Experience) -> Strategy:
-    last = common([_last_common_step(tool, fork, won) for fork in forks], MOST, 1)
+    steps = [(fork.callers[0], _last_common_step(tool, fork, won)) for fork in forks]
+    last = experience.agreed_names(steps, MOST, 1)
     if won:
         title = "do not leave it out"
         when = f"you have called {listed(last)}" if last else f"a request may call for `{tool}`"

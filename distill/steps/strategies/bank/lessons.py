@@ -21,7 +21,7 @@ class Taught(NamedTuple):
 
 
 class Agreement(NamedTuple):
-    """Lessons that say the same, and the one that is most like the others."""
+    """Lessons that say the same, and the most typical one whose words are all shared."""
 
     typical: Lesson
     members: list[Taught]
@@ -64,9 +64,15 @@ def _agreements(experience: Experience, embed: Embedder) -> list[Agreement]:
     for rows in sorted(group_alike(vectors, SAME_LESSON, agrees), key=len, reverse=True):
         members = [taught[row] for row in rows]
         if len({each.run.user for each in members}) >= experience.min_users:
-            typical = int((vectors[rows] @ vectors[rows].mean(axis=0)).round(4).argmax())
-            found.append(Agreement(members[typical].lesson, members))
+            likeness = (vectors[rows] @ vectors[rows].mean(axis=0)).round(4)
+            lessons = (members[n].lesson for n in (-likeness).argsort(kind="stable"))
+            if typical := next((each for each in lessons if _may_say(each, experience)), None):
+                found.append(Agreement(typical, members))
     return found
+
+
+def _may_say(lesson: Lesson, experience: Experience) -> bool:
+    return experience.may_say(" ".join([lesson.title, lesson.when, lesson.advice, *lesson.tools]))
 
 
 def _explained(strategy: Strategy, lessons: dict[tuple[str, ...], Lesson]) -> Strategy:

@@ -31,6 +31,7 @@ class Phrasebook:
             for phrase, count in counts.items()
             if len(users[phrase]) >= self.experience.min_users
             and count >= MIN_RUNS
+            and self.experience.may_say(phrase)
             and count / self.everywhere[phrase] >= min(MIN_LIFT * usual, (1 + usual) / 2)
         ]
         own = Counter(phrase for each in strategy.support for phrase in _phrases(each.run.request))

@@ -1,7 +1,7 @@
 """Warnings: a tool error that recurs, what led to it, and what got past it."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -14,7 +14,9 @@ from distill.steps.strategies.bank.strategy import (
     sentence,
 )
 from distill.steps.strategies.runs import Mistake, Run
-from distill.text.tool_use.error_templates import error_words, without_placeholders
+from distill.text.tool_use.borrowed import words_of_enough_users
+from distill.text.tool_use.echoes import words_in
+from distill.text.tool_use.error_templates import error_words, with_only, without_placeholders
 from distill.text.tool_use.errors import rejects_reference
 from distill.text.tool_use.tool_names import in_words, role_of
 
@@ -37,6 +39,7 @@ def find_pitfalls(experience: Experience) -> list[Strategy]:
         _pitfall(words, cases, experience)
         for words, cases in sorted(groups.items())
         if experience.is_enough([case.run for case in cases])
+        and any(case.mistake.tool in experience.names for case in cases)
     ]
 
 
@@ -94,16 +97,16 @@ def _blank(mistake: Mistake, word: str) -> Mistake:
 
 
 def _pitfall(words: tuple[str, ...], cases: list[Case], experience: Experience) -> Strategy:
-    mistakes = [case.mistake for case in cases]
-    error = common([[each.error] for each in mistakes], 0)[0]
-    tools = common([[each.tool] for each in mistakes], 0, MAX_TOOLS)
-    recovered = [each for each in mistakes if each.recovered]
-    unchanged = sum(not each.changed for each in recovered)
-    is_passing = unchanged > MOST * len(recovered) and not common(
-        [m.between for m in recovered], MOST
-    )
-    advice = [*([] if is_passing else _precautions(mistakes, experience)), _way_past(cases)]
-    if not unchanged and sum(each.repeated for each in mistakes) >= SOME * len(mistakes):
+    error = _wording(cases, experience)
+    met_by = {(case.run.user, case.mistake.tool) for case in cases}
+    tools = common([{tool} & experience.names for _, tool in met_by], 0, MAX_TOOLS)
+    recovered = [case for case in cases if case.mistake.recovered]
+    unchanged = _holds(recovered, lambda m: not m.changed, MOST, experience)
+    is_passing = unchanged and not _named(recovered, lambda m: m.between, MOST, experience)
+    advice = [] if is_passing else _precautions(tools[0], cases, experience)
+    advice.append(_way_past(cases, experience))
+    never_passes = all(case.mistake.changed for case in recovered)
+    if never_passes and _holds(cases, lambda m: m.repeated, SOME, experience):
         advice.append("repeating the same call only fails again")
     text = " ".join(map(sentence, advice))
     return Strategy(
@@ -117,31 +120,62 @@ def _pitfall(words: tuple[str, ...], cases: list[Case], experience: Experience) 
         support=[Sighting(case.run, case.mistake.message) for case in cases],
         counted=list({id(case.run): case.run for case in cases}.values()),
         keys=[without_placeholders(f"Error: {error}"), in_words(tools[0])],
-        details={"error": error, "recovered": sum(each.was_passed for each in mistakes)},
+        details={"error": error, "recovered": sum(case.mistake.was_passed for case in cases)},
     )
 
 
-def _precautions(mistakes: Sequence[Mistake], experience: Experience) -> list[str]:
+def _wording(cases: Sequence[Case], experience: Experience) -> str:
+    """The error as most users met it, less each word that too few met without having typed it."""
+    seen = ((run.user, set(words_in(m.error)) - set(m.typed)) for run, m in cases)
+    words = words_of_enough_users(seen, experience.min_users)
+    met_by = {(run.user, mistake.error) for run, mistake in cases}
+    return with_only(common([[error] for _, error in met_by], 0)[0], words)
+
+
+def _named(
+    cases: Sequence[Case],
+    names: Callable[[Mistake], Iterable[str]],
+    share: float,
+    experience: Experience,
+    most: int = 3,
+) -> list[str]:
+    return experience.agreed_names([(run, names(mistake)) for run, mistake in cases], share, most)
+
+
+def _holds(
+    cases: Sequence[Case], test: Callable[[Mistake], object], share: float, experience: Experience
+) -> bool:
+    return bool(experience.agreed([(run, [True] if test(m) else []) for run, m in cases], share))
+
+
+def _precautions(tool: str, cases: Sequence[Case], experience: Experience) -> list[str]:
     """What led to the error, put as what to do about it."""
-    tool = common([[each.tool] for each in mistakes], 0)[0]
-    calls = [call for run in experience.by_tool[tool] for call in run.calls_to(tool)]
-    helped = common([each.between for each in mistakes if each.recovered], MOST)
-    if invented := common([_bad_guesses(each) for each in mistakes], MOST, 1):
-        sources = _usual([call.sources.get(invented[0]) for call in calls], helped)
+    calls = [(run, call) for run in experience.by_tool[tool] for call in run.calls_to(tool)]
+    recovered = [case for case in cases if case.mistake.recovered]
+    helped = _named(recovered, lambda m: m.between, MOST, experience)
+
+    def usual(groups: Iterable[tuple[Run, list[str] | None]], liked: Sequence[str]) -> list[str]:
+        """The one or two look-ups that these groups most often name."""
+        votes = [(r, [t for t in group if role_of(t) == "lookup"]) for r, group in groups if group]
+        found = experience.agreed_names(votes, SOME, 2)
+        return [each for each in found if each in liked] or found
+
+    if invented := _named(cases, _bad_guesses, MOST, experience, 1):
+        sources = usual(((run, call.sources.get(invented[0])) for run, call in calls), helped)
         whence = f"that {listed(sources)} has shown" if sources else "that you were given"
         return [f"it came from a guessed `{invented[0]}`, so use only one {whence}"]
-    if bearing := [each.overlooked for each in mistakes if each.overlooked]:
-        field = common([[field for _, field in each] for each in bearing], 0)[0]
-        lookups = _usual([[tool for tool, name in each if name == field] for each in bearing], ())
-        if lookups and len(bearing) >= SOME * len(mistakes):
+    for field in _named(cases, lambda m: [name for _, name in m.overlooked], 0, experience, 1):
+        lookups = usual(((run, [t for t, f in m.overlooked if f == field]) for run, m in cases), ())
+        if lookups and _holds(cases, lambda m: m.overlooked, SOME, experience):
             return [f"first check `{field}` in the result of {listed(lookups)}"]
-    if skipped := _skipped(tool, mistakes, helped, experience):
+    if skipped := _skipped(tool, cases, helped, experience):
         return [f"it came when `{skipped}` had been skipped, so call that first"]
-    for name in common([each.suspects for each in mistakes], MOST):
-        lookups = _usual([call.inspected.get(name) for call in calls], helped)
-        if lookups := lookups or _usual([call.sources.get(name) for call in calls], helped):
+    for name in _named(cases, lambda m: m.suspects, MOST, experience):
+        lookups = usual(((run, call.inspected.get(name)) for run, call in calls), helped)
+        if lookups := lookups or usual(((run, c.sources.get(name)) for run, c in calls), helped):
             check = f"against the result of {listed(lookups)}"
-            if kind := "".join(common([[m.suspects.get(name, "")] for m in mistakes], MOST, 1)):
+            kinds = [(run, [mistake.suspects.get(name, "")]) for run, mistake in cases]
+            if (kind := "".join(experience.agreed(kinds, MOST, 1))) and experience.may_say(kind):
                 return [f"it came with a {kind} as `{name}`, so first check that choice {check}"]
             return [f"first check `{name}` {check}"]
     return []
@@ -154,51 +188,51 @@ def _bad_guesses(mistake: Mistake) -> list[str]:
     return [name for name in mistake.invented if name in (mistake.suspects or mistake.invented)]
 
 
-def _usual(groups: Sequence[list[str] | None], preferred: Sequence[str]) -> list[str]:
-    """The one or two look-ups that these groups most often name."""
-    lookups = [[tool for tool in group if role_of(tool) == "lookup"] for group in groups if group]
-    usual = common(lookups, SOME, 2)
-    return [tool for tool in usual if tool in preferred] or usual
-
-
 def _skipped(
-    tool: str, mistakes: Sequence[Mistake], helped: Sequence[str], experience: Experience
+    tool: str, cases: Sequence[Case], helped: Sequence[str], experience: Experience
 ) -> str | None:
     """A tool that most clean runs called before this one, and most erring runs had not.
 
     Where runs got past the error, calling it must be how they did. Else it must be a look-up.
     """
     clean = [run for run in experience.by_tool[tool] if all(m.tool != tool for m in run.mistakes)]
-    usual = common([run.tools[: run.tools.index(tool)] for run in clean], MOST, MAX_TOOLS)
-    called = common([each.before for each in mistakes], SOME, 100)
-    if not any(each.was_passed for each in mistakes):
+    before = [(run, run.tools[: run.tools.index(tool)]) for run in clean]
+    usual = experience.agreed_names(before, MOST, MAX_TOOLS)
+    called = common([case.mistake.before for case in cases], SOME, 100)
+    if not any(case.mistake.was_passed for case in cases):
         helped = [each for each in usual if role_of(each) == "lookup"]
     skipped = (each for each in usual if each not in called and each in helped)
     return next(skipped, None) if len(clean) >= MIN_CLEAN_RUNS else None
 
 
-def _way_past(cases: Sequence[Case]) -> str:
-    recovered = [case.mistake for case in cases if case.mistake.recovered]
-    others = [[c.mistake.instead] for c in cases if c.mistake.instead and not c.run.failed]
-    if len(others) > len(recovered):
-        usual = common(others, SOME) or common(others, 0)
+def _way_past(cases: Sequence[Case], experience: Experience) -> str:
+    recovered = [case for case in cases if case.mistake.recovered]
+    others = [(run, [m.instead]) for run, m in cases if m.instead and not run.failed]
+    users = len({case.run.user for case in recovered})
+    usual = experience.agreed_names(others, SOME) or experience.agreed_names(others, 0)
+    if usual and len({run.user for run, _ in others}) > users:
         return f"runs got past it by using {listed(usual)} instead"
-    if not recovered:
-        return "no retry went through, so tell the user what stands in the way"
-    steps = [f"calling `{tool}`" for tool in common([each.between for each in recovered], MOST, 2)]
-    if sum(each.asked for each in recovered) >= MOST * len(recovered):
-        steps.append("going back to the user")
-    changed = common([each.changed for each in recovered], SOME)
-    if shapes := common([each.reshaped.items() for each in recovered], MOST, 1):
-        steps.append("writing `{}` in the form {}".format(*shapes[0]))
-    elif removed := common([each.removed for each in recovered], MOST):
-        steps.append(f"leaving out {listed(removed, 'and')}")
-    elif added := common([each.added for each in recovered], MOST):
-        steps.append(f"adding {listed(added, 'and')}")
-    elif changed:
-        steps.append(f"retrying with a different {listed(changed)}")
-    elif not any(each.changed for each in recovered) or steps:
-        steps.append("trying the same call again")
-    else:
-        steps.append("retrying with other arguments")
+    if users < experience.min_agreeing:
+        retries = "a retry seldom" if recovered else "no retry"
+        return f"{retries} went through, so tell the user what stands in the way"
+    steps = _steps_past(recovered, experience)
     return "runs got past it by " + " and ".join(filter(None, [", ".join(steps[:-1]), steps[-1]]))
+
+
+def _steps_past(recovered: Sequence[Case], experience: Experience) -> list[str]:
+    between = _named(recovered, lambda m: m.between, MOST, experience, 2)
+    steps = [f"calling `{tool}`" for tool in between]
+    if _holds(recovered, lambda m: m.asked, MOST, experience):
+        steps.append("going back to the user")
+    shapes = experience.agreed([(run, m.reshaped.items()) for run, m in recovered], MOST, 1)
+    if shapes and shapes[0][0] in experience.names:
+        return [*steps, "writing `{}` in the form {}".format(*shapes[0])]
+    if removed := _named(recovered, lambda m: m.removed, MOST, experience):
+        return [*steps, f"leaving out {listed(removed, 'and')}"]
+    if added := _named(recovered, lambda m: m.added, MOST, experience):
+        return [*steps, f"adding {listed(added, 'and')}"]
+    if changed := _named(recovered, lambda m: m.changed, SOME, experience):
+        return [*steps, f"retrying with a different {listed(changed)}"]
+    if _holds(recovered, lambda m: m.changed, SOME, experience):
+        return [*steps, "retrying with other arguments"]
+    return [*steps, "trying the same call again"]

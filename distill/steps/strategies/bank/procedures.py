@@ -80,7 +80,7 @@ def _candidates(tool: str, successes: list[Run], experience: Experience) -> Iter
     ]
     if first:
         yield Step(f"first call {listed(first, 'and')}", partial(_is_before, first, tool), first)
-    yield from _sourcing(tool, successes)
+    yield from _sourcing(tool, successes, experience)
     if names := decisive_arguments(tool, experience):
         text = f"check {listed(names, 'and')} against the request, as failed attempts erred there"
         yield Step(text, lambda run: True)
@@ -94,13 +94,15 @@ def _candidates(tool: str, successes: list[Run], experience: Experience) -> Iter
                 yield Step(f"afterwards call `{other}`", habit, [other])
 
 
-def _sourcing(tool: str, successes: list[Run]) -> Iterator[Step]:
+def _sourcing(tool: str, successes: list[Run], experience: Experience) -> Iterator[Step]:
     """Which look-up gives each argument its value."""
-    calls = [run.calls_to(tool)[0] for run in successes]
+    calls = [(run, run.calls_to(tool)[0].sources) for run in successes]
     arguments: dict[tuple[tuple[str, ...], bool], list[str]] = {}
-    for name in sorted(common([call.sources for call in calls], MOST, MAX_CANDIDATES)):
-        shown = [each for call in calls if (each := call.sources.get(name))]
-        sources = tuple(sorted(each for each in common(shown, A_FEW) if each != tool))
+    for name in sorted(experience.agreed_names(calls, MOST, MAX_CANDIDATES)):
+        shown = [(run, each) for run, given in calls if (each := given.get(name))]
+        sources = tuple(
+            sorted(each for each in experience.agreed_names(shown, A_FEW) if each != tool)
+        )
         always = role_of(tool) == "action" and len(shown) >= NEARLY_ALL * len(calls)
         if sources and len(shown) >= SOME * len(calls):
             arguments.setdefault((sources, always), []).append(name)

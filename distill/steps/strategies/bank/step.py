@@ -3,9 +3,11 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
+from distill.config.strategies import StrategySettings
 from distill.memory import Memory, Source, memory_id
 from distill.steps.step import Corpus, StepResult, Tools
 from distill.steps.strategies.bank.contrasts import find_contrasts
+from distill.steps.strategies.bank.decisions import Decisions, wording_of
 from distill.steps.strategies.bank.lessons import with_lessons
 from distill.steps.strategies.bank.phrasebook import Phrasebook
 from distill.steps.strategies.bank.pitfalls import find_pitfalls, with_warnings
@@ -14,6 +16,7 @@ from distill.steps.strategies.bank.standing import Standing, standing_of
 from distill.steps.strategies.bank.strategy import Experience, Strategy
 from distill.steps.strategies.grouping import with_tasks
 from distill.steps.strategies.runs import Run
+from distill.text.tool_use.borrowed import borrowed_words
 from distill.text.tool_use.shell import without_program
 
 MIN_RUNS = 2
@@ -29,8 +32,7 @@ def distil_bank(corpus: Corpus, tools: Tools) -> StepResult:
     runs, settings = with_tasks(runs, tools.embed), tools.settings
     everybody = Experience(runs, settings.privacy.min_users, MIN_RUNS)
     shared = _learn(everybody, tools)
-    limit = settings.strategies.max_strategies
-    result.memories += _best(_publish(shared, everybody, None), limit, result.dropped)
+    _share(shared, everybody, Decisions.of(corpus.journal), settings.strategies, result)
     guests = 0
     for user, own, strategies in _too_few_behind(runs, shared, tools):
         if settings.logs.is_guest(user):
@@ -45,6 +47,32 @@ def distil_bank(corpus: Corpus, tools: Tools) -> StepResult:
             "user. Give runs their user ids, or lower `min_users` under [privacy]."
         )
     return result
+
+
+def _share(
+    found: Sequence[Strategy],
+    everybody: Experience,
+    decisions: Decisions,
+    settings: StrategySettings,
+    result: StepResult,
+) -> None:
+    """Those that wait for review become records, and their last approved wording is served."""
+    allowed = [each for each in found if _id(each, None) not in decisions.blocked]
+    result.dropped.update("blocked" for _ in found[len(allowed) :])
+    for memory in _best(
+        _publish(allowed, everybody, None), settings.max_strategies, result.dropped
+    ):
+        served = decisions.as_approved(memory) if settings.review else memory
+        if memory.status == "active" and (not served or wording_of(served) != wording_of(memory)):
+            result.records.append(memory.to_dict())
+        if served and borrowed_words(served.data) <= everybody.words:
+            result.memories.append(served)
+        elif served:
+            result.dropped["word_of_too_few_users"] += 1
+    if result.records:
+        result.notes.append(
+            f"Waiting for review: {len(result.records)}. `distill strategies --waiting` lists them."
+        )
 
 
 def _learn(experience: Experience, tools: Tools) -> list[Strategy]:

@@ -3,13 +3,17 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
+from fractions import Fraction
 from functools import cached_property
 from typing import Any, Literal, NamedTuple, TypeVar
 
 from distill import wording
 from distill.analysts.jobs.review_runs import Polarity
 from distill.steps.strategies.runs import Run
+from distill.text.tool_use.borrowed import words_of_enough_users
+from distill.text.tool_use.echoes import words_in
 
+MIN_AGREEING_USERS = 2
 Item = TypeVar("Item", bound=Hashable)
 Basis = Literal["error", "procedure", "contrast", "lesson"]
 
@@ -58,7 +62,7 @@ class Experience:
 
     runs: Sequence[Run]
     min_users: int
-    """How many users must stand behind each thing that a strategy says."""
+    """How many users must stand behind a strategy, and behind each of its words."""
     min_runs: int
 
     @cached_property
@@ -93,6 +97,44 @@ class Experience:
     def is_enough(self, runs: Sequence[Run]) -> bool:
         distinct = {(run.user, run.conversation) for run in runs}
         return len(distinct) >= self.min_runs and len({r.user for r in runs}) >= self.min_users
+
+    @cached_property
+    def names(self) -> set[str]:
+        """The tools, arguments and fields that a strategy may name."""
+        return words_of_enough_users(((r.user, r.names) for r in self.runs), self.min_users)
+
+    @cached_property
+    def words(self) -> set[str]:
+        """The words of the logs that a strategy may use."""
+        return words_of_enough_users(((r.user, r.words) for r in self.runs), self.min_users)
+
+    def may_say(self, text: str) -> bool:
+        return self.words.issuperset(words_in(text))
+
+    def agreed(
+        self, votes: Sequence[tuple[Run, Iterable[Item]]], share: float, most: int = 3
+    ) -> list[Item]:
+        """Like `common`, but each user's runs weigh one in all, and no user decides alone."""
+        runs_of = Counter(run.user for run, _ in votes)
+        weights: dict[Item, Fraction] = defaultdict(Fraction)
+        users = defaultdict(set)
+        for run, items in votes:
+            for item in set(items):
+                weights[item] += Fraction(1, runs_of[run.user])
+                users[item].add(run.user)
+        ranked = sorted(weights, key=lambda item: (-weights[item], str(item)))
+        usual = (item for item in ranked if float(weights[item]) >= share * len(runs_of))
+        return [item for item in usual if len(users[item]) >= self.min_agreeing][:most]
+
+    def agreed_names(
+        self, votes: Sequence[tuple[Run, Iterable[str]]], share: float, most: int = 3
+    ) -> list[str]:
+        known = [(run, self.names.intersection(names)) for run, names in votes]
+        return self.agreed(known, share, most)
+
+    @property
+    def min_agreeing(self) -> int:
+        return min(self.min_users, MIN_AGREEING_USERS)
 
     def lean(self, tool: str, habit: Callable[[Run], bool]) -> tuple[int, int]:
         """In how many tasks a habit went with success, and with failure, among a tool's callers."""

@@ -8,6 +8,7 @@ from string import hexdigits
 from distill.config.strategies import StrategySettings
 from distill.conversation import Conversation
 from distill.hashing import fingerprint
+from distill.steps.strategies.reading.backing import typed_into
 from distill.steps.strategies.reading.exchanges import Exchange
 from distill.steps.strategies.reading.outcomes import bare_number, recorded_verdict
 from distill.steps.strategies.reading.provenance import Provenance, suspects
@@ -68,7 +69,7 @@ def digest(
 
 
 def template_of(exchange: Exchange, names: Collection[str]) -> str:
-    return error_template(exchange.error or "", exchange.leaves, names) or NO_WORDS
+    return error_template(exchange.error or "", exchange.inputs, names) or NO_WORDS
 
 
 def _request(conversation: Conversation, first: Exchange) -> str:
@@ -128,6 +129,7 @@ def _mistake(exchange: Exchange, error: str, seen: Provenance) -> Mistake:
         tool=exchange.tool,
         message=exchange.reply.id if exchange.reply else exchange.message,
         error=error,
+        typed=sorted(typed_into(exchange, " ".join(error_words(error)))),
         before=sorted(seen.fields),
         invented=seen.invented(exchange),
         suspects=suspects(exchange, error),

@@ -8,8 +8,8 @@ from typing import Any
 
 from distill.conversation import Conversation, Message
 from distill.text.tool_use.errors import error_in, parse_structure
-from distill.text.tool_use.shell import with_program, without_program
-from distill.text.tool_use.tool_names import as_argument_name, is_tool_name, role_of
+from distill.text.tool_use.shell import is_shell_call, with_program, without_program
+from distill.text.tool_use.tool_names import REMARKS, as_argument_name, is_tool_name, role_of
 from distill.text.voices import read_message
 
 MAX_LEAVES = 200
@@ -35,6 +35,12 @@ class Exchange:
         """Each plain value among the arguments, under the name nearest to it."""
         found = (leaf for name, v in self.arguments.items() for leaf in leaves_of(name, v))
         return list(islice(found, MAX_LEAVES))
+
+    @property
+    def inputs(self) -> list[tuple[str, str]]:
+        """The leaves that the tool may repeat. A shell never sees a remark on its command."""
+        unseen = REMARKS if is_shell_call(self.arguments) else ()
+        return [(name, value) for name, value in self.leaves if name not in unseen]
 
 
 def leaves_of(name: str, value: Any, depth: int = 0) -> Iterator[tuple[str, str]]:

@@ -14,6 +14,7 @@ from distill.steps.strategies.reading.exchanges import Exchange
 from distill.steps.strategies.runs import Lesson, Run
 from distill.text.english.conditions import bare_condition
 from distill.text.english.privacy import identifiers
+from distill.text.tool_use.echoes import find_echoes
 from distill.text.tool_use.references import reference, tokens_in
 from distill.text.tool_use.shell import without_program
 from distill.text.tool_use.tool_names import role_of
@@ -21,6 +22,7 @@ from distill.text.tool_use.tool_names import role_of
 MAX_ATTEMPTS = 3
 MAX_LESSONS = 3
 MAX_LESSON_CHARACTERS = 600
+MIN_COPIED_WORDS = 5
 
 
 class Attempt(NamedTuple):
@@ -110,4 +112,8 @@ def _is_particular(text: str, attempts: Sequence[Attempt], tools: Collection[str
     particulars |= {word for value in particulars if len(value) < 40 for word in value.split()}
     particulars |= {name for each in attempts for name in each.names} | {attempts[0].run.user}
     has_figure = any(map(str.isdecimal, "".join(words)))
-    return has_figure or bool(words & particulars or identifiers(" ".join(sorted(words))))
+    prose = (value for value in values if len(value.split()) >= MIN_COPIED_WORDS)
+    is_copied = any(any(find_echoes(text, value, MIN_COPIED_WORDS)) for value in prose)
+    return (
+        has_figure or is_copied or bool(words & particulars or identifiers(" ".join(sorted(words))))
+    )

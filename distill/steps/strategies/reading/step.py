@@ -7,6 +7,7 @@ from distill.analysts.jobs.review_runs import ReviewRuns
 from distill.conversation import Conversation
 from distill.steps.step import History, StepResult, Tools
 from distill.steps.strategies.grouping import with_tasks
+from distill.steps.strategies.reading.backing import words_behind
 from distill.steps.strategies.reading.digest import digest, memories_given, task_of
 from distill.steps.strategies.reading.exchanges import exchanges_of
 from distill.steps.strategies.reading.outcomes import recorded_verdict
@@ -30,6 +31,8 @@ def distil_runs(history: History, tools: Tools) -> StepResult:
         _judge(attempts, history.user, tools)
     if attempts and tools.settings.chat:
         _review(attempts, history.user, tools, result)
+    for each in attempts:
+        each.run.words = words_behind(each.run, each.exchanges)
     result.records = [each.run.model_dump(mode="json", exclude_defaults=True) for each in attempts]
     return result
 
