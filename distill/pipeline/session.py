@@ -10,7 +10,9 @@ from distill.analysts.local.analyst import local_recipe
 from distill.errors import DistillError
 from distill.hashing import fingerprint, fingerprint_files
 from distill.journal import Entry
+from distill.models.tier_classifier import TierClassifier
 from distill.pipeline.report import RunReport
+from distill.steps import sensitivity
 from distill.steps.step import Step, Tools, UserStep
 from distill.text.english.tiers import TIERS_FILE
 from distill.text.recipe import text_recipe
@@ -66,9 +68,13 @@ class Session:
                 [local_recipe(job) for job in step.local_jobs],
                 text_recipe(),
                 # Every personal memory is given its sensitivity tiers.
-                fingerprint_files(TIERS_FILE) if isinstance(step, UserStep) else None,
+                self._tiers_recipe() if isinstance(step, UserStep) else None,
             )
         return self._recipes[step.name]
+
+    def _tiers_recipe(self) -> list[object]:
+        classifier = TierClassifier(self.tools.settings.encoder, self.tools.analyst.ledger)
+        return [sensitivity.VERSION, fingerprint_files(TIERS_FILE), classifier.recipe]
 
     def task(self, name: str, work: Callable[[], T]) -> T:
         self.tools.analyst.step = name

@@ -11,11 +11,12 @@ from distill.conversation import Conversation
 from distill.faults import describe_fault
 from distill.models.embedder import TEXTS_AT_ONCE, Embedder
 from distill.models.head_start import head_start
+from distill.models.tier_classifier import TierClassifier
 from distill.pipeline.backlog import UserWork
 from distill.pipeline.session import Session
 from distill.snapshot.layout import encodable
 from distill.steps.evidence import quotes_hold
-from distill.steps.sensitivity import with_tiers
+from distill.steps.sensitivity import with_tiers, with_tiers_by_meaning
 from distill.steps.step import History, StepResult, UserStep
 from distill.store.conversations import keys_of, load_conversations
 from distill.store.results import Unit, load_units
@@ -100,7 +101,20 @@ def _embed_for_search(session: Session, embed: Embedder, states: Sequence[UserSt
                 state.made.clear()
             return
         session.observer.progress("embed", start + len(some), len(memories))
+    classify = TierClassifier(session.tools.settings.encoder, embed.ledger)
+    for state in states:
+        _mark_by_meaning(state, classify)
     session.report.step("embed").kept += len(memories)
+
+
+def _mark_by_meaning(state: UserState, classify: TierClassifier) -> None:
+    """Stored memories take part, since a new one may rest on them."""
+    if not any(unit.memories for unit in state.made.values()):
+        return
+    memories = [each for unit in (state.stored | state.made).values() for each in unit.memories]
+    marked = {each.id: each for each in with_tiers_by_meaning(memories, state.user, classify)}
+    for name, unit in state.made.items():
+        state.made[name] = replace(unit, memories=[marked[each.id] for each in unit.memories])
 
 
 def _distil_step(session: Session, step: UserStep, states: Sequence[UserState]) -> None:

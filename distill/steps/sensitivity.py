@@ -1,21 +1,82 @@
 """Sensitivity tiers, which a reader can exclude."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from distill.memory import Memory
+from distill.models.tier_classifier import TierClassifier
+from distill.snapshot.layout import encodable
 from distill.text.english.tiers import tiers_of
+from distill.text.sentences import sentences
 from distill.wording import strings_in
 
+VERSION = 1
+"""Raise it when this module gives different tiers."""
+MIN_ODDS = 0.5
+MIN_ODDS_OF_A_PART = 0.7
+"""Higher, since a long text has many parts and so many chances of a false alarm."""
+MIN_ODDS_TO_READ_PARTS = 0.25
+MAX_PARTS = 12
 _RESTS_ON = ("parts", "premises")
+_SETTING = ("question", "about")
+"""What a passage shows of the messages around it."""
 
 
 def with_tiers(memories: Sequence[Memory]) -> list[Memory]:
-    """One user's memories, with `data["sensitivity"]` on those that have any tier.
+    """One user's memories, with `data["sensitivity"]` on those that hold a sensitive term.
 
     All that an agent can be shown counts: the text, the quotes and the data.
     """
-    tiers = {each.id: {*each.data.get("sensitivity", ()), *_own_tiers(each)} for each in memories}
+    return _marked(memories, {each.id: {*_own_tiers(each)} for each in memories})
+
+
+def with_tiers_by_meaning(
+    memories: Sequence[Memory], user: str, classify: TierClassifier
+) -> list[Memory]:
+    """The same memories, also marked where they are about a sensitive subject in other words.
+
+    A memory's own vector costs nothing. Only where that leaves doubt are its parts encoded, since
+    one sensitive sentence among others shows faintly in the whole.
+    """
+    whole = list(zip(memories, classify([encodable(m) for m in memories], user), strict=True))
+    tiers = {memory.id: _above(odds, MIN_ODDS) for memory, odds in whole}
+    touched = {
+        source.conversation_id
+        for memory in memories
+        if memory.kind == "passage" and tiers[memory.id]
+        for source in memory.sources
+    }
+    parts = [(m.id, part) for m, odds in whole if _is_in_doubt(odds) for part in _parts(m)]
+    parts += [
+        (memory.id, memory.data[key])
+        for memory in memories
+        if memory.kind == "passage" and memory.sources[0].conversation_id in touched
+        for key in _SETTING
+        if memory.data.get(key)
+    ]
+    for (id_, _), odds in zip(parts, classify([text for _, text in parts], user), strict=True):
+        tiers[id_] |= _above(odds, MIN_ODDS_OF_A_PART)
+    return _marked(memories, tiers)
+
+
+def _above(odds: Mapping[str, float], floor: float) -> set[str]:
+    return {tier for tier, chance in odds.items() if chance >= floor}
+
+
+def _is_in_doubt(odds: Mapping[str, float]) -> bool:
+    return bool(_above(odds, MIN_ODDS_TO_READ_PARTS) - _above(odds, MIN_ODDS))
+
+
+def _parts(memory: Memory) -> Iterable[str]:
+    quotes = [] if memory.kind == "passage" else [s.quote for s in memory.sources if s.quote]
+    parts = list(dict.fromkeys([*sentences(memory.text), *quotes]))
+    return parts[:MAX_PARTS] if len(parts) > 1 else ()
+
+
+def _marked(memories: Sequence[Memory], tiers: dict[str, set[str]]) -> list[Memory]:
+    """Each keeps the tiers that it has, and takes those of what it rests on."""
+    for memory in memories:
+        tiers[memory.id].update(memory.data.get("sensitivity", ()))
     for memory in memories:
         for other in strings_in([memory.data.get(name) for name in _RESTS_ON]):
             tiers[memory.id] |= tiers.get(other, set())

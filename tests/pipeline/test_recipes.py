@@ -89,7 +89,8 @@ def new_line(file):
         (new_revision(QUICK_ENTAILMENT_MODEL), LOCAL, PERSONAL, {"reconcile"}),
         (new_revision(QUICK_ENTAILMENT_MODEL), CHAT, set(), set()),
         (new_revision(SIMILARITY_MODEL), CHAT, {*PERSONAL, "topics", "graph", "runs"}, set()),
-        (new_revision(SEARCH_MODEL), LOCAL, set(), set()),
+        (new_revision(SEARCH_MODEL), LOCAL, USER_STEPS, set()),  # for their tiers
+        (new_line("tiers.txt"), LOCAL, USER_STEPS, set()),
         (new_line("acts.txt"), LOCAL, PERSONAL, {"read_cards"}),
         (new_line("acts.txt"), CHAT, set(), set()),
         (new_line("nouns.txt"), LOCAL, PERSONAL, {"read_cards", "reconcile", "gather_events"}),

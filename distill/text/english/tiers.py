@@ -7,6 +7,8 @@ from functools import cache, lru_cache
 from pathlib import Path
 
 TIERS_FILE = Path(__file__).with_name("tiers.toml")
+EXAMPLES_FILE = TIERS_FILE.with_suffix(".txt")
+NO_TIER = "none"
 _WORD = re.compile(r"[^\W_]+")
 
 
@@ -32,6 +34,12 @@ def tiers_of(text: str) -> list[str]:
         found.add(tier)
         at += size
     return sorted(found - {""})
+
+
+def read_examples(path: Path = EXAMPLES_FILE) -> list[tuple[str, str]]:
+    """Each sentence with its tier, or NO_TIER."""
+    sections = re.findall(r"^\[(.+)\]\n((?:.+\n)+)", path.read_text("utf-8"), re.MULTILINE)
+    return [(line, tier) for tier, lines in sections for line in lines.splitlines()]
 
 
 @lru_cache(maxsize=100_000)
