@@ -21,8 +21,8 @@ from distill.text.tokens import count_tokens
 MAX_ATTEMPTS = 3
 MIN_SHARE_READ = 0.7
 """Ollama cuts a prompt to half its context, and so to half its length at most."""
-MIN_CUT_TOKENS = 1000
-"""No context is smaller, so a shorter prompt is never cut."""
+MIN_CUT_TOKENS = 2000
+"""No server's context is smaller by default, so a shorter prompt is taken to be whole."""
 
 
 @dataclass(frozen=True)
