@@ -66,7 +66,7 @@ class Pupil:
         examples = [Example(job, *self.labels[key][:2]) for key, job in jobs.items() if job]
         foreign = sum(is_foreign(" ".join(line.text for line in e.job.lines)) for e in examples)
         needs_languages = is_foreign_study(study) or foreign >= MIN_FOREIGN_SHARE * len(examples)
-        embed = encoder_for(needs_languages, self.tools)
+        embed = encoder_for(needs_languages, self.tools.embed)
         self._reader = TaughtReader(study.about, questions_of(study), examples, embed)
         lessons = [(each.job.payload(), each.is_case, each.values) for each in examples]
         self._recipe = fingerprint(reader_recipe(), embed.recipe, study.model_dump(), lessons)

@@ -1,6 +1,7 @@
 """The step that notes how much each conversation resembles each study's cases."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -41,14 +42,15 @@ def likeness_of(
     for study in (each for each in studies if each.about):
         wanted = [(each or is_foreign_study(study), n) for n, each in enumerate(foreign)]
         for needs_languages in {each for each, _ in wanted}:
-            embed = encoder_for(needs_languages, tools)
+            embed = encoder_for(needs_languages, tools.embed)
             rows = [n for each, n in wanted if each == needs_languages]
             new = [n for n in rows if (needs_languages, n) not in vectors]
             texts = [text for n in new for text in said[n]]
             stacked = embed(texts, [conversations[n].user for n in new for _ in said[n]])
             parts = np.split(stacked, np.cumsum([len(said[n]) for n in new]))
             vectors |= {(needs_languages, n): part for n, part in zip(new, parts, strict=False)}
-            described = embed(descriptions(study.about or "", questions_of(study)), None)
+            wordings = tuple(descriptions(study.about or "", questions_of(study)))
+            described = _described(wordings, needs_languages, tools.embed)
             for n in rows:
                 own = vectors[needs_languages, n]
                 found[n][study.name] = likeness_to(study.about or "", described, said[n], own)
@@ -59,11 +61,17 @@ def is_foreign_study(study: Study) -> bool:
     return is_foreign(" ".join([study.about or "", *(e.text for e in questions_of(study))]))
 
 
-def encoder_for(needs_languages: bool, tools: Tools) -> Embedder:
+def encoder_for(needs_languages: bool, embed: Embedder) -> Embedder:
     """The default encoder knows English only. One that the operator chose is always used."""
-    if needs_languages and tools.embed.spec.model == SIMILARITY_MODEL:
-        return Embedder(EncoderSettings(model=MULTILINGUAL_MODEL), tools.embed.ledger)
-    return tools.embed
+    if needs_languages and embed.spec.model == SIMILARITY_MODEL:
+        return Embedder(EncoderSettings(model=MULTILINGUAL_MODEL), embed.ledger)
+    return embed
+
+
+@lru_cache(maxsize=64)
+def _described(wordings: tuple[str, ...], needs_languages: bool, embed: Embedder) -> Vectors:
+    """They are nobody's, so that each user's turn would query the warehouse for them."""
+    return encoder_for(needs_languages, embed)(wordings, None)
 
 
 def _studies(tools: Tools) -> list[Study]:
