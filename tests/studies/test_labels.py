@@ -11,6 +11,7 @@ from distill.cli import cli, review
 from distill.errors import UsageError
 from distill.journal import Entry
 from distill.pipeline.run import erase
+from distill.steps.studies.labels.checks import labelled_synonyms
 from distill.steps.studies.labels.sampling import chances_of, draws_of, order_of
 from distill.steps.studies.rules.rule import rule_on
 from distill.steps.studies.statistic import statistics_of
@@ -205,6 +206,18 @@ def test_a_rule_that_is_read_badly_is_held_back(misread, state):
     ruling = rule_on(read_by_model(MIXED, misread), [], 3, notes)
     assert (ruling.state, len(ruling.memories)) == (state, state == "served")
     assert ("'outcome' is read 70% right" in str(notes)) == (state == "held back")
+
+
+def test_a_short_form_of_its_label_is_read_right():
+    cases = read_by_model(jobs(GP="yes", vet="no", cook="no") * 20, 0)
+    spelled_out = {"GP": "general practitioner", "vet": "veterinarian", "cook": "chef"}
+    for each in cases.check["sample"]:
+        each["truth"] = each["truth"] | {"job": spelled_out[each["truth"]["job"]]}
+    assert next(statistics_of(cases, 3, [])).data["accuracy"] == 0.667
+    assert labelled_synonyms(cases)["job"] == [
+        ["general practitioner", "GP"],
+        ["veterinarian", "vet"],
+    ]
 
 
 def test_no_rule_is_learned_from_a_reading_in_doubt():

@@ -11,7 +11,7 @@ from distill.memory import Memory
 from distill.steps.step import Corpus, Record, SharedStep, StepResult, Tools
 from distill.steps.studies.cases import Cases, StudyError
 from distill.steps.studies.gathering import final_records, recorded_cases
-from distill.steps.studies.labels.checks import without_guesses
+from distill.steps.studies.labels.checks import labelled_synonyms, without_guesses
 from distill.steps.studies.rules.rule import HELD_BACK, Ruling, rule_on
 from distill.steps.studies.rules.standing import ACTIONS
 from distill.steps.studies.sensitive import pooled
@@ -95,7 +95,8 @@ def conclude(inquiries: Sequence[Inquiry], journal: Sequence[Entry], tools: Tool
     ]
     replies = tools.analyst.ask([job for *_, job in asked])
     for (inquiry, name, _), reply in zip(asked, replies, strict=True):
-        inquiry.synonyms[name] = reply.groups if reply else []
+        labelled = labelled_synonyms(inquiry.cases) if inquiry.cases else {}
+        inquiry.synonyms[name] = (reply.groups if reply else []) + labelled.get(name, [])
     for inquiry in inquiries:
         memories, record = _findings(inquiry, journal, min_users)
         result.memories += memories
@@ -167,7 +168,7 @@ def _recipe(tools: Tools) -> object:
 
 STEP = SharedStep(
     name="studies",
-    version=3,
+    version=4,
     distil=distil,
     needs=("cases", "teaching"),
     jobs=(MatchValues,),

@@ -14,13 +14,16 @@ from distill.steps.studies.labels.estimates import (
     accuracy_of,
     estimates_of,
 )
+from distill.steps.studies.synonyms import Synonyms
 from distill.text.amounts import read_number
+from distill.text.keys import plain_key
 from distill.times import from_iso
 from distill.wording import counted, label, spell_number
 
 MIN_CHECKED = 20
 """With fewer labelled cases, the intervals are too wide to be of much use."""
 MIN_CHECKED_TO_TRUST_GUESSES = 10
+MIN_STEM = 3
 MIN_CASES_TO_DRIFT = 20
 
 
@@ -33,14 +36,49 @@ def sample_of(cases: Cases, name: str) -> list[Pair]:
     """The sampled conversations whose label has this field, with values as the column has them."""
     if not (cases.check and is_read_by_model(cases, name)):
         return []
-    spell = _speller(cases, name)
-    return [
-        Pair(
-            e["chance"], *(v if v is None else spell(v.get(name)) for v in (e["truth"], e["read"]))
-        )
-        for e in cases.check["sample"]
-        if e["truth"] is None or name in e["truth"]
-    ]
+    spell, sample = _speller(cases, name), []
+    for each in cases.check["sample"]:
+        if each["truth"] is None or name in each["truth"]:
+            truth, read = (
+                v if v is None else spell(v.get(name)) for v in (each["truth"], each["read"])
+            )
+            is_same = is_open(cases, name) and truth and read and _is_short_for(read, truth)
+            sample.append(Pair(each["chance"], truth, truth if is_same else read))
+    return sample
+
+
+def labelled_synonyms(cases: Cases) -> Synonyms:
+    """Where a label spells out what was read, as "Philadelphia" does "Philly"."""
+    synonyms: Synonyms = {}
+    for name in (each for each in cases.columns if cases.check and is_open(cases, each)):
+        sample = (e for e in (cases.check or {})["sample"] if e["truth"] and e["read"])
+        pairs = {(e["truth"].get(name), e["read"].get(name)) for e in sample}
+        labels = sorted({truth for truth, _ in pairs if truth})
+        shorts = {read for _, read in pairs if read and read not in labels}
+        meanings = {read: [e for e in labels if _is_short_for(read, e)] for read in sorted(shorts)}
+        synonyms[name] = [
+            [
+                truth,
+                *(read for read, e in meanings.items() if e == [truth] and (truth, read) in pairs),
+            ]
+            for truth in labels
+        ]
+    return {name: [each for each in groups if len(each) > 1] for name, groups in synonyms.items()}
+
+
+def is_open(cases: Cases, name: str) -> bool:
+    is_category = name not in cases.numeric and is_read_by_model(cases, name)
+    return is_category and not cases.study.columns[name].values
+
+
+def _is_short_for(short: str, full: str) -> bool:
+    """By its initials, or by all of its letters but an ending."""
+    letters, whole = plain_key(short), plain_key(full)
+    initials = "".join(word[0] for word in plain(full).split())
+    stem = letters[: max(MIN_STEM, len(letters) - 2)]
+    return len(letters) < len(whole) and (
+        letters == initials or (len(stem) >= MIN_STEM and whole.startswith(stem))
+    )
 
 
 def checked_figures(cases: Cases, name: str, figures: Mapping[str, Any]) -> dict[str, Any]:

@@ -14,8 +14,10 @@ from numpy.typing import NDArray
 
 UNKNOWN = ""
 TAILS = (0.025, 0.975)
-UNSEEN_ERRORS = 0.5
-"""Added to those seen, as Jeffreys's prior does, so that a clean sample leaves room for some."""
+UNSEEN_ERRORS = 0.7
+"""Added to those seen, so that a clean sample leaves room for some. Jeffreys's 0.5 is too few."""
+MAX_WEIGHT = 3
+"""Times the median, among those read as cases."""
 MIN_STANDS_FOR = 0.05
 
 Numbers = NDArray[np.float64]
@@ -39,7 +41,10 @@ class Unlabelled(NamedTuple):
 def accuracy_of(sample: Sequence[Pair]) -> float | None:
     """The share of true cases, among those found, whose value is read right."""
     found = [each for each in sample if each.truth is not None and each.read is not None]
-    rights, weights = [e.truth == e.read for e in found], [1 / e.chance for e in found]
+    rights, weights = (
+        [e.truth == e.read for e in found],
+        _trimmed(np.array([1 / e.chance for e in found])),
+    )
     return round(float(np.average(rights, weights=weights)), 3) if found else None
 
 
@@ -50,9 +55,10 @@ def estimates_of(
     stands_for = _stands_for(sample, unlabelled)
     surplus = np.array([(e.truth is not None) - (e.read is not None) for e in sample], float)
     total = max(sum(counts.values()) + float(stands_for @ surplus), 1)
-    is_case = np.array([e.truth is not None or e.read is not None for e in sample], bool)
-    misread = stands_for[[each.truth != each.read for each in sample]]
-    typical = max(_typical(stands_for[is_case], unlabelled.cases), _typical(misread, 0))
+    is_case = np.array([each.truth is not None for each in sample], bool)
+    typical = float(unlabelled.cases)  # how many cases an error that was not seen stands for
+    if typical and is_case.any():
+        typical = float(stands_for[is_case].mean()) + 0.5
     steadied, intervals = {}, {}
     for value, count in counts.items():
         errors = np.array([(e.truth == value) - (e.read == value) for e in sample], float)
@@ -76,16 +82,15 @@ def _stands_for(sample: Sequence[Pair], unlabelled: Unlabelled) -> Numbers:
     """By its chance, and scaled so that those read as cases, and the others, add up as they do."""
     others = np.array([max(1 / each.chance - 1, MIN_STANDS_FOR) for each in sample])
     is_found = np.array([each.read is not None for each in sample], bool)
+    others[is_found] = _trimmed(others[is_found])
     for stratum, size in ((is_found, unlabelled.cases), (~is_found, unlabelled.others)):
         others[stratum] *= size / (others[stratum].sum() or 1)
     return others
 
 
-def _typical(stands_for: Numbers, unlabelled: int) -> float:
-    """How many cases an error that the sample has missed would stand for."""
-    if not stands_for.sum():
-        return unlabelled
-    return float(stands_for @ (stands_for + 1) / stands_for.sum())
+def _trimmed(weights: Numbers) -> Numbers:
+    """One unlikely case in the sample would otherwise speak for dozens."""
+    return weights.clip(max=MAX_WEIGHT * np.median(weights)) if len(weights) else weights
 
 
 def _steadied(stands_for: Numbers, errors: Numbers) -> float:
