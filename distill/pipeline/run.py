@@ -115,6 +115,8 @@ def run(workspace: Workspace, request: Request, observer: Observer | None = None
             report.backlog = left.users
         if read_inbox(workspace).erasures:
             _obey_inbox(held)  # asked for during this run, and not to be published again
+        if report.receipt and report.receipt["unfinished"]:
+            report.warnings.append(f"An erasure is unfinished: {report.receipt['unfinished']}")
         _publish(held, request, left.all_users)
         return report
 
@@ -163,8 +165,6 @@ def _obey_inbox(held: HeldWorkspace) -> None:
     session.report.receipt = None if receipt == Receipt() else asdict(receipt)
     for note in inbox.notes:
         session.report.step("ingest").note(note)
-    if receipt.unfinished and not held.settings_fault:
-        session.report.warnings.append(f"An erasure is unfinished: {receipt.unfinished}")
 
 
 def _ingest(held: HeldWorkspace, request: Request) -> None:

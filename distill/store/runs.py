@@ -21,7 +21,8 @@ def load_runs(workspace: Workspace) -> list[Run]:
     """Oldest first. A damaged line is left out, and is gone once the next run is saved."""
     runs = {run["started_at"]: run for run in filter(None, _read(workspace.runs))}
     for run in filter(None, _read(_running(workspace))):
-        runs.setdefault(run["started_at"], run)
+        if runs.get(run["started_at"], run)["outcome"] == "unfinished":
+            runs[run["started_at"]] = run
     return list(runs.values())
 
 
