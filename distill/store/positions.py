@@ -19,7 +19,7 @@ class Positions:
 
     @property
     def settled(self) -> Any:
-        """A position up to which all is read, and the database's checksum of that; or None."""
+        """A position up to which all is read, and the database's checksums of that; or None."""
         return self._warehouse.state(f"settled {self._source}")
 
     @settled.setter

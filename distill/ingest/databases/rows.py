@@ -16,6 +16,7 @@ from sqlalchemy import (
     Select,
     column,
     func,
+    literal_column,
     or_,
     select,
     table,
@@ -41,6 +42,7 @@ from distill.store.positions import Positions
 ROWS_AT_ONCE = 1000
 POSITIONS_AT_ONCE = 200_000
 SPANS_IN_A_QUERY = 200
+BUCKETS = 4096
 _READ = re.compile(r"(?is)(?:\s|\(|--[^\n]*\n|/\*.*?\*/)*+(?:select|with|values|table)\b")
 
 
@@ -94,8 +96,10 @@ class _Rows:
         """Conditions that together select the unread rows."""
         key: ColumnElement[Any] = column(new)
         listing = self._select(key, func.count().label("row_count")).group_by(key).order_by(key)
+        settled = None
         if self._connection.dialect.name == "postgresql":
-            listing = listing.where(self._unsettled(key, read))
+            settled, is_unsettled = self._unsettled(key, read)
+            listing = listing.where(is_unsettled)
         spans: list[list[Any]] = []
         passed, last, blanks = 0, -2, []
         for part in self._stream(listing, POSITIONS_AT_ONCE).partitions():
@@ -104,7 +108,8 @@ class _Rows:
                 if (value := values[index]) is None:
                     blanks.append(key.is_(None))
                     continue
-                if passed + index != last + 1:
+                # Up to the settled value the listing has gaps, which a span must not cover.
+                if passed + index != last + 1 or _is_settled(spans[-1][1], settled):
                     spans.append([value, value])
                 spans[-1][1], last = value, passed + index
             passed += len(part)
@@ -112,21 +117,27 @@ class _Rows:
         starts = range(0, len(ranges), SPANS_IN_A_QUERY)
         return [*blanks, *(or_(*ranges[n : n + SPANS_IN_A_QUERY]) for n in starts)]
 
-    def _unsettled(self, key: ColumnElement[Any], read: Positions) -> ColumnElement[bool]:
-        """On most nights nothing is late, and a checksum from the server spares the listing."""
-        last, before = read.settled or (None, None)
+    def _unsettled(
+        self, key: ColumnElement[Any], read: Positions
+    ) -> tuple[Any, ColumnElement[bool]]:
+        """Last night's greatest value, and which values are worth listing.
+
+        Those are the greater ones, and those in a bucket whose checksum on the server has changed.
+        """
+        last, before = read.settled or (None, {})
         last = datetime.fromisoformat(last) if isinstance(last, str) else last
         is_new = true() if last is None else key > last
-        total = func.sum(func.hashtextextended(func.concat(key), 0))
-        sums = self._select(total, total.filter(is_new.is_not(True)))
-        whole, old = map(str, self._stream(sums, 1).one())
-        top = self._stream(
-            self._select(key).where(key.is_not(None)).order_by(key.desc()).limit(1), 1
-        ).scalar()
+        hashed = func.hashtextextended(func.concat(key), literal_column("0"))
+        bucket, total = hashed.bitwise_and(literal_column(str(BUCKETS - 1))), func.sum(hashed)
+        query = self._select(bucket, total, total.filter(is_new.is_not(True))).group_by(bucket)
+        sums: list[Any] = list(self._stream(query, BUCKETS))
+        greatest = self._select(key).where(key.is_not(None)).order_by(key.desc()).limit(1)
+        top = self._stream(greatest, 1).scalar()
         # Other values than numbers and times may be somebody's id.
         top = top.isoformat() if isinstance(top, datetime) else top if type(top) is int else None
-        read.settled = None if top is None else (top, whole)
-        return is_new if old == before else true()
+        read.settled = None if top is None else (top, {n: str(whole) for n, whole, _ in sums})
+        changed = [n for n, _, old in sums if old is not None and str(old) != before.get(str(n))]
+        return last, or_(is_new, bucket.in_(changed)) if changed else is_new
 
     def _source(self, query: str | None) -> Any:
         if query is None:
@@ -174,6 +185,10 @@ class _Rows:
                     f"{has} Name them in [logs.fields], or rename them in a `query`."
                 )
         return names
+
+
+def _is_settled(value: Any, settled: Any) -> bool:
+    return settled is not None and bool(value <= settled)
 
 
 def _plain(cell: Any) -> Any:
