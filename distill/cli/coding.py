@@ -2,6 +2,7 @@
 
 import json
 import sys
+import tomllib
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,9 +11,11 @@ import click
 
 from distill.cli.common import command, exclude_tiers, say, say_json, warn, warn_if_unknown
 from distill.cli.logs import export
+from distill.decoding import decode
 from distill.errors import DistillError, UsageError
 from distill.files import write_atomically
 from distill.memory import TIERS, Memory
+from distill.projects import in_project
 from distill.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -154,13 +157,16 @@ def _hook_event() -> dict[str, str]:
 
 
 def _whose(workspace: Workspace, user: str | None, folder: str | None) -> str:
-    from distill.config.loading import load_settings
-
-    logs = load_settings(workspace).logs
-    if not (user := user or logs.owner):
-        raise UsageError("Say whose memory with --user ID, or as `owner` under [logs].")
-    user = logs.aliases.get(user, user)
-    return logs.in_project(user, folder) if folder else user
+    """From three settings, read plainly: checking them all would take a third of a hook's time."""
+    path = workspace.settings_file
+    try:
+        logs = tomllib.loads(decode(path.read_bytes())).get("logs", {}) if path.exists() else {}
+        if not (user := user or logs.get("owner")):
+            raise UsageError("Say whose memory with --user ID, or as `owner` under [logs].")
+        kept: str = logs.get("aliases", {}).get(user, user)
+        return in_project(kept, folder, logs.get("projects", {})) if folder else kept
+    except (tomllib.TOMLDecodeError, AttributeError, TypeError):
+        raise UsageError(f"{path} has a mistake. `distill doctor` says where.") from None
 
 
 export.add_command(export_instructions)

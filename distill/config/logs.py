@@ -1,7 +1,5 @@
 """How logs are read."""
 
-import hashlib
-import os
 import re
 from pathlib import PurePath
 from typing import Annotated, Literal
@@ -132,23 +130,6 @@ class LogSettings(Section):
         kept = self.aliases.get(user, user)
         in_projects = (f"{kept}@{name}" for name in self.projects)
         return {kept, *in_projects, *(old for old, new in self.aliases.items() if new == kept)}
-
-    def in_project(self, user: str, project: str) -> str:
-        """Whose memory a session feeds. `project` is its folder, or Gemini CLI's hash of that."""
-        if not (self.projects and user):
-            return user
-        folders = {name: os.path.expanduser(each) for name, each in self.projects.items()}  # noqa: PTH111
-        around = [
-            (len(folder), name)
-            for name, folder in folders.items()
-            if PurePath(project).is_relative_to(folder)
-            or project == hashlib.sha256(str(PurePath(folder)).encode()).hexdigest()
-        ]
-        return f"{self.outside_projects(user)}@{max(around)[1]}" if around else user
-
-    def outside_projects(self, user: str) -> str:
-        person, _, name = user.rpartition("@")
-        return person if person and name in self.projects else user
 
     def named_in(self, path: str) -> dict[str, str]:
         """What the first of `paths` that fits the end of a path takes from it."""

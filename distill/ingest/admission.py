@@ -12,6 +12,7 @@ from distill.ingest.exclusion import LEFT_OUT, MessageExclusions, Values, blank,
 from distill.ingest.masking import Masks, mask_conversation
 from distill.ingest.stitching.alignment import without_notice
 from distill.ingest.stitching.pieces import Piece, day_of, message_id, outline, short_hash
+from distill.projects import in_project, outside_projects
 from distill.times import in_utc
 
 Screen = Callable[[Conversation], Conversation | None]
@@ -50,7 +51,9 @@ class Admission:
     def user_of(self, conversation: Conversation, owner: str = "") -> str:
         user = self.kept_id(conversation.user or owner)
         project = conversation.metadata.get("project")
-        return self.settings.in_project(user, project) if isinstance(project, str) else user
+        return (
+            in_project(user, project, self.settings.projects) if isinstance(project, str) else user
+        )
 
     def admit(
         self, conversation: Conversation, owner: str = "", *, was_rows: bool = False
@@ -137,7 +140,7 @@ class Admission:
         return any(map(values.match, described))
 
     def _other_ids(self, user: str) -> list[str]:
-        person = self.settings.outside_projects(user)
+        person = outside_projects(user, self.settings.projects)
         return [*([person] if person != user else []), *self._old_ids.get(person, ())]
 
     def _screen_as_rows_too(self, conversation: Conversation) -> Conversation | None:
