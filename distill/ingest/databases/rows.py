@@ -124,7 +124,7 @@ class _Rows:
 
         Those are the greater ones, and those in a bucket whose checksum on the server has changed.
         """
-        last, before = read.settled or (None, {})
+        last, before = read.settled or (None, dict[str, str]())
         last = datetime.fromisoformat(last) if isinstance(last, str) else last
         is_new = true() if last is None else key > last
         hashed = func.hashtextextended(func.concat(key), literal_column("0"))
