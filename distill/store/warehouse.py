@@ -174,6 +174,10 @@ def _plain_errors(path: Path) -> Iterator[None]:
         if "interrupted" in str(error).lower():  # DuckDB's way of passing on Ctrl-C
             raise KeyboardInterrupt from None
         raise
+    except duckdb.Error as error:
+        if "corrupt" in str(error).lower():  # a failed checksum has no class of its own
+            raise _explained(path, error) from None
+        raise
 
 
 def _explained(path: Path, error: Exception) -> DistillError:

@@ -10,7 +10,9 @@ import shutil
 
 import pytest
 
+from distill import DistillError
 from distill.publish.shelf import Shelf
+from distill.store.warehouse import Warehouse
 from tests.support import chat, command, distil, only_steps, write_log
 
 SEEDS = range(int(os.environ.get("DAMAGE_SEEDS", 1)))
@@ -22,6 +24,7 @@ LATER = chat("b1", "bo", "I repair harpsichords for a living.")
 SETTINGS = only_steps("passages") + "[publish]\nshards = 1\n"
 SEARCH = ("search", "bees", "--user", "ana", "--json")
 WAREHOUSE = "data/warehouse.duckdb"
+BLOCK_BYTES = 256 * 1024
 BEYOND_REPAIR = {WAREHOUSE, "distill.toml", "erasures/key", "erasures/tombstones.json"}
 FILES = [
     *sorted(BEYOND_REPAIR),
@@ -127,6 +130,20 @@ def test_a_damaged_warehouse_is_not_blamed_on_the_disk(sound, tmp_path, how, pla
     said = checked(folder, "run").stderr
     assert "is damaged" in said and "free space" not in said
     assert "is damaged" in checked(folder, "status").stdout
+
+
+def test_a_changed_byte_in_any_block_of_the_warehouse_is_named(sound, tmp_path):
+    content, path = (sound[0] / WAREHOUSE).read_bytes(), tmp_path / "warehouse.duckdb"
+    messages = []
+    for at in range(20_000, len(content), BLOCK_BYTES):
+        path.write_bytes(change(content, at))
+        try:
+            with Warehouse.open(path) as warehouse:
+                for (table,) in warehouse.rows("SHOW TABLES"):
+                    warehouse.rows(f"FROM {table}")
+        except DistillError as error:
+            messages.append(str(error))
+    assert len(messages) > 1 and all("is damaged" in each for each in messages)
 
 
 @pytest.mark.parametrize("pattern", ["data/runs.jsonl", "indexes/releases.json", "indexes/CURRENT"])
