@@ -142,13 +142,15 @@ def _grouping(table: CaseTable, by: str, chosen: Mask) -> tuple[list[str], Codes
     """The names of the groups, and each chosen case's place among them."""
     if column := table.columns.get(by):
         return [UNKNOWN, *column.values], np.compress(chosen, column.codes)
-    days = np.compress(chosen, table.days)
-    present = np.flatnonzero(np.bincount(days)).tolist()
-    periods = [_period(date.fromordinal(day), by) if day else UNKNOWN for day in present]
-    places = {name: place for place, name in enumerate(dict.fromkeys(periods))}
-    codes = np.zeros(present[-1] + 1, dtype=np.uint32)
-    codes[present] = [places[each] for each in periods]
-    return list(places), codes.take(days)
+    if by not in table.periods:
+        present = np.flatnonzero(np.bincount(table.days)).tolist()
+        periods = [_period(date.fromordinal(day), by) if day else UNKNOWN for day in present]
+        places = {name: place for place, name in enumerate(dict.fromkeys(periods))}
+        of_day = np.zeros(present[-1] + 1, dtype=np.min_scalar_type(len(places)))
+        of_day[present] = [places[each] for each in periods]
+        table.periods[by] = list(places), of_day.take(table.days)
+    names, codes = table.periods[by]
+    return names, np.compress(chosen, codes)
 
 
 def _period(day: date, by: str) -> str:

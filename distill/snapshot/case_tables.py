@@ -8,7 +8,7 @@ import json
 import zlib
 from base64 import b64decode, b64encode
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any
 
@@ -44,6 +44,8 @@ class CaseTable:
     tags: Codes
     """A user's cases share a tag, as do many users: different tags prove different users."""
     columns: dict[str, Column]
+    periods: dict[str, tuple[list[str], Codes]] = field(default_factory=dict)
+    """The cases' weeks and months, kept by the reader once it has worked them out."""
 
 
 def pack_rows(

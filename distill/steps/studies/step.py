@@ -168,7 +168,7 @@ def _recipe(tools: Tools) -> object:
 
 STEP = SharedStep(
     name="studies",
-    version=4,
+    version=5,
     distil=distil,
     needs=("cases", "teaching"),
     jobs=(MatchValues,),

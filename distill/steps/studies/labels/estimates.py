@@ -14,8 +14,9 @@ from numpy.typing import NDArray
 
 UNKNOWN = ""
 TAILS = (0.025, 0.975)
-UNSEEN_ERRORS = 0.7
-"""Added to those seen, so that a clean sample leaves room for some. Jeffreys's 0.5 is too few."""
+UNSEEN_ERRORS = (0.15, 1.55)
+"""Added to those seen, so that a clean sample leaves room for some: for a share near 0 or 1, and
+for one of a half, which has the most cases to lose and to gain."""
 MAX_WEIGHT = 3
 """Times the median, among those read as cases."""
 MIN_STANDS_FOR = 0.05
@@ -64,7 +65,8 @@ def estimates_of(
         errors = np.array([(e.truth == value) - (e.read == value) for e in sample], float)
         steadied[value] = max(0, count + _steadied(stands_for, errors))
         share = float(np.clip((count + stands_for @ errors) / total, 0, 1))
-        below, above = _margins(stands_for, errors - share * surplus, typical)
+        unseen = float(np.interp(4 * share * (1 - share), (0, 1), UNSEEN_ERRORS))
+        below, above = _margins(stands_for, errors - share * surplus, typical, unseen)
         intervals[value] = share - below / total, share + above / total
     shares = {value: count / (sum(steadied.values()) or 1) for value, count in steadied.items()}
     return {
@@ -99,20 +101,24 @@ def _steadied(stands_for: Numbers, errors: Numbers) -> float:
     return float(correction * max(0, 1 - variance / correction**2)) if correction else 0.0
 
 
-def _margins(stands_for: Numbers, errors: Numbers, typical: float) -> tuple[float, float]:
+def _margins(
+    stands_for: Numbers, errors: Numbers, typical: float, unseen: float
+) -> tuple[float, float]:
     """How many cases fewer, and how many more, there may be than the corrected count."""
     (overlooked_less, overlooked_more), (wrong_less, wrong_more) = (
-        _gamma_margins(stands_for, side.clip(min=0), typical) for side in (errors, -errors)
+        _gamma_margins(stands_for, side.clip(min=0), typical, unseen) for side in (errors, -errors)
     )
     return np.hypot(overlooked_less, wrong_more), np.hypot(overlooked_more, wrong_less)
 
 
-def _gamma_margins(stands_for: Numbers, errors: Numbers, typical: float) -> tuple[float, float]:
+def _gamma_margins(
+    stands_for: Numbers, errors: Numbers, typical: float, unseen: float
+) -> tuple[float, float]:
     from scipy.special import gammaincinv
 
     seen = stands_for @ errors
-    mean = seen + UNSEEN_ERRORS * typical
-    variance = (stands_for * (stands_for + 1)) @ errors**2 + UNSEEN_ERRORS * typical**2
+    mean = seen + unseen * typical
+    variance = (stands_for * (stands_for + 1)) @ errors**2 + unseen * typical**2
     if not mean:
         return 0, 0
     low, high = gammaincinv(mean**2 / variance, TAILS) * variance / mean
