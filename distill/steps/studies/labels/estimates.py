@@ -14,9 +14,9 @@ from numpy.typing import NDArray
 
 UNKNOWN = ""
 TAILS = (0.025, 0.975)
-UNSEEN_ERRORS = (0.15, 1.55)
-"""Added to those seen, so that a clean sample leaves room for some: for a share near 0 or 1, and
-for one of a half, which has the most cases to lose and to gain."""
+UNSEEN_ERRORS = ((0, 0.18, 1), (0.4, 0.4, 1.55))
+"""Added to those seen, so that a clean sample leaves room for some. They rise with 4p(1 - p), since
+a share of a half has the most cases to lose and to gain."""
 MAX_WEIGHT = 3
 """Times the median, among those read as cases."""
 MIN_STANDS_FOR = 0.05
@@ -65,7 +65,7 @@ def estimates_of(
         errors = np.array([(e.truth == value) - (e.read == value) for e in sample], float)
         steadied[value] = max(0, count + _steadied(stands_for, errors))
         share = float(np.clip((count + stands_for @ errors) / total, 0, 1))
-        unseen = float(np.interp(4 * share * (1 - share), (0, 1), UNSEEN_ERRORS))
+        unseen = float(np.interp(4 * share * (1 - share), *UNSEEN_ERRORS))
         below, above = _margins(stands_for, errors - share * surplus, typical, unseen)
         intervals[value] = share - below / total, share + above / total
     shares = {value: count / (sum(steadied.values()) or 1) for value, count in steadied.items()}
