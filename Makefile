@@ -2,7 +2,7 @@ PYTHON ?= python3.11
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: demo test lint test-llm soak docs pins
+.PHONY: card-model demo test lint test-llm soak docs pins
 
 demo: $(INSTALLED)
 	$(BIN)/python -m scripts.demo
@@ -25,6 +25,11 @@ test-llm: $(INSTALLED)
 # Kills 50 runs at random moments while a reader searches. `make test` runs a short form.
 soak: $(INSTALLED)
 	$(BIN)/python -m scripts.soak --kills 50
+
+# Trains the local reader of cards again, in about a quarter of an hour. Commit its weights rarely.
+card-model: $(INSTALLED)
+	$(BIN)/python -m training.cards.train
+	$(BIN)/python -m training.cards.measure
 
 # The reference pages that are generated from the code. A test fails while they are stale.
 docs: $(INSTALLED)

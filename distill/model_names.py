@@ -1,5 +1,10 @@
 """The public models that distill uses, and the revision of each."""
 
+from functools import cache
+from pathlib import Path
+
+from distill.files import checksum
+
 SEARCH_MODEL = "intfloat/e5-small-v2"
 SIMILARITY_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -7,8 +12,16 @@ RERANKER_MODEL = "cross-encoder/ms-marco-MiniLM-L6-v2"
 ANSWERING_MODEL = "deepset/tinyroberta-squad2"
 QUICK_ENTAILMENT_MODEL = "cross-encoder/nli-MiniLM2-L6-H768"
 STRONG_ENTAILMENT_MODEL = "MoritzLaurer/deberta-v3-base-zeroshot-v2.0"
+CARD_BASE_MODEL = "ibm-granite/granite-embedding-107m-multilingual"
+CARD_MODEL = "distill/card-reader"
+
+FINE_TUNED = {
+    CARD_MODEL: (CARD_BASE_MODEL, Path(__file__).with_name("models") / "cards.safetensors")
+}
+"""Our own models: each is a public one, and the file of what training changed in it."""
 
 REVISIONS = {
+    CARD_BASE_MODEL: "d6cffd338414d6a1c1f5decfad5fec62eebc90d5",
     SEARCH_MODEL: "ffb93f3bd4047442299a41ebb6fa998a38507c52",
     SIMILARITY_MODEL: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
     MULTILINGUAL_MODEL: "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
@@ -23,6 +36,14 @@ TUNED_MAX_TOKENS = {SEARCH_MODEL: 512, SIMILARITY_MODEL: 256, MULTILINGUAL_MODEL
 """The models checked against sentence-transformers, and how much of a text each reads."""
 
 
+@cache
+def _digest(path: Path) -> str:
+    return checksum(path)[:12]
+
+
 def with_revision(name: str) -> str:
     """A model as recipes and caches know it. One that the operator chose has only its name."""
+    if name in FINE_TUNED:
+        base, changes = FINE_TUNED[name]
+        return f"{with_revision(base)}+{_digest(changes)}"
     return f"{name}@{REVISIONS[name]}" if name in REVISIONS else name

@@ -4,7 +4,7 @@ from tests.personal.support import Known, said, talk
 
 
 def preferences(known):
-    return known.find(kind="preference")
+    return [each for each in known.find(kind="preference") if "premises" not in each.data]
 
 
 @pytest.mark.parametrize(

@@ -104,7 +104,10 @@ def test_a_masked_secret_is_no_card():
 
 def test_an_unreadable_language_is_reported():
     known = Known(
-        talk("2025-03-12", "Ich wohne seit drei Jahren in Kassel und arbeite bei der Bahn.")
+        talk(
+            "2025-03-12",
+            "Asun Tampereella ja teen töitä sairaalassa, mutta käyn aina mökillä kesäisin.",
+        )
     )
     assert known.memories == []
     assert known.results["cards"].dropped["language_not_read"] == 1

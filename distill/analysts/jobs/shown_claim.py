@@ -21,6 +21,9 @@ class ShownClaim:
     """Whether the job is about it, or it is only there to be compared with."""
     kind: str = "fact"
     key: str = ""
+    value: str = ""
+    scope: str = ""
+    """Of a taste."""
     change: str | None = None
     asserted_by: str = "user"
     person: str | None = None

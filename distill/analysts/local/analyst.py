@@ -14,6 +14,7 @@ from distill.analysts.local import (
     describe_case,
     file_claims,
     gather_events,
+    gather_themes,
     label_shared_topic,
     match_values,
     reflect,
@@ -33,6 +34,7 @@ from distill.faults import describe_fault
 from distill.hashing import fingerprint, fingerprint_files
 from distill.model_names import (
     ANSWERING_MODEL,
+    CARD_MODEL,
     MULTILINGUAL_MODEL,
     QUICK_ENTAILMENT_MODEL,
     SIMILARITY_MODEL,
@@ -58,21 +60,22 @@ _NOUN_EXAMPLES = EXAMPLES / "nouns.txt"
 METHODS = {
     "read_cards": Method(
         card_reader.answer,
-        version=9,
-        models=(SIMILARITY_MODEL, STRONG_ENTAILMENT_MODEL),
+        version=11,
+        models=(CARD_MODEL, SIMILARITY_MODEL, STRONG_ENTAILMENT_MODEL),
         examples=_CARD_EXAMPLES,
     ),
     "reconcile": Method(
         relations.answer,
-        version=5,
-        models=(SIMILARITY_MODEL, QUICK_ENTAILMENT_MODEL, STRONG_ENTAILMENT_MODEL),
+        version=6,
+        models=(CARD_MODEL, SIMILARITY_MODEL, QUICK_ENTAILMENT_MODEL, STRONG_ENTAILMENT_MODEL),
         examples=(_NOUN_EXAMPLES,),
     ),
     "gather_events": Method(
         gather_events.answer, version=3, models=(SIMILARITY_MODEL,), examples=(_NOUN_EXAMPLES,)
     ),
-    "reflect": Method(reflect.infer, models=(SIMILARITY_MODEL,)),
-    "check_insight": Method(reflect.check),
+    "gather_themes": Method(gather_themes.answer, models=(CARD_MODEL, SIMILARITY_MODEL)),
+    "reflect": Method(reflect.infer, version=2),
+    "check_insight": Method(reflect.check, version=2),
     "summarise_conversation": Method(summarise.answer, version=5),
     "summarise_topic": Method(summarise.answer, version=5),
     "summarise_community": Method(summarise.answer, version=5),

@@ -13,7 +13,8 @@ import torch
 import transformers
 from onnxruntime.quantization import QuantType, quantize_dynamic
 
-from distill.model_names import REVISIONS
+from distill.model_names import FINE_TUNED, REVISIONS
+from distill.models.fine_tuned import load_fine_tuned
 from distill.models.onnx.model import GRAPH, LABELS, TOKENIZER
 
 LOADERS = {
@@ -42,6 +43,9 @@ class SingleText(torch.nn.Module):  # type: ignore[misc]
 
 
 def load_original(name: str, head: str, **options: str) -> Any:
+    if name in FINE_TUNED:
+        base, changes = FINE_TUNED[name]
+        return load_fine_tuned(base, changes, **options)
     loader = getattr(transformers, LOADERS[head])
     revision = REVISIONS.get(name)
     return loader.from_pretrained(name, revision=revision, dtype=torch.float32, **options).eval()
@@ -49,7 +53,8 @@ def load_original(name: str, head: str, **options: str) -> Any:
 
 def convert(name: str, head: str, folder: Path) -> None:
     model = load_original(name, head, attn_implementation="eager")
-    tokenizer = transformers.AutoTokenizer.from_pretrained(name, revision=REVISIONS.get(name))
+    public = FINE_TUNED[name][0] if name in FINE_TUNED else name
+    tokenizer = transformers.AutoTokenizer.from_pretrained(public, revision=REVISIONS.get(public))
     ids = tokenizer("An example", "to trace the model with", return_tensors="pt").input_ids
     exact = folder / "exact.onnx"
     torch.onnx.export(

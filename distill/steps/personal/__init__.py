@@ -2,6 +2,7 @@
 
 from distill.analysts.jobs.file_claims import FileClaims
 from distill.analysts.jobs.gather_events import GatherEvents
+from distill.analysts.jobs.gather_themes import GatherThemes
 from distill.analysts.jobs.read_cards import ReadCards
 from distill.analysts.jobs.reconcile import Reconcile
 from distill.analysts.jobs.reflect import CheckInsight, Reflect
@@ -40,7 +41,8 @@ STEPS: tuple[Step, ...] = (
         name="reflection",
         distil=distil_insights,
         needs=("cards", "events"),
-        jobs=(Reflect, CheckInsight),
+        version=2,
+        jobs=(GatherThemes, Reflect, CheckInsight, ScreenClaims),
         actions=ACTIONS,
         recipe=lambda tools: tools.settings.personal.reflect_after,
     ),

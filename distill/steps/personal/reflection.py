@@ -9,6 +9,7 @@ from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
+from distill.analysts.jobs.gather_themes import Theme
 from distill.analysts.jobs.reflect import CheckInsight, Inference, Reflect
 from distill.analysts.jobs.shown_claim import ShownClaim
 from distill.conversation import Conversation, Message
@@ -20,6 +21,8 @@ from distill.steps.personal.importance import TRIVIAL, latest_message_at
 from distill.steps.personal.known import KnownCard, known_cards
 from distill.steps.personal.neighbours import Neighbours, terms_of
 from distill.steps.personal.risks import dated_risks
+from distill.steps.personal.screening import barred
+from distill.steps.personal.themes import proposed_themes
 from distill.steps.step import History, StepResult, Tools
 from distill.text.stretch import Span
 from distill.text.voices import read_message
@@ -29,7 +32,7 @@ MIN_MEMORIES = 6
 """With fewer, or with one conversation, there is too little to reflect on to pay for a call."""
 MAX_RECENT = 60
 MAX_RETRIEVED = 20
-MAX_PREMISES = 5
+MAX_PREMISES = 8
 MAX_TEXT_CHARACTERS = 600
 CONTEXT_CHARACTERS = 300
 Messages = dict[tuple[str, str | None], tuple[Conversation, Message]]
@@ -50,7 +53,11 @@ def distil_insights(history: History, tools: Tools) -> StepResult:
             "importance": 0.9 if is_ahead else TRIVIAL,
         }
         insights.append(_derived(history.user, "insight", risk.text, risk.premises, data))
-    insights += _inferred(history, cards, tools, result, taken={each.id for each in insights})
+    themes = list(_themes(history.user, cards, tools, result))
+    inferred = _inferred(history.user, cards, tools, result, known_already=[*insights, *themes])
+    insights += _supported([*themes, *inferred], history, tools, result)
+    off = barred(history.user, [[each.text] for each in insights], tools)
+    insights = [each for each, is_off in zip(insights, off, strict=True) if not is_off]
     unique = {each.id: each for each in reversed(insights)}
     result.memories = obeying(list(reversed(unique.values())), history.journal, result)
     report_unmatched(history.journal, [*history.needed.values(), result], result)
@@ -67,34 +74,63 @@ def reflection_points(known: Sequence[Memory], threshold: float) -> Iterator[ran
             start, gathered = end, 0.0
 
 
+def _themes(
+    user: str, cards: Sequence[KnownCard], tools: Tools, result: StepResult
+) -> Iterator[Memory]:
+    for theme, shown in proposed_themes(user, cards, tools.analyst):
+        if fault := _fault(theme, shown):
+            result.dropped[fault] += 1
+            continue
+        taste = Inference(kind=theme.polarity, **theme.model_dump(exclude={"polarity"}))
+        premises = [shown[n] for n in sorted(set(theme.premises))]
+        # Named by whose it is and its area, so that a correction outlasts a new premise.
+        whose = premises[0].data["person"], theme.scope.casefold()
+        yield replace(_draft(user, taste, premises), id=memory_id("preference", user, *whose))
+
+
 def _inferred(
-    history: History, cards: Sequence[KnownCard], tools: Tools, result: StepResult, taken: set[str]
+    user: str,
+    cards: Sequence[KnownCard],
+    tools: Tools,
+    result: StepResult,
+    known_already: Sequence[Memory],
 ) -> list[Memory]:
     known = [each.memory for each in cards]
     if len(known) < MIN_MEMORIES or len(_conversations(known)) < 2:
         return []
-    vectors = tools.embed([each.text for each in known], history.user)
-    work = list(_jobs(history.user, cards, vectors, tools.settings.personal.reflect_after))
-    drafts: dict[str, Memory] = {}
+    vectors = tools.embed([each.text for each in known], user)
+    work = list(_jobs(user, cards, vectors, tools.settings.personal.reflect_after))
+    drafts: list[Memory] = []
     for (_, shown), reply in zip(work, tools.analyst.ask([job for job, _ in work]), strict=True):
         for inference in reply.inferences if reply else ():
             if fault := _fault(inference, shown):
                 result.dropped[fault] += 1
                 continue
-            draft = _draft(
-                history.user, inference, [shown[n] for n in sorted(set(inference.premises))]
-            )
-            if draft.id in taken or draft.text in drafts:
+            draft = _draft(user, inference, [shown[n] for n in sorted(set(inference.premises))])
+            if any(_repeats(draft, each) for each in [*known_already, *drafts]):
                 result.dropped["already_inferred"] += 1
             else:
-                drafts[draft.text] = draft
+                drafts.append(draft)
+    return drafts
+
+
+def _repeats(draft: Memory, other: Memory) -> bool:
+    """One risk or taste is stated once, whichever of its cards it is drawn from."""
+    if draft.id == other.id or draft.text == other.text:
+        return True
+    if (draft.kind, draft.data.get("type")) != (other.kind, other.data.get("type")):
+        return False
+    shared = set(draft.data["premises"]) & set(other.data["premises"])
+    same_days = set(draft.data.get("dates", ())) & set(other.data.get("dates", ()))
+    return len(shared) > 1 or (bool(shared) and len(same_days) > 1)
+
+
+def _supported(
+    drafts: Sequence[Memory], history: History, tools: Tools, result: StepResult
+) -> list[Memory]:
     messages: Messages = {(c.id, m.id): (c, m) for c in history.conversations for m in c.messages}
-    verdicts = tools.analyst.ask([_check(each, messages) for each in drafts.values()])
-    kept = [
-        each
-        for each, verdict in zip(drafts.values(), verdicts, strict=True)
-        if verdict and verdict.supported
-    ]
+    verdicts = tools.analyst.ask([_check(each, messages) for each in drafts])
+    kept = [each for each, said in zip(drafts, verdicts, strict=True) if said and said.supported]
     if unsupported := len(drafts) - len(kept):
         result.dropped["not_supported_by_messages"] += unsupported
     return kept
@@ -145,7 +181,7 @@ def _conversations(memories: Sequence[Memory]) -> set[str]:
     return {source.conversation_id for each in memories for source in each.sources}
 
 
-def _fault(inference: Inference, shown: Sequence[Memory]) -> str | None:
+def _fault(inference: Inference | Theme, shown: Sequence[Memory]) -> str | None:
     if not all(0 <= number < len(shown) for number in inference.premises):
         return "premise_not_shown"
     premises = [shown[number] for number in set(inference.premises)]

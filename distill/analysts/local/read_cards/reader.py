@@ -1,6 +1,7 @@
 """The local analyst's reading of one conversation."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -11,15 +12,22 @@ from distill.analysts.local.read_cards.assistant_turns import Desk, read_issued,
 from distill.analysts.local.read_cards.classifier import Odds, classifier, likeliest
 from distill.analysts.local.read_cards.clauses import Clause, clauses
 from distill.analysts.local.read_cards.firms import introductions, is_service_call
+from distill.analysts.local.read_cards.marking import MarkedText
+from distill.analysts.local.read_cards.other_languages import read_by_model
 from distill.analysts.local.read_cards.people import Cast
 from distill.analysts.local.read_cards.small_talk import may_tell
 from distill.analysts.local.read_cards.user_turns import Scene, read_among_friends, read_clause
+from distill.analysts.local.read_cards.vetting import vetted
 from distill.analysts.local.second_opinion import odds_that
-from distill.text.english.grammar import is_imperative, lemmas
-from distill.text.english.words import FUNCTION_WORDS, stems, words
+from distill.text.english.grammar import is_imperative
+from distill.text.english.words import stems
+from distill.text.figures import codes
+from distill.text.languages import is_english, is_read
+from distill.text.sentences import sentences
 
-MIN_ENGLISH_SHARE = 0.45
-MIN_WORDS_TO_TELL_LANGUAGE = 6
+LONG_REPLY_CHARACTERS = 1200
+"""A longer reply is advice, unless it comes from a firm or holds a code."""
+WORTH_OF_A_RECORD = 0.9
 SURE = 0.7
 WORTH_ASKING = 0.25
 MAKE_BELIEVE = "This text sets up a role-play or a fictional story."
@@ -36,12 +44,12 @@ _ENDS_PLAY = re.compile(
 
 def answer(job: ReadCards) -> Reading:
     turns = job.turns
-    if not _is_english(" ".join(turn.text for turn in turns if turn.role != "tool")):
+    if not is_read(" ".join(turn.text for turn in turns if turn.role == "user")):
         return Reading(occasion="", claims=[], legible=False)
     reader = _Reader(turns)
     for before, turn, after in zip([None, *turns], turns, [*turns[1:], None], strict=False):
         reader.read(before, turn, after)
-    return Reading(occasion=reader.occasion(), claims=reader.claims)
+    return Reading(occasion=reader.occasion(), claims=reader.claims, left_out=+reader.left_out)
 
 
 class _Reader:
@@ -59,6 +67,10 @@ class _Reader:
             firm if firm and firm[0].isupper() and "'s " not in firm else None,
         )
         self.in_play = False
+        self.is_english = is_english(
+            " ".join(t.text for t in turns if t.role == "user"), default=True
+        )
+        self.left_out = Counter[str]()
         self.topic: str | None = None
         self.purpose: str | None = None
 
@@ -72,23 +84,56 @@ class _Reader:
     def read(self, before: Turn | None, turn: Turn, after: Turn | None) -> None:
         if turn.role == "tool":
             self.claims += read_tool_result(turn)
+        elif not is_english(turn.text, default=self.is_english):
+            if turn.role == "user" or len(turn.text) <= LONG_REPLY_CHARACTERS:
+                self.claims += read_by_model(turn, self._marked(before, turn), _prompt(before))
         elif self.among_friends:
-            self._read_friend(turn)
+            self._read_friend(before, turn)
         elif turn.role == "user":
             self.in_play = self.in_play and not _ENDS_PLAY.search(turn.text)
             if not self.in_play:
                 self._read_user(turn, before if before and before.role == "assistant" else None)
         elif not self.in_play:
             around = [each.text if each and each.role == "user" else "" for each in (before, after)]
-            self.claims += read_issued(turn, around[0], around[1], self.desk)
+            self._read_reply(before, turn, *around)
 
-    def _read_friend(self, turn: Turn) -> None:
+    def _marked(self, before: Turn | None, turn: Turn) -> MarkedText:
+        role = "friend" if self.among_friends else turn.role
+        return MarkedText(role, _prompt(before), turn.text)
+
+    def _read_reply(self, before: Turn | None, turn: Turn, asked: str, reply: str) -> None:
+        """Away from a firm's desk, only a code or the model shows that something was issued."""
+        if not self.desk.is_service and len(turn.text) > LONG_REPLY_CHARACTERS:
+            self.left_out["long_reply"] += 1
+            coded = [each for each in sentences(turn.text) if codes(each)]
+            turn = turn._replace(text="\n".join(coded))
+        claims = list(read_issued(turn, asked, reply, self.desk))
+        if claims and not self.desk.is_service:
+            marked = self._marked(before, turn)
+            kept = [each for each in claims if _is_record(each, marked)]
+            self.left_out["assistants_advice"] += len(claims) - len(kept)
+            claims = kept
+        self.claims += claims
+
+    def _vetted(
+        self, claims: list[Claim], clause: Clause, marked: MarkedText, scene: Scene
+    ) -> list[Claim]:
+        opinion = marked.opinion_of(clause.quote)
+        kept = list(vetted(claims, clause, opinion, scene)) if opinion else claims
+        self.left_out["not_worth_keeping"] += max(0, len(claims) - len(kept))
+        return kept
+
+    def _read_friend(self, before: Turn | None, turn: Turn) -> None:
         others = [name for name in self.speakers if name != turn.name]
         scene = Scene(turn, self.casts[turn.name or None], None, None, " and ".join(others))
         scene.cast.change_subject()
+        marked = None
         found = [c for c in clauses(turn.text) if not c.is_question and may_tell(c.text)]
         for clause, odds in zip(found, classifier("acts")([c.text for c in found]), strict=True):
-            self.claims += read_among_friends(clause, odds, scene)
+            marked = marked or self._marked(before, turn)
+            self.claims += self._vetted(
+                list(read_among_friends(clause, odds, scene)), clause, marked, scene
+            )
 
     def _read_user(self, turn: Turn, prompt: Turn | None) -> None:
         question = last_question(prompt.text) if prompt else None
@@ -102,7 +147,7 @@ class _Reader:
             self.desk.is_service,
         )
         scene.cast.notice(question or "")
-        found = clauses(turn.text)
+        found, marked = clauses(turn.text), self._marked(prompt, turn)
         readings = zip(found, classifier("acts")([each.text for each in found]), strict=True)
         for number, (clause, odds) in enumerate(readings):
             taken_back = retraction(clause, turn, prompt, self.claims)
@@ -113,6 +158,7 @@ class _Reader:
             if self.in_play or _SUPPOSES.match(clause.text):
                 return  # what follows "suppose I had twins" is supposed too
             claims = list(read_clause(clause, odds, scene, is_first=number == 0))
+            claims = self._vetted(claims, clause, marked, scene)
             self.claims += claims
             if _is_errand(clause, claims):
                 self.desk = replace(self.desk, errand=clause.quote)
@@ -125,6 +171,18 @@ class _Reader:
         if odds["roleplay"] < WORTH_ASKING or self.desk.is_service:
             return False
         return odds["roleplay"] >= SURE or odds_that(MAKE_BELIEVE, clause.sentence) >= 0.5
+
+
+def _prompt(turn: Turn | None) -> str:
+    """What a turn asked last, or else its last sentence."""
+    said = sentences(turn.text[-600:]) if turn and turn.role != "tool" else []
+    return ([each for each in said[-3:] if each.endswith(("?", "？"))] or said or [""])[-1]
+
+
+def _is_record(claim: Claim, marked: MarkedText) -> bool:
+    if not (opinion := marked.opinion_of(claim.quote)):
+        return False
+    return opinion.peak >= (0.5 if codes(claim.quote) else WORTH_OF_A_RECORD)
 
 
 def _is_errand(clause: Clause, claims: Sequence[Claim]) -> bool:
@@ -140,13 +198,3 @@ def _is_plain_request(clause: Clause, odds: Odds) -> bool:
     asks = clause.is_question or likeliest(odds) == "request"
     is_personal = re.search(r"\b(?:my|our|\d)", clause.text, re.I)
     return asks and len(stems(clause.text)) > 1 and not is_personal
-
-
-def _is_english(text: str) -> bool:
-    said = [
-        word.lower().split("'")[0].split("’")[0]
-        for word in words(text[:4000])
-        if not word.istitle()
-    ]
-    known = sum(word in FUNCTION_WORDS or bool(lemmas(word)) for word in said)
-    return len(said) < MIN_WORDS_TO_TELL_LANGUAGE or known >= MIN_ENGLISH_SHARE * len(said)

@@ -2,7 +2,14 @@
 
 import re
 
-from distill.text.english.grammar import AUXILIARIES, inflect, is_adverb, is_base_verb, lemmas
+from distill.text.english.grammar import (
+    AUXILIARIES,
+    inflect,
+    is_adverb,
+    is_base_verb,
+    is_noun,
+    lemmas,
+)
 
 THE_USER = "the user"
 _TOKEN = re.compile(r"[^\W_](?:[\w'@/-]|\.(?=\w))*|.", re.DOTALL)
@@ -72,6 +79,27 @@ def retold(text: str, speaker: str, listener: str) -> str:
                 _agree(tokens, at, _SINGULAR, singular=True)
         latest = party
     return "".join(tokens)
+
+
+def is_safe_to_retell(text: str) -> bool:
+    """Not if a word may only look like a pronoun: "type I diabetes", "a salt mine", "Call Me"."""
+    tokens = _TOKEN.findall(text.replace("’", "'"))
+    for at, token in enumerate(tokens):
+        before = "".join(tokens[max(0, at - 2) : at]).strip().lower()
+        if token == "I" and before.isalpha() and is_noun(before):
+            verb = _verb_after(tokens, at)
+            if verb is None or not (
+                "VERB" in lemmas(tokens[verb]) or tokens[verb].lower() in AUXILIARIES
+            ):
+                return False
+        is_thing = (
+            token == "mine" and before.isalpha() and (before in ("a", "the") or is_noun(before))
+        )
+        if is_thing or (
+            before.isalpha() and token in ("Me", "My", "We", "Us", "Our", "You", "Your")
+        ):
+            return False
+    return True
 
 
 def as_sentence(text: str) -> str:

@@ -15,7 +15,12 @@ from distill.analysts.local.read_cards.frames import change_in, key_and_value, t
 from distill.analysts.local.read_cards.people import ONESELF, Cast, Person
 from distill.analysts.local.read_cards.small_talk import is_news, stands_alone
 from distill.analysts.local.read_cards.tastes import STANDING, instruction_in, taste_in
-from distill.analysts.local.read_cards.third_person import THE_USER, as_sentence, retold
+from distill.analysts.local.read_cards.third_person import (
+    THE_USER,
+    as_sentence,
+    is_safe_to_retell,
+    retold,
+)
 from distill.text.dates import mentions_date
 from distill.text.english.grammar import has_finite_verb, is_imperative, lemmas
 from distill.text.english.words import stems
@@ -71,9 +76,9 @@ def read_among_friends(clause: Clause, odds: Odds, scene: Scene) -> Iterator[Cla
     if not person or not stands_alone(text):
         return
     if polarity := taste_in(text, odds, among_friends=True):
-        yield _statement(clause, text, polarity, person, scene)
+        yield statement(clause, text, polarity, person, scene)
     elif is_news(text, odds):
-        yield _statement(clause, text, "fact", person, scene)
+        yield statement(clause, text, "fact", person, scene)
 
 
 def read_clause(clause: Clause, odds: Odds, scene: Scene, is_first: bool) -> Iterator[Claim]:
@@ -83,7 +88,7 @@ def read_clause(clause: Clause, odds: Odds, scene: Scene, is_first: bool) -> Ite
     if remember:
         odds = classifier("acts")([text])[0]
         kind: Kind = instruction_in(text, odds) or taste_in(text, odds, False) or "fact"
-        claim = _statement(clause, text, kind, person or ONESELF, scene)
+        claim = statement(clause, text, kind, person or ONESELF, scene)
         yield claim.model_copy(update={"lasting": True})
     elif clause.is_question:
         yield from _in_passing(clause, scene)
@@ -93,14 +98,14 @@ def read_clause(clause: Clause, odds: Odds, scene: Scene, is_first: bool) -> Ite
         yield _instruction(clause, text, polarity, scene)
     elif not codes(text) and (polarity := taste_in(text, odds, among_friends=False)):
         if person or not _POINTS_BACK.match(text):
-            yield _statement(clause, text, polarity, person or ONESELF, scene)
+            yield statement(clause, text, polarity, person or ONESELF, scene)
     elif _is_bare(text, person) and is_first and (answer := _answer(clause, odds, scene)):
         yield answer
     elif _is_fact(text, odds, person, scene):
         is_stranger = person and person.relationship == UNKNOWN
         is_kept_anyway = codes(text) or mentions_date(text) or scene.question
         about = ONESELF if not person or (is_stranger and is_kept_anyway) else person
-        yield _statement(clause, text, "fact", about, scene)
+        yield statement(clause, text, "fact", about, scene)
         if odds["choice"] >= MIN_ODDS_OF_A_CHOICE:
             yield from (each for each in _choice(clause, scene) if each.kind == "choice")
     elif is_first and (answer := _answer(clause, odds, scene)):
@@ -148,9 +153,11 @@ def _is_fact(text: str, odds: Odds, person: Person | None, scene: Scene) -> bool
     return telling >= (MIN_ODDS_WITH_DETAILS if is_expected else MIN_ODDS)
 
 
-def _statement(clause: Clause, text: str, kind: Kind, person: Person, scene: Scene) -> Claim:
+def statement(clause: Clause, text: str, kind: Kind, person: Person, scene: Scene) -> Claim:
     told = retold(text, scene.speaker, scene.listener)
-    if told == text and person == ONESELF:
+    if not is_safe_to_retell(text):
+        told = f'{scene.speaker} said: "{text}"'
+    elif told == text and person == ONESELF:
         told = f"{scene.speaker} says: {text}"
     key, value = key_and_value(text)
     subject, scope = "life.taste", scene.question
@@ -179,7 +186,7 @@ def _statement(clause: Clause, text: str, kind: Kind, person: Person, scene: Sce
 
 def _instruction(clause: Clause, text: str, polarity: Kind, scene: Scene) -> Claim:
     """An order is given in the user's own words: retold, it would lose its addressee."""
-    claim = _statement(clause, text, polarity, ONESELF, scene)
+    claim = statement(clause, text, polarity, ONESELF, scene)
     return claim.model_copy(update={"text": as_sentence(f'{scene.speaker} asks: "{text}"')})
 
 
@@ -228,7 +235,7 @@ def _answer(clause: Clause, odds: Odds, scene: Scene) -> Claim | None:
 
 def _choice(clause: Clause, scene: Scene) -> Iterator[Claim]:
     """Evidence of a habit, and a fact too where it names a date, a place or a thing."""
-    fact = _statement(clause, clause.text, "fact", ONESELF, scene)
+    fact = statement(clause, clause.text, "fact", ONESELF, scene)
     if _is_report(clause):
         if name_stems(clause.text) and not _POINTS_BACK.match(clause.text):
             yield fact
@@ -273,4 +280,4 @@ def _in_passing(clause: Clause, scene: Scene) -> Iterator[Claim]:
             is_own = person.relationship == SELF
             thing = owned[1] if is_own else f"{person.relationship} named {person.name}"
             article = "an" if thing[0].lower() in "aeiou" else "a"
-            yield _statement(clause, f"I have {article} {thing}", "fact", person, scene)
+            yield statement(clause, f"I have {article} {thing}", "fact", person, scene)

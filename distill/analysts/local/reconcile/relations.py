@@ -12,6 +12,7 @@ from distill.analysts.jobs.reconcile import Link, Links, Reconcile, Relation
 from distill.analysts.jobs.shown_claim import ShownClaim
 from distill.analysts.jobs.subjects import SUBJECTS
 from distill.analysts.local.read_cards.frames import taste_and_scope
+from distill.analysts.local.read_cards.marking import relate
 from distill.analysts.local.read_cards.people import kind_of
 from distill.analysts.local.reconcile.outdated_figures import (
     MONEY,
@@ -25,6 +26,7 @@ from distill.models.similarity import embed
 from distill.text.english.measures import Measure
 from distill.text.english.words import is_negated, stems
 from distill.text.figures import figures
+from distill.text.languages import is_english
 from distill.text.names import name_stems
 
 SURE = 0.8
@@ -74,11 +76,16 @@ class _Pair:
     def relation(self) -> Relation | None:
         if self.new.kind == "retraction":
             return "retracts" if self._is_meant() else None
+        if not all(
+            is_english(each.values.said.partition(": ")[2], default=True)
+            for each in (self.new, self.old)
+        ):
+            return self._by_model()
         if self.old.kind != "fact":
             return self._of_tastes() if self.new.kind != "fact" else None
         if self.new.kind != "fact":
             return None
-        if self._ends_it() or names_the_old_figure(self.new, self.old):
+        if self._ends_it() or self._denies_it() or names_the_old_figure(self.new, self.old):
             return "replaces"
         if self._is_paraphrase():
             return "same"
@@ -110,6 +117,22 @@ class _Pair:
     @property
     def _announces_change(self) -> bool:
         return self.new.change in ("update", "correction")
+
+    def _by_model(self) -> Relation | None:
+        """In other languages. The model errs often, so code must agree with it."""
+        new, old = self.new, self.old
+        if new.subject != old.subject or new.change in ("addition", "past"):
+            return None
+        [odds] = relate([(old.values.said, new.values.said)])
+        if (
+            odds["same"] >= SURE
+            and new.kind == old.kind
+            and new.values.details <= old.values.details
+        ):
+            return "same"
+        is_expected = SUBJECTS[new.subject].holds == "one" or new.kind != old.kind
+        is_likely = odds["replaces"] >= (ALIKE if is_expected else SURE)
+        return "replaces" if is_likely and (is_expected or self._announces_change) else None
 
     def _is_meant(self) -> bool:
         named, held = self.new.values.content, self.old.values.content
@@ -172,6 +195,17 @@ class _Pair:
             ):
                 return True
         return False
+
+    def _denies_it(self) -> bool:
+        """It says "not" of most of what the old one says, as a disproved allergy does."""
+        new, old = self.new.values, self.old.values
+        is_turned = is_negated(new.said) and not is_negated(old.said) and not self.old.is_new
+        if not is_turned or self.new.subject != self.old.subject or self.new.change == "past":
+            return False
+        return (
+            len(self._shared) >= max(2, 0.6 * len(old.stems))
+            and self._verdict.contradiction >= SURE
+        )
 
     def _is_paraphrase(self) -> bool:
         new, old = self.new.values.details, self.old.values.details

@@ -1,0 +1,67 @@
+"""What the fine-tuned model adds: other languages, a say over the rules, and themes."""
+
+import pytest
+
+from tests.personal.support import Known, said, talk
+
+
+@pytest.mark.parametrize(
+    ("fact", "question"),
+    [
+        ("Soy alérgica a las avellanas.", "¿Cuál es la capital de Mongolia?"),
+        ("Ich bin allergisch gegen Haselnüsse.", "Was ist die Hauptstadt der Mongolei?"),
+        ("Je suis allergique aux noisettes.", "Quelle est la capitale de la Mongolie ?"),
+        ("我对榛子过敏。", "蒙古的首都是哪里？"),
+    ],
+)
+def test_another_language_is_quoted_and_filed(fact, question):
+    [card] = said(f"{fact} {question}").memories
+    assert card.text == f'The user said: "{fact.rstrip(".。")}".'
+    assert (card.data["subcategory"], card.sources[0].quote) == ("allergy", fact)
+
+
+def test_a_mixed_chat_is_read_message_by_message():
+    known = said("I work as a welder in the docks.", "Noted.", "Tengo una hija que se llama Iria.")
+    assert known.one("The user works as a welder") and known.one('said: "Tengo una hija')
+
+
+@pytest.mark.parametrize("words", ["I have type I diabetes", "I work at a salt mine"])
+def test_what_a_retelling_would_garble_is_quoted(words):
+    assert said(f"{words}.").one(words).text == f'The user said: "{words}".'
+
+
+def test_an_assistants_advice_gives_no_card():
+    advice = "1. **Check your inbox**: Answer your landlord by April 9.\n- 7:00 AM: Plan your day."
+    assert said("How do I get organised?", advice).memories == []
+
+
+def test_a_disproved_allergy_ends_the_old_card():
+    known = Known(
+        talk("2025-01-01", "I am allergic to penicillin."),
+        talk("2025-05-01", "I am not allergic to penicillin."),
+    )
+    assert known.one("is allergic", status="superseded") and known.one("is not allergic")
+
+
+TASTES = ["I love steamed dumplings.", "I really like lentil soup.", "I hate raw celery."]
+
+
+def themes(*messages):
+    known = Known(*(talk(f"2025-0{n}-01", text) for n, text in enumerate(messages, 1)))
+    return known, [each for each in known.find(kind="preference") if "premises" in each.data]
+
+
+def test_tastes_of_one_area_make_a_theme_that_names_them():
+    known, [theme] = themes(*TASTES, "I love bebop jazz.")
+    assert theme.text == (
+        "In food and drink, the user likes “steamed dumplings” and “lentil soup”; "
+        "avoids “raw celery”."
+    )
+    assert (theme.data["scope"], theme.data["support"]) == ("food and drink", 3)
+    stated = {each.id for each in known.memories if each is not theme and "jazz" not in each.text}
+    assert set(theme.data["premises"]) == stated
+
+
+def test_a_theme_keeps_its_id_as_it_grows_and_needs_two_conversations():
+    assert themes(*TASTES[:2])[1][0].id == themes(*TASTES)[1][0].id
+    assert themes(" ".join(TASTES))[1] == []
