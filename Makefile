@@ -10,7 +10,7 @@ demo: $(INSTALLED)
 test: lint
 	$(BIN)/python -m scripts.postgres  # says what to install, if its server is missing
 	command -v chromium >/dev/null || $(BIN)/playwright install chromium  # for the report's tests
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check

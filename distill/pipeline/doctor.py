@@ -15,6 +15,7 @@ from distill.analysts.chat.probe import Sum, probe, probe_length
 from distill.analysts.chat.prompts import job_names, load_prompt
 from distill.analysts.chat.replies import Flaw
 from distill.analysts.chat.requests import Composer, chat_endpoint, labels
+from distill.analysts.local.read_cards.marking import label_whole
 from distill.config import Settings
 from distill.config.chat import ChatSettings
 from distill.config.loading import load_settings
@@ -75,6 +76,8 @@ def examine(workspace: Workspace) -> Iterator[Finding]:
 
 
 def _check_sources(workspace: Workspace, settings: Settings) -> Result:
+    if settings.database and not settings.sources:
+        return "ok", "The logs come from a database, which `distill inspect` tries."
     if not settings.sources:
         return "ok", "None are listed, so `distill run` needs the paths of logs."
     count = len(files_of(workspace, settings, ()))
@@ -95,6 +98,7 @@ def _check_local_models(settings: Settings) -> Result:
         return "ok", "The one that handles texts too short for a request loads and runs."
     find_answers([("What works?", text)])
     entail([(text, text)])
+    label_whole("subject", [text])
     entailment_odds(text, [text])
     return "ok", "The local analyst's models load and run."
 

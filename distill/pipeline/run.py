@@ -1,7 +1,7 @@
 """One run: erase what was asked, ingest, distil, publish."""
 
 import stat
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import asdict, dataclass, field, replace
 from functools import partial
@@ -198,7 +198,8 @@ def _publish(held: HeldWorkspace, request: Request, users: int) -> None:
         stage = request.stage or bool(crashed)
         session.task("publish", partial(Publisher(held).publish, stage=stage))
     elif not report.paused and not crashed:
-        raise _nothing_to_distil(report, users, request.sources or held.settings.sources)
+        has_sources = bool(request.sources or held.settings.sources or held.settings.database)
+        raise _nothing_to_distil(report, users, has_sources)
     if crashed:
         faults = " ".join(f"{name}: {report.steps[name].notes[-1]}" for name in crashed)
         rest = "`distill promote` makes the rest live. " if report.staged else ""
@@ -228,10 +229,10 @@ def _users_in_scope(warehouse: Warehouse, request: Request) -> set[str] | None:
     }
 
 
-def _nothing_to_distil(report: RunReport, users: int, sources: Sequence[str]) -> DistillError:
+def _nothing_to_distil(report: RunReport, users: int, has_sources: bool) -> DistillError:
     notes = [note for step in report.steps.values() for note in step.notes[:2]]
     advice = "Give the paths of logs, or list them as `sources` in distill.toml."
-    if sources:
+    if has_sources:
         advice = "`distill inspect` shows what the logs hold."
     if EMPTY_WINDOW in report.warnings:
         public = EMPTY_WINDOW

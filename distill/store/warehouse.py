@@ -85,8 +85,10 @@ class Warehouse:
         if not rows:
             return
         schema = self.db.sql(f"FROM {table} LIMIT 0").to_arrow_table().schema
-        with self.temporary("appended", pa.table(list(zip(*rows, strict=True)), schema=schema)):
-            self.rows(f"INSERT INTO {table} FROM appended")
+        # Not registered: that would keep every batch in memory until the transaction ends.
+        appended = pa.table(list(zip(*rows, strict=True)), schema=schema)
+        with _plain_errors(self.path):
+            self.db.from_arrow(appended).insert_into(table)
 
     @contextmanager
     def temporary(self, name: str, table: pa.Table) -> Iterator[None]:

@@ -11,6 +11,7 @@ from distill.config import Settings
 from distill.config.encoder import EncoderSettings
 from distill.model_names import (
     ANSWERING_MODEL,
+    CARD_BASE_MODEL,
     QUICK_ENTAILMENT_MODEL,
     REVISIONS,
     SEARCH_MODEL,
@@ -89,6 +90,12 @@ def new_line(file):
         (new_revision(QUICK_ENTAILMENT_MODEL), LOCAL, PERSONAL, {"reconcile"}),
         (new_revision(QUICK_ENTAILMENT_MODEL), CHAT, set(), set()),
         (new_revision(SIMILARITY_MODEL), CHAT, {*PERSONAL, "topics", "graph", "runs"}, set()),
+        (
+            new_revision(CARD_BASE_MODEL),
+            LOCAL,
+            PERSONAL,
+            {"read_cards", "reconcile", "gather_themes"},
+        ),
         (new_revision(SEARCH_MODEL), LOCAL, USER_STEPS, set()),  # for their tiers
         (new_line("tiers.txt"), LOCAL, USER_STEPS, set()),
         (new_line("acts.txt"), LOCAL, PERSONAL, {"read_cards"}),
