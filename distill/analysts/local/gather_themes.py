@@ -1,5 +1,6 @@
 """The local analyst's themes. It writes no prose, but lists what a person named in one area."""
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -7,12 +8,13 @@ from distill.analysts.jobs.gather_themes import GatherThemes, Theme, Themes
 from distill.analysts.jobs.shown_claim import ShownClaim
 from distill.analysts.local.read_cards.marking import Odds, label_whole, likeliest
 from distill.models.similarity import embed
-from distill.text.english.words import stems
+from distill.text.english.grammar import is_noun
+from distill.text.english.words import is_content, stems
 from distill.wording import listed
 
-MIN_ODDS = 0.45
+MIN_ODDS = 0.35
 TEMPERATURE = 0.05
-MAX_VALUE_WORDS = 6
+MAX_VALUE_WORDS = 4
 MAX_LISTED = {"like": 3, "activity": 2, "experience": 2, "dislike": 2}
 AREAS = {
     "food": ("food and drink", "food, dishes, cooking, baking and drinks"),
@@ -36,7 +38,12 @@ AREAS = {
 """By the model's label: what a theme calls the area, and what it holds."""
 NO_PASTIMES = ("home", "shopping", "work", "replies", "people", "wellbeing", "animals")
 """What happens to somebody in these areas shows no taste."""
-VERBS = {"like": "likes", "activity": "keeps up", "experience": "has told of", "dislike": "avoids"}
+VERBS = {
+    "like": "likes",
+    "activity": "keeps up",
+    "experience": "has talked about",
+    "dislike": "avoids",
+}
 
 
 def answer(job: GatherThemes) -> Themes:
@@ -51,19 +58,24 @@ def answer(job: GatherThemes) -> Themes:
 
 
 def _odds_of_areas(cards: Sequence[ShownClaim]) -> list[Odds]:
-    """The mean of two views: the reader's of the whole card, and a sentence vector of its value."""
+    """Two views must agree: the reader's of the whole card, and a sentence vector of its value."""
     from scipy.special import softmax
 
     likeness = embed([each.value for each in cards]) @ embed([held for _, held in AREAS.values()]).T
     by_value = softmax(likeness / TEMPERATURE, axis=1) if cards else []
     return [
-        {area: (read[area] + float(odds)) / 2 for area, odds in zip(AREAS, row, strict=True)}
+        {area: math.sqrt(read[area] * odds) for area, odds in zip(AREAS, row, strict=True)}
         for read, row in zip(label_whole("theme", [c.text for c in cards]), by_value, strict=True)
     ]
 
 
 def _names_a_thing(card: ShownClaim) -> bool:
-    return bool(stems(card.value)) and len(card.value.split()) <= MAX_VALUE_WORDS
+    """A short noun phrase, and not a scrap of a clause."""
+    said = card.value.split()
+    said = said[1:] if said and said[0].lower() in ("a", "an", "the") else said
+    is_plain = all(is_content(word) and word.replace("-", "").isalnum() for word in said)
+    is_whole = bool(said) and (is_noun(said[-1]) or said[-1].endswith("ing") or said[-1].istitle())
+    return is_plain and is_whole and len(said) <= MAX_VALUE_WORDS
 
 
 def _theme(person: str, area: str, cards: dict[int, ShownClaim]) -> Theme | None:
@@ -99,4 +111,4 @@ def _repeats(card: ShownClaim, others: Sequence[ShownClaim]) -> bool:
 
 
 def _quoted(card: ShownClaim) -> str:
-    return f"“{card.value}”" + (f" ({card.scope})" if card.scope else "")
+    return f"“{card.value}”" + (f" ({card.scope})" if stems(card.scope) else "")
