@@ -85,7 +85,7 @@ METHODS = {
     "label_shared_topic": Method(label_shared_topic.answer, version=2),
     "read_case": Method(
         case_reader.answer,
-        version=7,
+        version=8,
         models=(SIMILARITY_MODEL, STRONG_ENTAILMENT_MODEL, ANSWERING_MODEL, MULTILINGUAL_MODEL),
         examples=(case_acts.EXAMPLES,),
     ),

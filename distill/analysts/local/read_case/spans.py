@@ -90,11 +90,24 @@ def read_span(question: Question, lines: Sequence[Line], about: str) -> Answer |
     weigh = partial(_odds, question, lines, about, list(dict.fromkeys(e.words for e in found)))
     weighed = [(weigh(each), each) for each in _shortlist(question, lines, found)]
     if not weighed or max(weighed)[0] < MIN_ODDS:
-        return None
+        return _self_description(question, lines, [each for _, each in weighed])
     odds, best = max(weighed)
     changes = _changes(question, lines, best, found)
     best = next((each for each in changes if weigh(each) > MIN_SURE_ODDS), best)
     return question.answer(best.value, lines[best.place], odds > MIN_SURE_ODDS)
+
+
+def _self_description(
+    question: Question, lines: Sequence[Line], shortlist: Sequence[Mention]
+) -> Answer | None:
+    """The model may see no answer in "I'm a pensioner", and yet agree that the user is one."""
+    for each in shortlist:
+        line, kind = lines[each.place], _kind(question)
+        if kind and line.role == "user" and _fit(each.value, kind) > 0:
+            claim = f"The user is a {each.value}."
+            if entailment_odds(transcript([line]), [claim])[0] > MIN_SURE_ODDS:
+                return question.answer(each.value, line)
+    return None
 
 
 def _amounts(question: Question, lines: Sequence[Line]) -> Iterator[Mention]:
