@@ -82,23 +82,23 @@ def estimates_of(
 
 def _stands_for(sample: Sequence[Pair], unlabelled: Unlabelled) -> Numbers:
     """By its chance, and scaled so that those read as cases, and the others, add up as they do."""
-    others = np.array([max(1 / each.chance - 1, MIN_STANDS_FOR) for each in sample])
+    others = np.array([max(1 / each.chance - 1, MIN_STANDS_FOR) for each in sample], float)
     is_found = np.array([each.read is not None for each in sample], bool)
     others[is_found] = _trimmed(others[is_found])
     for stratum, size in ((is_found, unlabelled.cases), (~is_found, unlabelled.others)):
-        others[stratum] *= size / (others[stratum].sum() or 1)
+        others[stratum] *= size / float(others[stratum].sum() or 1)
     return others
 
 
 def _trimmed(weights: Numbers) -> Numbers:
     """One unlikely case in the sample would otherwise speak for dozens."""
-    return weights.clip(max=MAX_WEIGHT * np.median(weights)) if len(weights) else weights
+    return weights.clip(max=MAX_WEIGHT * float(np.median(weights))) if len(weights) else weights
 
 
 def _steadied(stands_for: Numbers, errors: Numbers) -> float:
     """The correction, less the part that is noise: one error moves nothing, and a habit does."""
-    correction, variance = stands_for @ errors, (stands_for * errors) @ (stands_for * errors)
-    return float(correction * max(0, 1 - variance / correction**2)) if correction else 0.0
+    correction, variance = float(stands_for @ errors), (stands_for * errors) @ (stands_for * errors)
+    return float(correction * max(0, 1 - float(variance) / correction**2)) if correction else 0.0
 
 
 def _margins(
