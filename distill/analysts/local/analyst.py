@@ -73,9 +73,9 @@ METHODS = {
     "gather_events": Method(
         gather_events.answer, version=3, models=(SIMILARITY_MODEL,), examples=(_NOUN_EXAMPLES,)
     ),
-    "gather_themes": Method(gather_themes.answer, version=2, models=(CARD_MODEL, SIMILARITY_MODEL)),
+    "gather_themes": Method(gather_themes.answer, version=3, models=(CARD_MODEL, SIMILARITY_MODEL)),
     "reflect": Method(reflect.infer, version=2),
-    "check_insight": Method(reflect.check, version=2),
+    "check_insight": Method(reflect.check),
     "summarise_conversation": Method(summarise.answer, version=5),
     "summarise_topic": Method(summarise.answer, version=5),
     "summarise_community": Method(summarise.answer, version=5),

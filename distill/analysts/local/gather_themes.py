@@ -1,4 +1,4 @@
-"""The local analyst's themes. It writes no prose, but lists what a person named in one area."""
+"""The local analyst's themes. It writes no prose, but sets an area's cards side by side."""
 
 import math
 from collections import defaultdict
@@ -8,14 +8,13 @@ from distill.analysts.jobs.gather_themes import GatherThemes, Theme, Themes
 from distill.analysts.jobs.shown_claim import ShownClaim
 from distill.analysts.local.read_cards.marking import Odds, label_whole, likeliest
 from distill.models.similarity import embed
-from distill.text.english.grammar import is_noun
-from distill.text.english.words import is_content, stems
-from distill.wording import listed
+from distill.text.english.words import stems
 
-MIN_ODDS = 0.35
+MIN_ODDS = 0.45
 TEMPERATURE = 0.05
-MAX_VALUE_WORDS = 4
-MAX_LISTED = {"like": 3, "activity": 2, "experience": 2, "dislike": 2}
+MAX_CARD_CHARACTERS = 105
+MAX_LISTED = {"like": 3, "dislike": 2, "activity": 2, "experience": 2}
+MAX_PREMISES = 5
 AREAS = {
     "food": ("food and drink", "food, dishes, cooking, baking and drinks"),
     "travel": ("travel", "travel, trips, flights, hotels and cities"),
@@ -38,12 +37,6 @@ AREAS = {
 """By the model's label: what a theme calls the area, and what it holds."""
 NO_PASTIMES = ("home", "shopping", "work", "replies", "people", "wellbeing", "animals")
 """What happens to somebody in these areas shows no taste."""
-VERBS = {
-    "like": "likes",
-    "activity": "keeps up",
-    "experience": "has talked about",
-    "dislike": "avoids",
-}
 
 
 def answer(job: GatherThemes) -> Themes:
@@ -70,12 +63,7 @@ def _odds_of_areas(cards: Sequence[ShownClaim]) -> list[Odds]:
 
 
 def _names_a_thing(card: ShownClaim) -> bool:
-    """A short noun phrase, and not a scrap of a clause."""
-    said = card.value.split()
-    said = said[1:] if said and said[0].lower() in ("a", "an", "the") else said
-    is_plain = all(is_content(word) and word.replace("-", "").isalnum() for word in said)
-    is_whole = bool(said) and (is_noun(said[-1]) or said[-1].endswith("ing") or said[-1].istitle())
-    return is_plain and is_whole and len(said) <= MAX_VALUE_WORDS
+    return bool(stems(card.value)) and len(card.text) <= MAX_CARD_CHARACTERS
 
 
 def _theme(person: str, area: str, cards: dict[int, ShownClaim]) -> Theme | None:
@@ -83,13 +71,10 @@ def _theme(person: str, area: str, cards: dict[int, ShownClaim]) -> Theme | None
     shown = [cards[n] for n in chosen]
     if len({each.conversation for each in shown}) < 2:
         return None
-    clauses = [
-        f"{verb} {listed(things, 'and')}"
-        for kind, verb in VERBS.items()
-        if (things := [_quoted(each) for each in shown if each.kind == kind])
-    ]
-    avoids = 2 * sum(each.kind == "dislike" for each in shown) > len(shown)
-    text = f"In {area}, {person} {'; '.join(clauses)}."
+    dislikes = sum(each.kind == "dislike" for each in shown)
+    heading = f"{person}'s tastes in {area}" if dislikes else f"{person} keeps returning to {area}"
+    text = f"{heading[0].upper()}{heading[1:]}: {' '.join(each.text for each in shown)}"
+    avoids = 2 * dislikes > len(shown)
     return Theme(scope=area, polarity="dislike" if avoids else "like", text=text, premises=chosen)
 
 
@@ -102,13 +87,9 @@ def _distinct(cards: dict[int, ShownClaim]) -> list[int]:
             fresh = [n for n in own if not _repeats(cards[n], [cards[m] for m in chosen])]
             used = {cards[m].conversation for m in chosen}
             chosen += sorted(fresh, key=lambda n: cards[n].conversation in used)[:1]
-    return sorted(chosen[:8])
+    return sorted(chosen[:MAX_PREMISES])
 
 
 def _repeats(card: ShownClaim, others: Sequence[ShownClaim]) -> bool:
     own = stems(card.value)
     return any(own <= stems(each.value) or stems(each.value) <= own for each in others)
-
-
-def _quoted(card: ShownClaim) -> str:
-    return f"“{card.value}”" + (f" ({card.scope})" if stems(card.scope) else "")

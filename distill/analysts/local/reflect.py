@@ -1,6 +1,9 @@
 """The local analyst's part in reflection. Its insights are dated risks, which need no analyst."""
 
 from distill.analysts.jobs.reflect import CheckInsight, Inferences, Reflect, Support
+from distill.text.english.words import stems
+
+MIN_GROUNDED_SHARE = 0.6
 
 
 def infer(job: Reflect) -> Inferences:
@@ -9,7 +12,7 @@ def infer(job: Reflect) -> Inferences:
 
 
 def check(job: CheckInsight) -> Support:
-    """Whether all that a theme quotes is in the messages. It quotes whatever it names."""
-    said = " ".join(text for *_, text in job.messages).casefold()
-    quoted = [part.partition("”")[0] for part in job.claim.casefold().split("“")[1:]]
-    return Support(supported=bool(quoted) and all(each in said for each in quoted))
+    """Whether the claim, past its heading, is made of the messages' own words."""
+    said = stems(" ".join(" ".join(each[1:]) for each in job.messages))
+    claimed = stems(job.claim.partition(": ")[2] or job.claim)
+    return Support(supported=len(claimed & said) >= MIN_GROUNDED_SHARE * len(claimed))
