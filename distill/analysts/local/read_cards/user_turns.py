@@ -23,7 +23,7 @@ from distill.analysts.local.read_cards.third_person import (
 )
 from distill.text.dates import mentions_date
 from distill.text.english.grammar import has_finite_verb, is_imperative, lemmas
-from distill.text.english.words import stems
+from distill.text.english.words import stems, words
 from distill.text.figures import codes, figures
 from distill.text.names import name_stems
 
@@ -155,7 +155,9 @@ def _is_fact(text: str, odds: Odds, person: Person | None, scene: Scene) -> bool
 
 def statement(clause: Clause, text: str, kind: Kind, person: Person, scene: Scene) -> Claim:
     told = retold(text, scene.speaker, scene.listener)
-    if not is_safe_to_retell(text):
+    # To an assistant, "you" is as often anybody, or the reader of a draft.
+    says_you = not (scene.turn.name or scene.is_service) and "you" in words(text.lower())
+    if says_you or not is_safe_to_retell(text):
         told = f'{scene.speaker} said: "{text}"'
     elif told == text and person == ONESELF:
         told = f"{scene.speaker} says: {text}"
