@@ -42,7 +42,9 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_response(200)
         self.send_header("Content-Type", "application/json")
         self.end_headers()
-        self.wfile.write(json.dumps(reply | {"id": "r", "model": request["model"]}).encode())
+        # LangGraph replaces a message that has the id of an earlier one.
+        named = {"id": f"r{len(self.server.requests)}", "model": request["model"]}
+        self.wfile.write(json.dumps(reply | named).encode())
 
     def log_message(self, *arguments):
         """Quiet."""

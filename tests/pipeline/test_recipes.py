@@ -133,5 +133,6 @@ def test_paid_embeddings_keep_the_keys_that_they_were_stored_under():
 
 
 def test_every_model_is_pinned_and_cached_by_its_revision():
-    assert {v for k, v in vars(model_names).items() if k.endswith("_MODEL")} == REVISIONS.keys()
+    named = {v for k, v in vars(model_names).items() if k.endswith("_MODEL")}
+    assert {model_names.FINE_TUNED.get(each, [each])[0] for each in named} == REVISIONS.keys()
     assert REVISIONS[SEARCH_MODEL] in converted(SEARCH_MODEL, "embedding").name
