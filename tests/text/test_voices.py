@@ -37,7 +37,6 @@ BLOB = base64.b64encode(bytes(range(256)) * 3).decode()
             "Here's the email I got:\n> I quit.\n\nI am upset.",
             "Here's the email I got:\nI am upset.",
         ),
-        ("A pal texted me this, help\n\nI am a pilot.", "A pal texted me this, help"),
         ("Look.\n--- Forwarded message ---\nI am a pilot.", "Look."),
     ],
 )

@@ -24,9 +24,7 @@ _BEFORE_A_COLON = re.compile(
     re.IGNORECASE,
 )
 _BEFORE_A_GAP = re.compile(
-    rf"{_ASKED}{_WORK_ON_TEXT} (?:.* )?(?:following|below|this {_TEXT})\b"
-    r"|\b(?:wrote|sent|texted|e-?mailed|forwarded) (?:me |us )?this\b"
-    r"(?! (?:morning|week|month|year))",
+    rf"{_ASKED}{_WORK_ON_TEXT} (?:.* )?(?:following|below|this {_TEXT})\b",
     re.IGNORECASE,
 )
 _COLON = re.compile(r"[:：](?=\s|$)")
