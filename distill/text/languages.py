@@ -3,17 +3,6 @@
 from distill.text.english.lexicon import is_ordinary, plain, word_set
 from distill.text.english.words import words
 
-READ = (
-    "English",
-    "Spanish",
-    "German",
-    "French",
-    "Chinese",
-    "Italian",
-    "Portuguese",
-    "Dutch",
-    "Japanese",
-)
 MIN_WORDS = 8
 MIN_SHARE = 0.2
 

@@ -1,13 +1,14 @@
 """Cutting a user's cards into the jobs that gather them into events."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from distill.analysts.jobs.gather_events import GatherEvents
 from distill.analysts.jobs.read_cards import SELF
 from distill.analysts.jobs.shown_claim import ShownClaim
 from distill.memory import Memory
 from distill.steps.personal.checking import THE_USER
-from distill.steps.personal.known import KnownCard
+from distill.steps.personal.known import KnownCard, shown_claims
 
 WINDOW = 120
 OVERLAP = 40
@@ -24,18 +25,8 @@ def gathering_jobs(
 
 
 def _shown(cards: Sequence[KnownCard]) -> tuple[ShownClaim, ...]:
-    numbers: dict[str, int] = {}
-    return tuple(
-        ShownClaim(
-            text=card.memory.text,
-            values=card.values,
-            subject=card.subject,
-            conversation=numbers.setdefault(card.conversation, len(numbers)),
-            day=card.day,
-            person=_speaker(card.memory),
-        )
-        for card in cards
-    )
+    both = zip(shown_claims(cards), cards, strict=True)
+    return tuple(replace(shown, person=_speaker(card.memory)) for shown, card in both)
 
 
 def _speaker(card: Memory) -> str | None:

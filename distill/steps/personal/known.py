@@ -1,7 +1,9 @@
 """Cards with their typed values, as the step that makes them hands them to the later ones."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+from distill.analysts.jobs.shown_claim import ShownClaim
 from distill.analysts.jobs.subjects import subject_of
 from distill.memory import Memory
 from distill.steps.step import Record, StepResult
@@ -27,6 +29,21 @@ class KnownCard:
     def day(self) -> str | None:
         """When it was said, where the speaker was."""
         return self.memory.valid_from.date().isoformat() if self.memory.valid_from else None
+
+
+def shown_claims(cards: Sequence[KnownCard]) -> tuple[ShownClaim, ...]:
+    """Cards as one job shows them, with their conversations numbered from 0."""
+    numbers: dict[str, int] = {}
+    return tuple(
+        ShownClaim(
+            text=card.memory.text,
+            values=card.values,
+            subject=card.subject,
+            conversation=numbers.setdefault(card.conversation, len(numbers)),
+            day=card.day,
+        )
+        for card in cards
+    )
 
 
 def values_record(memory: Memory, values: Values) -> Record:

@@ -11,14 +11,13 @@ from typing import Any
 
 from distill.analysts.jobs.gather_themes import Theme
 from distill.analysts.jobs.reflect import CheckInsight, Inference, Reflect
-from distill.analysts.jobs.shown_claim import ShownClaim
 from distill.conversation import Conversation, Message
 from distill.memory import Memory, memory_id
 from distill.models.encoders import Vectors
 from distill.steps.evidence import unsupported_dates, unsupported_figures
 from distill.steps.personal.corrections import obeying, report_unmatched
 from distill.steps.personal.importance import TRIVIAL, latest_message_at
-from distill.steps.personal.known import KnownCard, known_cards
+from distill.steps.personal.known import KnownCard, known_cards, shown_claims
 from distill.steps.personal.neighbours import Neighbours, terms_of
 from distill.steps.personal.risks import dated_risks
 from distill.steps.personal.screening import barred
@@ -158,18 +157,9 @@ def _jobs(
         shown = [*sorted(retrieved), *(n for n in recent if _held_at(known[n], then))]
         for n in recent:
             index.add(n, terms[n])
-        numbers: dict[str, int] = {}
-        premises = tuple(
-            ShownClaim(
-                text=known[n].text,
-                values=cards[n].values,
-                subject=cards[n].subject,
-                conversation=numbers.setdefault(cards[n].conversation, len(numbers)),
-                is_new=n in recent,
-            )
-            for n in shown
-        )
-        if len(numbers) > 1:
+        both = zip(shown_claims([cards[n] for n in shown]), shown, strict=True)
+        premises = tuple(replace(each, is_new=n in recent) for each, n in both)
+        if len({each.conversation for each in premises}) > 1:
             yield Reflect(user, premises), [known[n] for n in shown]
 
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from distill.analysts.analyst import Analyst
 from distill.analysts.jobs.gather_themes import GatherThemes, Theme
@@ -9,7 +10,7 @@ from distill.analysts.jobs.read_cards import SELF
 from distill.analysts.jobs.shown_claim import ShownClaim
 from distill.memory import Memory
 from distill.steps.personal.checking import THE_USER
-from distill.steps.personal.known import KnownCard
+from distill.steps.personal.known import KnownCard, shown_claims
 
 MAX_SHOWN = 150
 """The latest so many of a person's."""
@@ -41,16 +42,12 @@ def proposed_themes(
 
 
 def _shown(cards: Sequence[KnownCard]) -> tuple[ShownClaim, ...]:
-    numbers: dict[str, int] = {}
     return tuple(
-        ShownClaim(
-            text=card.memory.text,
-            values=card.values,
-            subject=card.subject,
-            conversation=numbers.setdefault(card.conversation, len(numbers)),
+        replace(
+            shown,
             kind=card.memory.data.get("polarity") or PASTIMES[card.subject],
             value=str(card.memory.data["value"]),
             scope=card.memory.data.get("scope") or "",
         )
-        for card in cards
+        for shown, card in zip(shown_claims(cards), cards, strict=True)
     )
