@@ -26,7 +26,7 @@ test-llm: $(INSTALLED)
 soak: $(INSTALLED)
 	$(BIN)/python -m scripts.soak --kills 50
 
-# Trains the local reader of cards again, in about a quarter of an hour. Commit its weights rarely.
+# Trains the local reader of cards again, in about half an hour. Commit its weights rarely.
 card-model: $(INSTALLED)
 	$(BIN)/python -m training.cards.train
 	$(BIN)/python -m training.cards.measure

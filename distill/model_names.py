@@ -12,16 +12,14 @@ RERANKER_MODEL = "cross-encoder/ms-marco-MiniLM-L6-v2"
 ANSWERING_MODEL = "deepset/tinyroberta-squad2"
 QUICK_ENTAILMENT_MODEL = "cross-encoder/nli-MiniLM2-L6-H768"
 STRONG_ENTAILMENT_MODEL = "MoritzLaurer/deberta-v3-base-zeroshot-v2.0"
-CARD_BASE_MODEL = "ibm-granite/granite-embedding-107m-multilingual"
 CARD_MODEL = "distill/card-reader"
 
 FINE_TUNED = {
-    CARD_MODEL: (CARD_BASE_MODEL, Path(__file__).with_name("models") / "cards.safetensors")
+    CARD_MODEL: (MULTILINGUAL_MODEL, Path(__file__).with_name("models") / "cards.safetensors")
 }
 """Our own models: each is a public one, and the file of what training changed in it."""
 
 REVISIONS = {
-    CARD_BASE_MODEL: "d6cffd338414d6a1c1f5decfad5fec62eebc90d5",
     SEARCH_MODEL: "ffb93f3bd4047442299a41ebb6fa998a38507c52",
     SIMILARITY_MODEL: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
     MULTILINGUAL_MODEL: "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",

@@ -12,6 +12,8 @@ from safetensors.torch import load_file, save_file
 
 from distill.model_names import REVISIONS
 
+KEPT_LAYERS = 9
+"""Of twelve. The top of a sentence encoder serves its pooling, and costs a quarter of the time."""
 _SCALE = ".scale"
 _HEAD = "classifier."
 
@@ -19,7 +21,12 @@ _HEAD = "classifier."
 def load_base(name: str, outputs: int, **options: Any) -> Any:
     """The public model with an untrained head on each token."""
     return transformers.AutoModelForTokenClassification.from_pretrained(
-        name, revision=REVISIONS[name], num_labels=outputs, dtype=torch.float32, **options
+        name,
+        revision=REVISIONS[name],
+        num_labels=outputs,
+        num_hidden_layers=KEPT_LAYERS,
+        dtype=torch.float32,
+        **options,
     )
 
 

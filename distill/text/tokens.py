@@ -10,10 +10,13 @@ UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _TOKEN = re.compile(rf"[{UNSPACED}]|[A-Za-z]{{1,8}}|\d{{1,3}}|[^\W\d_{UNSPACED}]{{1,3}}|\S")
 
 
-def cut_to_fit(text: str, max_tokens: int) -> Iterator[Span]:
-    """Consecutive parts of a text, cut between sentences, or between the words of a long one."""
+def cut_to_fit(text: str, max_tokens: int, longest_sentence: int = 0) -> Iterator[Span]:
+    """Consecutive parts of a text, cut between sentences, or between the words of a long one.
+
+    A sentence of up to `longest_sentence` tokens stays whole, even if it does not fit.
+    """
     start = end = size = 0
-    for span in _pieces(text, max_tokens):
+    for span in _pieces(text, max(max_tokens, longest_sentence)):
         tokens = count_tokens(text[span.start : span.end])
         if size and size + tokens > max_tokens:
             yield Span(start, end)

@@ -1,4 +1,4 @@
-"""What the fine-tuned model adds: other languages, a say over the rules, and themes."""
+"""Other languages, safe wording and themes, with the fine-tuned model."""
 
 import pytest
 
@@ -54,8 +54,8 @@ def themes(*messages):
 def test_tastes_of_one_area_make_a_theme_that_names_them():
     known, [theme] = themes(*TASTES, "I love bebop jazz.")
     assert theme.text == (
-        "The user's tastes in food and drink: The user loves steamed dumplings. "
-        "The user really likes lentil soup. The user hates raw celery."
+        "In food and drink, the user likes steamed dumplings and lentil soup, "
+        "and dislikes raw celery."
     )
     assert (theme.data["scope"], theme.data["support"]) == ("food and drink", 3)
     stated = {each.id for each in known.memories if each is not theme and "jazz" not in each.text}

@@ -11,7 +11,7 @@ from distill.config import Settings
 from distill.config.encoder import EncoderSettings
 from distill.model_names import (
     ANSWERING_MODEL,
-    CARD_BASE_MODEL,
+    MULTILINGUAL_MODEL,
     QUICK_ENTAILMENT_MODEL,
     REVISIONS,
     SEARCH_MODEL,
@@ -91,17 +91,15 @@ def new_line(file):
         (new_revision(QUICK_ENTAILMENT_MODEL), CHAT, set(), set()),
         (new_revision(SIMILARITY_MODEL), CHAT, {*PERSONAL, "topics", "graph", "runs"}, set()),
         (
-            new_revision(CARD_BASE_MODEL),
+            new_revision(MULTILINGUAL_MODEL),
             LOCAL,
-            PERSONAL,
-            {"read_cards", "reconcile", "gather_themes"},
+            {*PERSONAL, "cases"},
+            {"read_cards", "reconcile", "gather_themes", "read_case"},
         ),
         (new_revision(SEARCH_MODEL), LOCAL, USER_STEPS, set()),  # for their tiers
         (new_line("tiers.txt"), LOCAL, USER_STEPS, set()),
-        (new_line("acts.txt"), LOCAL, PERSONAL, {"read_cards"}),
-        (new_line("acts.txt"), CHAT, set(), set()),
-        (new_line("nouns.txt"), LOCAL, PERSONAL, {"read_cards", "reconcile", "gather_events"}),
-        (new_line("nouns.txt"), CHAT, {"events", "reflection"}, set()),
+        (new_line("beings.txt"), LOCAL, PERSONAL, {"read_cards", "gather_events"}),
+        (new_line("beings.txt"), CHAT, {"events", "reflection"}, set()),
         (new_line("examples.py"), LOCAL, {"graph"}, {"identify_entities"}),
         (new_line("examples.py"), CHAT, {"graph"}, set()),
     ],

@@ -30,6 +30,7 @@ class Message(NamedTuple):
     text: str
     spans: list[Marked]
     parts: list[Marked]
+    parts_before: list[Marked]
 
 
 class Pair(NamedTuple):
@@ -55,9 +56,10 @@ def parse(line: str) -> Message | Pair:
             start, text = len(text), _unmarked(piece, text, parts)
         if number % 3 == 1:
             spans.append(Marked(start, len(text), _labels(pieces[number + 1].split())))
-    if any(mark in text for mark in ("[[", "]]", "::", *"{}*<>~^")):
+    before = _unmarked(second, "", parts_before := list[Marked]())
+    if any(mark in text + before for mark in ("[[", "]]", "::", *"{}*<>~^")):
         raise ValueError("a mark is unpaired or nested")
-    return Message(_ROLES[first], second, text, spans, parts)
+    return Message(_ROLES[first], before, text, spans, parts, parts_before)
 
 
 def _unmarked(piece: str, text: str, parts: list[Marked]) -> str:

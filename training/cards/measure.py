@@ -3,12 +3,12 @@
 python -m training.cards.measure
 """
 
+import random
 from collections import Counter
 from pathlib import Path
 
-from distill.analysts.local.read_cards.marking import MarkedText, likeliest, relate
-from distill.analysts.local.read_cards.other_languages import MIN_PEAK
-from distill.text.sentences import sentence_spans
+from distill.analysts.local.read_cards.marking import Window, likeliest, mark, relate
+from distill.analysts.local.read_cards.worth import OF_THE_PERSON
 from training.cards.examples import Message, Pair, read_examples
 from training.cards.train import as_cards
 
@@ -16,24 +16,32 @@ HELD_OUT = Path(__file__).with_name("held_out")
 
 
 def of_messages(messages: list[Message]) -> str:
-    """By whole sentences, as other languages are read."""
+    """A claim is found where a mark that clears the reader's lowest bar overlaps it."""
     counts = Counter[str]()
     for message in messages:
-        marked = MarkedText(*message[:3])
-        for start, end in sentence_spans(message.text):
-            opinion = marked.opinion_of(message.text[start:end])
-            kinds = {s.labels["kind"] for s in message.spans if s.start < end and start < s.end}
-            is_kept = bool(opinion and opinion.peak >= MIN_PEAK)
-            counts.update(wanted=bool(kinds), kept=is_kept, found=is_kept and bool(kinds))
-            counts["right"] += bool(opinion and is_kept and opinion.label("kind") in kinds)
-    found, wanted, kept, right = (counts[each] for each in ("found", "wanted", "kept", "right"))
+        marks = mark(Window(*message[:3])).marks
+        kept = [each for each in marks if each.worth >= OF_THE_PERSON[message.role]]
+        matched = set()
+        for span in message.spans:
+            own = [
+                each for each in kept if each.span.start < span.end and span.start < each.span.end
+            ]
+            matched.update(each.span for each in own)
+            counts.update(wanted=1, found=bool(own))
+            counts["kind"] += any(each.label("kind") == span.labels["kind"] for each in own)
+            counts["whole"] += any(
+                message.text[span.start : span.end] in each.quote for each in own
+            )
+        counts["others"] += len(kept) - len(matched)
     return (
-        f"found {found} of {wanted} sentences, and {kept - found} others; {right} of the right kind"
-    )
+        "found {found} of {wanted} claims, {kind} of the right kind and {whole} whole; "
+        "{others} others kept"
+    ).format_map(counts)
 
 
 def of_pairs(pairs: list[Pair]) -> str:
-    given = [likeliest(odds) for odds in relate([as_cards(each) for each in pairs])]
+    rng = random.Random(0)
+    given = [likeliest(odds) for odds in relate([as_cards(each, rng)[1:] for each in pairs])]
     wrong = Counter(
         f"{p.relation} as {g}" for p, g in zip(pairs, given, strict=True) if p.relation != g
     )

@@ -1,4 +1,4 @@
-"""Fine-tune the reader of cards. It takes about a quarter of an hour on one core.
+"""Fine-tune the reader of cards. It takes about half an hour on two cores.
 
 python -m training.cards.train
 """
@@ -16,19 +16,25 @@ from torch.nn.functional import cross_entropy
 
 from distill.analysts.local.read_cards.labels import HEADS, columns
 from distill.analysts.local.read_cards.marking import MAX_TOKENS, Window, pair_input
-from distill.analysts.local.read_cards.third_person import THE_USER, as_sentence, retold
-from distill.model_names import CARD_BASE_MODEL, CARD_MODEL, FINE_TUNED, REVISIONS
+from distill.analysts.local.read_cards.third_person import (
+    THE_USER,
+    as_sentence,
+    has_own_subject,
+    retold,
+)
+from distill.model_names import CARD_MODEL, FINE_TUNED, REVISIONS
 from distill.models.fine_tuned import load_base, save_changes
 from distill.text.languages import is_english
 from training.cards.examples import Marked, Message, Pair, read_examples
 
 HERE = Path(__file__).parent
-FROZEN_LAYERS = 1
-TOKENS_A_BATCH = 640
-LENGTH_STEP = 4
-"""Batches are padded to a multiple of it, since each new shape is compiled."""
-LEARNING_RATE = 2e-4
-HEAD_LEARNING_RATE = 2e-3
+BASE_MODEL, WEIGHTS = FINE_TUNED[CARD_MODEL]
+THREADS = 2
+"""Fixed, since the weights depend on it."""
+FROZEN_LAYERS = 3
+TOKENS_A_BATCH = 800
+LEARNING_RATE = 2.5e-4
+HEAD_LEARNING_RATE = 3e-3
 LOSS_WEIGHTS = {
     "span": 2.0,
     "part": 1.0,
@@ -39,33 +45,45 @@ LOSS_WEIGHTS = {
 }
 """The other heads weigh a half."""
 IGNORED = -100
+SPEAKERS = (*[THE_USER] * 12, "Mara", "Tom", "Yusuf", "Chloe")
 
 Encoded = tuple[list[int], list[int], list[list[int]]]
 """Token ids, their types, and for each token a target for each head."""
 
 
-def as_cards(pair: Pair) -> tuple[str, str]:
-    """A pair as the reconciler meets it: retold if it is English, and else quoted."""
-    earlier, later = (
-        retold(side, THE_USER, THE_USER) if is_english(side, True) else f'{THE_USER} said: "{side}"'
-        for side in pair[1:]
-    )
-    return as_sentence(earlier), as_sentence(later)
+def as_cards(pair: Pair, rng: random.Random) -> Pair:
+    """A pair as the reconciler meets it: most English is retold, and the rest is quoted."""
+    speaker = rng.choice(SPEAKERS)
+
+    def card(side: str) -> str:
+        if "your" in side.lower().split():
+            return as_sentence(retold(side, "the assistant", speaker))
+        is_retold = is_english(side, True) and has_own_subject(side) and rng.random() < 0.9
+        return as_sentence(retold(side, speaker, "") if is_retold else f'{speaker} said: "{side}"')
+
+    return Pair(pair.relation, card(pair.earlier), card(pair.later))
 
 
 def varied(examples: Sequence[Message | Pair], rng: random.Random) -> Iterator[Message | Pair]:
-    """Each example once: some in lower case, and some run together, as in a longer message."""
+    """Each example once, changed in ways that must not change its labels."""
     waiting: dict[str, Message] = {}
+    befores = [each.before for each in examples if isinstance(each, Message) and each.before]
     for each in rng.sample(list(examples), len(examples)):
         if isinstance(each, Pair):
             is_turned = each.relation == "same" and rng.random() < 0.5
-            yield Pair(each.relation, each.later, each.earlier) if is_turned else each
+            yield as_cards(Pair("same", each.later, each.earlier) if is_turned else each, rng)
             continue
-        if each.role != "assistant" and each.text.isascii() and rng.random() < 0.12:
+        if each.role != "assistant" and each.text.isascii() and rng.random() < 0.1:
             each = each._replace(text=each.text.lower())
+        if each.text.endswith(".") and rng.random() < 0.1:
+            each = each._replace(text=each.text[:-1])
         labels = {label for span in each.spans for label in span.labels.values()}
+        if not each.before and rng.random() < 0.15:
+            each = each._replace(before=rng.choice(befores))
+        elif each.spans and "leans" not in labels and rng.random() < 0.4:
+            each = each._replace(before="", parts_before=[])
         is_free = labels.isdisjoint({"leans", "pretend", "real"}) and len(each.text) < 130
-        if not (is_free and each.text.endswith((".", "!", "?")) and rng.random() < 0.5):
+        if not (is_free and each.text.endswith((".", "!", "?")) and rng.random() < 0.35):
             yield each
         elif first := waiting.pop(each.role, None):
             yield _joined(first, each)
@@ -88,8 +106,8 @@ def _joined(first: Message, second: Message) -> Message:
 
 def encode(example: Message | Pair, tokenizer: Any) -> Encoded:
     if isinstance(example, Pair):
-        encoding = tokenizer.encode(*pair_input(*as_cards(example)))
-        labels = [{"relation": example.relation}] + [{}] * (len(encoding.ids) - 1)
+        encoding = tokenizer.encode(*pair_input(example.earlier, example.later))
+        labels = [{"relation": example.relation} if side else {} for side in encoding.sequence_ids]
     else:
         encoding = tokenizer.encode(*Window(*example[:3]).as_input())
         labels = list(_token_labels(example, encoding))
@@ -101,13 +119,16 @@ def encode(example: Message | Pair, tokenizer: Any) -> Encoded:
 
 def _token_labels(message: Message, encoding: Any) -> Iterator[dict[str, str]]:
     begun = set()
+    shift = len(Window(*message[:3]).as_input()[0]) - len(message.before)
+    leans = any(span.labels["context"] == "leans" for span in message.spans)
     for side, (start, end) in zip(encoding.sequence_ids, encoding.offsets, strict=True):
+        if side == 0 and leans:
+            yield _part_at(message.parts_before, start - shift, end - shift)
+            continue
         if side != 1 or not message.text[start:end].strip():
             yield {}
             continue
-        labels = {"span": "outside", "part": "none"}
-        for part in message.parts:
-            labels |= part.labels if part.start < end and start < part.end else {}
+        labels = {"span": "outside"} | _part_at(message.parts, start, end)
         for span in message.spans:
             if span.start < end and start < span.end:
                 labels |= span.labels | {"span": "inside" if span.start in begun else "begins"}
@@ -115,35 +136,30 @@ def _token_labels(message: Message, encoding: Any) -> Iterator[dict[str, str]]:
         yield labels
 
 
+def _part_at(parts: Sequence[Marked], start: int, end: int) -> dict[str, str]:
+    return next((p.labels for p in parts if p.start < end and start < p.end), {"part": "none"})
+
+
 def batches(encoded: list[Encoded], rng: random.Random) -> list[list[Encoded]]:
     """Of like length, so that little is padding."""
     found: list[list[Encoded]] = [[]]
-    for each in sorted(encoded, key=lambda each: _padded_length(each) + rng.random()):
-        if (len(found[-1]) + 1) * _padded_length(each) > TOKENS_A_BATCH:
+    for each in sorted(encoded, key=lambda each: len(each[0]) + rng.random()):
+        if (len(found[-1]) + 1) * len(each[0]) > TOKENS_A_BATCH:
             found.append([])
         found[-1].append(each)
     return rng.sample(found, len(found))
 
 
-def _padded_length(example: Encoded) -> int:
-    return -(-len(example[0]) // LENGTH_STEP) * LENGTH_STEP
-
-
 def loss_of(model: Any, batch: list[Encoded]) -> Any:
     def padded(field: int, filler: int) -> Any:
         rows = [torch.tensor(each[field]) for each in batch]
-        longest = rows[0].new_zeros((_padded_length(batch[-1]), *rows[0].shape[1:]))
-        return torch.nn.utils.rnn.pad_sequence([*rows, longest], True, filler)[:-1]
+        return torch.nn.utils.rnn.pad_sequence(rows, True, filler)
 
-    ids, targets = padded(0, model.config.pad_token_id), padded(2, IGNORED)
-    with torch.autocast("cpu", torch.bfloat16):
-        mask = ids != model.config.pad_token_id
-        logits = model(input_ids=ids, token_type_ids=padded(1, 0), attention_mask=mask).logits
+    ids, targets = padded(0, IGNORED), padded(2, IGNORED)
+    logits = model(ids.clamp(min=0), ids != IGNORED, token_type_ids=padded(1, 0)).logits
     return sum(
         LOSS_WEIGHTS.get(head, 0.5)
-        * cross_entropy(
-            logits[known][:, columns(head)].float(), wanted[known], label_smoothing=0.01
-        )
+        * cross_entropy(logits[known][:, columns(head)], wanted[known], label_smoothing=0.01)
         for head, wanted in zip(HEADS, targets.unbind(-1), strict=True)
         if (known := wanted != IGNORED).any()
     )
@@ -152,25 +168,25 @@ def loss_of(model: Any, batch: list[Encoded]) -> Any:
 def train(epochs: int, out: Path) -> None:
     rng = random.Random(0)
     torch.manual_seed(0)
-    torch.set_num_threads(1)  # the same weights on any number of cores
+    torch.set_num_threads(THREADS)
     examples = read_examples(*sorted([*HERE.glob("messages/*.txt"), *HERE.glob("pairs/*.txt")]))
-    revision = REVISIONS[CARD_BASE_MODEL]
-    tokenizer = transformers.AutoTokenizer.from_pretrained(CARD_BASE_MODEL, revision=revision)
+    revision = REVISIONS[BASE_MODEL]
+    tokenizer = transformers.AutoTokenizer.from_pretrained(BASE_MODEL, revision=revision)
     tokenizer = tokenizer.backend_tokenizer
     tokenizer.no_padding()
     tokenizer.enable_truncation(MAX_TOKENS)
     outputs = sum(map(len, HEADS.values()))
-    quick = {"attention_probs_dropout_prob": 0.0, "attn_implementation": "eager"}
-    model = load_base(CARD_BASE_MODEL, outputs, **quick).train()
-    model.roberta.embeddings.requires_grad_(False)
-    model.roberta.encoder.layer[:FROZEN_LAYERS].requires_grad_(False)
+    no_dropout = {"attention_probs_dropout_prob": 0.0, "hidden_dropout_prob": 0.0}
+    model = load_base(BASE_MODEL, outputs, **no_dropout).train()
+    model.base_model.embeddings.requires_grad_(False)
+    model.base_model.encoder.layer[:FROZEN_LAYERS].requires_grad_(False)
     before = {n: p.detach().clone() for n, p in model.named_parameters() if p.requires_grad}
     rounds = [
         batches([encode(each, tokenizer) for each in varied(examples, rng)], rng)
         for _ in range(epochs)
     ]
     groups = [
-        {"params": model.roberta.encoder.parameters(), "lr": LEARNING_RATE},
+        {"params": model.base_model.encoder.parameters(), "lr": LEARNING_RATE},
         {"params": model.classifier.parameters(), "lr": HEAD_LEARNING_RATE},
     ]
     optimiser, steps = torch.optim.AdamW(groups, fused=True), sum(map(len, rounds))
@@ -192,6 +208,6 @@ def train(epochs: int, out: Path) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--epochs", type=int, default=4)
-    parser.add_argument("--out", type=Path, default=FINE_TUNED[CARD_MODEL][1])
+    parser.add_argument("--epochs", type=int, default=5)
+    parser.add_argument("--out", type=Path, default=WEIGHTS)
     train(**vars(parser.parse_args()))

@@ -11,6 +11,7 @@ from pydantic import BaseModel
 from distill.analysts.analyst import Analyst
 from distill.analysts.jobs.job import Job, Reply
 from distill.analysts.local import (
+    beings,
     describe_case,
     file_claims,
     gather_events,
@@ -25,7 +26,6 @@ from distill.analysts.local import (
 from distill.analysts.local.identify_entities import examples as entity_examples
 from distill.analysts.local.identify_entities import types as entity_types
 from distill.analysts.local.read_cards import reader as card_reader
-from distill.analysts.local.read_cards.classifier import EXAMPLES, FITTING
 from distill.analysts.local.read_case import acts as case_acts
 from distill.analysts.local.read_case import reader as case_reader
 from distill.analysts.local.reconcile import relations
@@ -51,31 +51,27 @@ class Method:
     """Raise it when the code answers differently, so that stored answers are made again."""
     models: tuple[str, ...] = ()
     examples: tuple[Path, ...] = ()
-    """The files that its classifiers are fitted to."""
+    """The files of examples that it learns from or compares with."""
 
-
-_CARD_EXAMPLES = tuple(EXAMPLES.glob("*.txt"))
-_NOUN_EXAMPLES = EXAMPLES / "nouns.txt"
 
 METHODS = {
     "read_cards": Method(
         card_reader.answer,
-        version=11,
+        version=12,
         models=(CARD_MODEL, SIMILARITY_MODEL, STRONG_ENTAILMENT_MODEL),
-        examples=_CARD_EXAMPLES,
+        examples=(beings.EXAMPLES,),
     ),
     "reconcile": Method(
         relations.answer,
-        version=6,
-        models=(CARD_MODEL, SIMILARITY_MODEL, QUICK_ENTAILMENT_MODEL, STRONG_ENTAILMENT_MODEL),
-        examples=(_NOUN_EXAMPLES,),
+        version=7,
+        models=(CARD_MODEL, SIMILARITY_MODEL, QUICK_ENTAILMENT_MODEL),
     ),
     "gather_events": Method(
-        gather_events.answer, version=3, models=(SIMILARITY_MODEL,), examples=(_NOUN_EXAMPLES,)
+        gather_events.answer, version=3, models=(SIMILARITY_MODEL,), examples=(beings.EXAMPLES,)
     ),
-    "gather_themes": Method(gather_themes.answer, version=3, models=(CARD_MODEL, SIMILARITY_MODEL)),
+    "gather_themes": Method(gather_themes.answer, version=4, models=(CARD_MODEL, SIMILARITY_MODEL)),
     "reflect": Method(reflect.infer, version=2),
-    "check_insight": Method(reflect.check),
+    "check_insight": Method(reflect.check, version=2),
     "summarise_conversation": Method(summarise.answer, version=5),
     "summarise_topic": Method(summarise.answer, version=5),
     "summarise_community": Method(summarise.answer, version=5),
@@ -121,7 +117,7 @@ def local_recipe(job_type: type[Job[Any]]) -> str:
     if (method := METHODS.get(job_type.name)) is None:
         return "local"
     models = [model_recipe(name) for name in method.models]
-    fitted_to = (FITTING, fingerprint_files(*method.examples)) if method.examples else None
+    fitted_to = fingerprint_files(*method.examples) if method.examples else None
     return f"local-{fingerprint(method.version, models, fitted_to, text_recipe())}"
 
 

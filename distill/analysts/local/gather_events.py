@@ -10,7 +10,7 @@ from typing import cast
 from distill.analysts.jobs.gather_events import Episode, EpisodeKind, Episodes, GatherEvents
 from distill.analysts.jobs.shown_claim import ShownClaim
 from distill.analysts.jobs.subjects import SUBJECTS
-from distill.analysts.local.read_cards.people import kind_of
+from distill.analysts.local.beings import kind_of
 from distill.models.similarity import embed
 from distill.text.english.grammar import is_noun
 from distill.text.english.words import is_content, stem, words

@@ -1,20 +1,29 @@
-"""The local analyst's themes. It writes no prose, but sets an area's cards side by side."""
+"""The local analyst's themes: what a person's cards name in one area, as one sentence."""
 
 import math
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import Literal
 
 from distill.analysts.jobs.gather_themes import GatherThemes, Theme, Themes
 from distill.analysts.jobs.shown_claim import ShownClaim
 from distill.analysts.local.read_cards.marking import Odds, label_whole, likeliest
+from distill.analysts.local.read_cards.third_person import as_sentence
 from distill.models.similarity import embed
-from distill.text.english.words import stems
+from distill.text.english.grammar import has_finite_verb, lemmas
+from distill.text.english.lexicon import word_set
+from distill.text.english.words import is_content, is_negated, stems, words
+from distill.text.names import name_stems
+from distill.wording import listed
 
 MIN_ODDS = 0.45
 TEMPERATURE = 0.05
-MAX_CARD_CHARACTERS = 105
-MAX_LISTED = {"like": 3, "dislike": 2, "activity": 2, "experience": 2}
-MAX_PREMISES = 5
+MAX_VALUE_WORDS = 6
+MAX_LISTED = {"like": 3, "activity": 2, "dislike": 2, "experience": 3}
+MAX_PREMISES = 6
+ENOUGH_WITHOUT_EXPERIENCES = 3
+VERBS = {"like": "likes", "activity": "spends time on", "dislike": "dislikes"}
+VERBS_OF_REPLIES = {"like": "asks for", "dislike": "does not want"}
 AREAS = {
     "food": ("food and drink", "food, dishes, cooking, baking and drinks"),
     "travel": ("travel", "travel, trips, flights, hotels and cities"),
@@ -37,6 +46,12 @@ AREAS = {
 """By the model's label: what a theme calls the area, and what it holds."""
 NO_PASTIMES = ("home", "shopping", "work", "replies", "people", "wellbeing", "animals")
 """What happens to somebody in these areas shows no taste."""
+FRAME = " ".join(
+    ["keeps returning has told", *VERBS.values(), *VERBS_OF_REPLIES.values()]
+    + [name for name, _ in AREAS.values()]
+)
+"""The words of a theme that are not its premises' own."""
+_PRONOUNS = word_set("i me my we us our you your it its this that they them these those")
 
 
 def answer(job: GatherThemes) -> Themes:
@@ -63,7 +78,11 @@ def _odds_of_areas(cards: Sequence[ShownClaim]) -> list[Odds]:
 
 
 def _names_a_thing(card: ShownClaim) -> bool:
-    return bool(stems(card.value)) and len(card.text) <= MAX_CARD_CHARACTERS
+    """Whether its value can stand in a list: a short phrase, with no "I", "it" or clause in it."""
+    said = words(card.value.lower())
+    is_phrase = 0 < len(said) <= MAX_VALUE_WORDS and not has_finite_verb(card.value)
+    is_whole = is_phrase and is_content(said[-1]) and _PRONOUNS.isdisjoint(said)
+    return is_whole and (card.kind in ("like", "dislike") or not is_negated(card.text))
 
 
 def _theme(person: str, area: str, cards: dict[int, ShownClaim]) -> Theme | None:
@@ -72,10 +91,34 @@ def _theme(person: str, area: str, cards: dict[int, ShownClaim]) -> Theme | None
     if len({each.conversation for each in shown}) < 2:
         return None
     dislikes = sum(each.kind == "dislike" for each in shown)
-    heading = f"{person}'s tastes in {area}" if dislikes else f"{person} keeps returning to {area}"
-    text = f"{heading[0].upper()}{heading[1:]}: {' '.join(each.text for each in shown)}"
-    avoids = 2 * dislikes > len(shown)
-    return Theme(scope=area, polarity="dislike" if avoids else "like", text=text, premises=chosen)
+    polarity: Literal["like", "dislike"] = "dislike" if 2 * dislikes > len(shown) else "like"
+    return Theme(scope=area, polarity=polarity, text=_worded(person, area, shown), premises=chosen)
+
+
+def _worded(person: str, area: str, cards: Sequence[ShownClaim]) -> str:
+    def named(kind: str) -> str:
+        return listed([_phrase(each, area) for each in cards if each.kind == kind], "and")
+
+    verbs = VERBS_OF_REPLIES if area == "replies" else VERBS
+    told = [f"{verb} {things}" for kind, verb in verbs.items() if (things := named(kind))]
+    if not told:
+        return as_sentence(f"{person} keeps returning to {area}, with {named('experience')}")
+    told += [f"has told of {things}"] if (things := named("experience")) else []
+    return as_sentence(
+        f"in {area}, {person} " + ", and ".join(filter(None, [", ".join(told[:-1]), told[-1]]))
+    )
+
+
+def _phrase(card: ShownClaim, area: str) -> str:
+    value = card.value
+    if (
+        value[1:].islower()
+        and lemmas(words(value)[0])
+        and not name_stems(f"the {card.text[1:]}") & stems(value)
+    ):
+        value = value.lower()  # it only opened a sentence
+    value = f'"{value}"' if area == "replies" else value
+    return f"{value} ({card.scope})" if card.scope and card.kind in VERBS_OF_REPLIES else value
 
 
 def _distinct(cards: dict[int, ShownClaim]) -> list[int]:
@@ -83,6 +126,9 @@ def _distinct(cards: dict[int, ShownClaim]) -> list[int]:
     chosen: list[int] = []
     for kind, most in MAX_LISTED.items():
         own = [n for n in reversed(cards) if cards[n].kind == kind]
+        is_enough = len(chosen) >= ENOUGH_WITHOUT_EXPERIENCES
+        if kind == "experience" and is_enough and len({cards[n].conversation for n in chosen}) > 1:
+            break
         for _ in range(most):
             fresh = [n for n in own if not _repeats(cards[n], [cards[m] for m in chosen])]
             used = {cards[m].conversation for m in chosen}

@@ -5,21 +5,16 @@ analysts. A claim is like the examples that are nearest to it.
 """
 
 from collections.abc import Sequence
-from functools import cache
 from pathlib import Path
 
-import numpy as np
-
+from distill.analysts.local.likeness import likeness_to_examples
 from distill.hashing import fingerprint, fingerprint_files
 from distill.model_names import SIMILARITY_MODEL
-from distill.models.encoders import Vectors
 from distill.models.onnx.cache import model_recipe
-from distill.models.similarity import embed
 from distill.text.english import lexicon
 from distill.text.english.words import words
 
 EXAMPLES = Path(__file__).with_name("passing.txt")
-NEIGHBOURS = 2
 MIN_LEAD = 0.03
 """In cosine. Where it is close, the analyst's word stands."""
 
@@ -27,12 +22,8 @@ MIN_LEAD = 0.03
 def are_passing(texts: Sequence[str]) -> list[bool]:
     if not texts:
         return []
-    vectors = embed(texts)
-    passing, lasting = (
-        np.sort(vectors @ _examples(kind).T)[:, -NEIGHBOURS:].mean(axis=1)
-        for kind in ("passing", "lasting")
-    )
-    leads = (passing - lasting).tolist()
+    likeness = likeness_to_examples(texts, EXAMPLES, "The user {}.")
+    leads = (likeness["passing"] - likeness["lasting"]).tolist()
     return [lead >= MIN_LEAD and is_readable(text) for lead, text in zip(leads, texts, strict=True)]
 
 
@@ -44,9 +35,3 @@ def is_readable(text: str) -> bool:
 
 def passing_recipe() -> str:
     return fingerprint(model_recipe(SIMILARITY_MODEL), fingerprint_files(EXAMPLES))
-
-
-@cache
-def _examples(kind: str) -> Vectors:
-    lines = (line.partition(" | ") for line in EXAMPLES.read_text(encoding="utf-8").splitlines())
-    return embed([f"The user {text}." for label, _, text in lines if label == kind])

@@ -1,6 +1,6 @@
-"""A second opinion from a zero-shot model, where the quick classifiers are unsure.
+"""A second opinion from a zero-shot model, where a quicker one may be wrong.
 
-It costs ten times what they do, so it is asked only where a mistake would do harm.
+It costs ten times as much, so it is asked only where a mistake would do harm.
 """
 
 from functools import lru_cache

@@ -17,7 +17,7 @@ from distill.steps.step import Step, UserStep
 STEPS: tuple[Step, ...] = (
     UserStep(
         name="cards",
-        version=4,
+        version=5,
         distil=distil_cards,
         jobs=(ReadCards, ScreenClaims, FileClaims, Reconcile),
         actions=ACTIONS,
@@ -41,7 +41,7 @@ STEPS: tuple[Step, ...] = (
         name="reflection",
         distil=distil_insights,
         needs=("cards", "events"),
-        version=2,
+        version=3,
         jobs=(GatherThemes, Reflect, CheckInsight, ScreenClaims),
         actions=ACTIONS,
         recipe=lambda tools: tools.settings.personal.reflect_after,

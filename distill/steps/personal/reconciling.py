@@ -72,11 +72,15 @@ def _comparable(new: CheckedClaim, old: CheckedClaim) -> bool:
         return True
     if new.claim.kind == "choice" and not old.is_preference:
         return False
-    if new.person == old.person:
-        return True
+    if new.person == old.person:  # a brother and a manager may share a name
+        return new.relationship == old.relationship or not all(map(_is_introduced, (new, old)))
     # "Her son" may be the Teo of another day, but Teo is not Ines, and neither is the user.
     one_is_unnamed = any(each.person.endswith(f"'s {each.relationship}") for each in (new, old))
     return new.relationship == old.relationship != SELF and one_is_unnamed
+
+
+def _is_introduced(claim: CheckedClaim) -> bool:
+    return f"{claim.relationship} {claim.person}".casefold() in claim.text.casefold()
 
 
 def _affinity(new: CheckedClaim, old: CheckedClaim) -> float:
@@ -117,6 +121,8 @@ def _shown(each: CheckedClaim, conversation: str) -> ShownClaim:
         kind=claim.kind,
         subject=claim.subject,
         key=claim.key,
+        value=claim.value,
+        scope=claim.scope or "",
         change=claim.change,
         asserted_by=each.asserted_by,
         day=each.said_at.date().isoformat() if each.said_at else None,

@@ -1,1 +1,1 @@
-"""Reading a conversation for cards: classifiers, inference and grammar. See reader.py."""
+"""Reading a conversation for cards: a fine-tuned model marks claims, and code words them."""

@@ -3,69 +3,51 @@
 import re
 from collections.abc import Sequence
 
-from distill.analysts.jobs.read_cards import Claim, Turn
-from distill.analysts.local.read_cards.clauses import Clause, own_sentences
-from distill.analysts.local.read_cards.filing import subject_for
-from distill.analysts.local.read_cards.frames import change_in
-from distill.analysts.local.read_cards.third_person import THE_USER, retold
-from distill.text.english.words import stems
+from distill.analysts.jobs.read_cards import Claim
+from distill.analysts.local.read_cards.marking import Mark, label_whole, likeliest
+from distill.analysts.local.read_cards.third_person import retold
+from distill.analysts.local.read_cards.wording import THE_ASSISTANT, Scene
+from distill.text.english.words import stems, words
 from distill.text.figures import codes, figures
 
 TURNS_BACK = 4
-_FORGET = re.compile(
-    r"(?:please |can you |could you |you can |just )*(?:forget|disregard|(?:don't"
-    r"|do not) (?:remember|store|save|keep)"
-    r"|(?:delete|erase|remove)(?=.*\b(?:memory|said|told|know)\b))\b(?! it\b| about it\b| to\b)"
-    r"(?: about| what| that| everything| anything| (?:i|I) (?:just |ever )?(?:said|told you"
-    r"|mentioned))*(.*)",
-    re.I,
-)
-_DENIAL = re.compile(
-    r"\b(?:that(?:'s| is| was)|this is|you(?:'re| are)) (?:wrong|incorrect|not (?:true|right"
-    r"|correct)|out of date|outdated)\b",
-    re.I,
-)
 
 
-def retraction(
-    clause: Clause, turn: Turn, prompt: Turn | None, claims: Sequence[Claim]
-) -> Claim | None:
+def retraction(mark: Mark, scene: Scene, claims: Sequence[Claim]) -> Claim | None:
     """Its text says what is withdrawn: what the user names, or else what was said last."""
-    speaker, meant = turn.name or THE_USER, ""
-    if forget := _FORGET.match(clause.text):
-        named = re.sub(r"\b(?:please|from (?:your )?memory)\b", "", forget[1]).strip(" ,")
-        last = [c.text for c in claims if c.message >= turn.number - 2 and c.kind != "retraction"]
-        is_named = stems(named) or figures(named)
-        meant = retold(named, speaker, "you") if is_named else " ".join(last[-2:])
-    elif _DENIAL.search(clause.text) and prompt:
-        echoes = [s for s in own_sentences(prompt.text) if re.search(r"\byour?\b", s, re.I)]
-        meant = retold(echoes[0], "the assistant", speaker) if echoes else ""
-    if not meant:
+    named, number = mark.parts.get("value", ""), scene.turn.number
+    if (stems(named) or figures(named)) and not scene.leant_on_by(mark):
+        meant = retold(named, scene.speaker, THE_ASSISTANT)
+    elif last := [c.text for c in claims if c.message >= number - 2 and c.kind != "retraction"]:
+        meant = " ".join(last[-2:])
+    elif {"you", "your"} & set(words(scene.before.lower())):
+        meant = retold(scene.before, THE_ASSISTANT, scene.speaker)
+    else:
         return None
     return Claim(
-        message=turn.number,
-        quote=clause.quote,
+        message=number,
+        quote=mark.quote,
         kind="retraction",
         text=meant[:500],
-        subject=subject_for(meant),
+        subject=likeliest(label_whole("subject", [meant])[0]),
         key="",
         value="",
     )
 
 
-def amendment(clause: Clause, turn: Turn, claims: Sequence[Claim]) -> Claim | None:
-    """The recent claim whose code the user corrects, said again with the right one."""
-    given = codes(clause.text)
-    if len(given) != 1 or change_in(clause.text, clause.sentence, turn.text) != "correction":
+def amendment(mark: Mark, scene: Scene, claims: Sequence[Claim]) -> Claim | None:
+    """The recent claim whose code the speaker corrects, said again with the right one."""
+    given = codes(mark.quote)
+    if len(given) != 1 or mark.label("change") != "correction":
         return None
     for claim in reversed(claims):
-        if not 0 < turn.number - claim.message <= TURNS_BACK:
+        if not 0 < scene.turn.number - claim.message <= TURNS_BACK:
             continue
         for code in codes(claim.text):
             if code != given[0] and _shape(code) == _shape(given[0]):
                 changes = {
-                    "message": turn.number,
-                    "quote": clause.quote,
+                    "message": scene.turn.number,
+                    "quote": mark.quote,
                     "text": claim.text.replace(code, given[0]),
                     "value": claim.value.replace(code, given[0]),
                     "change": "correction",

@@ -16,8 +16,9 @@ THEMES = (
     *("misc", "food", "travel", "screen", "music", "books", "games", "sport", "outdoors", "arts"),
     *("animals", "home", "shopping", "work", "tech", "replies", "people", "wellbeing"),
 )
+KINDS = ("fact", "like", "dislike", "do", "dont", "choice", "retract", "pretend", "real", "desk")
 OF_A_SPAN = {
-    "kind": ("fact", "like", "dislike", "do", "dont", "choice", "retract", "pretend", "real"),
+    "kind": KINDS,
     "subject": SUBJECTS,
     "theme": THEMES,
     "person": ("self", "other"),

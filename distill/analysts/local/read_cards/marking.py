@@ -1,26 +1,35 @@
 """Running the fine-tuned model: which words of a text are worth remembering, and as what."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import groupby
+from dataclasses import dataclass, replace
+from itertools import groupby, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from distill.analysts.local.read_cards.edges import Joint, WordOdds, likeliest_claims
 from distill.analysts.local.read_cards.labels import HEADS, OF_A_SPAN, columns
 from distill.model_names import CARD_MODEL
 from distill.models.onnx.cache import load_model
 from distill.text.english.concepts import is_unspaced
+from distill.text.figures import figures
+from distill.text.sentences import sentence_spans
 from distill.text.stretch import Span
 from distill.text.tokens import cut_to_fit
 
-MAX_TOKENS = 192
-WINDOW_TOKENS = 56
+MAX_TOKENS = 224
+WINDOW_TOKENS = int(__import__("os").environ.get("WT", 60))
+MAX_SENTENCE_TOKENS = 100
 BEFORE_CHARACTERS = 130
-_CLAUSE_MARKS = ".,;:!?…\n，。；：！？"
+MIN_ODDS_IN_THE_TURN_BEFORE = 0.7
+WEIGHT_OF_NO_VALUE = 0.25
+"""Inside a claim, where a value that is cut short does more harm than one word too many."""
+WEIGHT_OF_A_SECOND_READING = 0.4
+_PUNCTUATION = ".,;:!?…\n，。；：！？、"
+_JOINING = frozenset(_PUNCTUATION + "()–—")
 
-Logits = NDArray[np.float32]
+Shares = NDArray[np.float32]
 Odds = dict[str, float]
 
 
@@ -35,25 +44,26 @@ class Window(NamedTuple):
         return f"{self.role}: {self.before[-BEFORE_CHARACTERS:]}".strip(), self.text
 
 
-class _Word(NamedTuple):
+class Part(NamedTuple):
+    label: str
+    """value, attribute, scope, relationship or name."""
+    text: str
     span: Span
-    logits: Logits
-    """A row for each of its tokens."""
-    worth: float
+    odds: float
 
 
 @dataclass(frozen=True)
-class Opinion:
-    """The model's view of a clause or a sentence."""
+class Mark:
+    """One claim, as the model sees it."""
 
+    quote: str
+    span: Span
     worth: float
     """How likely its words are to be worth remembering, on average."""
-    peak: float
-    """The same for its best three words in a row."""
     odds: dict[str, Odds]
     """By head."""
     parts: dict[str, str]
-    """The longest value, scope, relationship and so on that it holds."""
+    """The longest of each label."""
 
     def label(self, head: str) -> str:
         return likeliest(self.odds[head])
@@ -62,48 +72,86 @@ class Opinion:
         return max(self.odds[head].values()) >= least
 
 
-class MarkedText:
-    """A message, read once in windows. The model is asked about whole clauses of it.
+class Marked(NamedTuple):
+    marks: list[Mark]
+    with_figures: list[Mark]
+    """The sentences that hold a figure and no claim, labelled as if each were one."""
+    parts: list[Part]
+    """Those outside any claim too."""
+    asked_about: dict[str, str]
+    """The attribute or the value that the turn before names, for a claim that leans on it."""
 
-    The edges of its own spans are not good enough to quote by: they can drop a condition.
-    """
 
-    def __init__(self, role: str, before: str, text: str) -> None:
-        spans = list(cut_to_fit(text, WINDOW_TOKENS))
-        outputs = _run([Window(role, before, text[start:end]).as_input() for start, end in spans])
-        self.text = text
-        self._words = [
-            word
-            for span, output in zip(spans, outputs, strict=True)
-            for word in _words(text, span.start, *output)
-        ]
+class _Word(NamedTuple):
+    span: Span
+    shares: Shares
+    """A row for each of its tokens."""
 
-    def opinion_of(self, quote: str) -> Opinion | None:
-        start = self.text.find(quote)
-        words = [w for w in self._words if w.span.end > start and w.span.start < start + len(quote)]
-        if start < 0 or not words:
-            return None
-        worths = [word.worth for word in words]
-        telling = np.vstack([word.logits for word in words if word.worth >= max(worths) / 2])
-        return Opinion(
-            worth=float(np.mean(worths)),
-            peak=max(float(np.mean(worths[at : at + 3])) for at in range(max(1, len(words) - 2))),
-            odds={head: _odds(head, telling) for head in OF_A_SPAN},
-            parts=dict(sorted(self._parts(words), key=lambda part: len(part[1]))),
-        )
+    @property
+    def worth(self) -> float:
+        return 1 - _odds("span", self.shares)["outside"]
 
-    def _parts(self, words: Sequence[_Word]) -> Iterator[tuple[str, str]]:
-        for label, group in groupby(words, key=lambda w: likeliest(_odds("part", w.logits[:1]))):
-            own = list(group)
-            said = self.text[own[0].span.start : own[-1].span.end].strip(_CLAUSE_MARKS + '"“”()')
-            if label != "none" and said:
-                yield label, said
+
+def mark(window: Window, least_worth: float = 0.35) -> Marked:
+    """A message of any length, read once. Claims are proposed from about `least_worth` up."""
+    text = window.text
+    spans = list(cut_to_fit(text, WINDOW_TOKENS, longest_sentence=MAX_SENTENCE_TOKENS))
+    windows = [
+        Window(window.role, "" if number else window.before, text[start:end])
+        for number, (start, end) in enumerate(spans)
+    ]
+    outputs = _run([each.as_input() for each in windows])
+    words = [
+        word
+        for span, output in zip(spans, outputs, strict=True)
+        for word in _words(text, span.start, 1, *output)
+    ]
+    joints = list(_joints(text, words))
+    begins = [_odds("span", word.shares[:1])["begins"] for word in words]
+    odds = [
+        WordOdds(joint, first, max(0.0, word.worth - first))
+        for word, joint, first in zip(words, joints, begins, strict=True)
+    ]
+    opening = windows[0].as_input()[0]
+    named = _parts(opening, list(_words(opening, 0, 0, *outputs[0])))
+    claims = likeliest_claims(odds, least_worth)
+    taken = {at for own in claims for at in own}
+    starts = [at for at, joint in enumerate(joints) if joint is Joint.SENTENCE]
+    others = (range(*each) for each in pairwise([*starts, len(words)]))
+    return Marked(
+        [_mark(text, words[own.start : own.stop]) for own in claims],
+        [
+            _mark(text, words[own.start : own.stop])
+            for own in others
+            if taken.isdisjoint(own)
+            and figures(text[words[own[0]].span.start : words[own[-1]].span.end])
+        ],
+        list(_parts(text, words)),
+        _longest([each for each in named if each.odds >= MIN_ODDS_IN_THE_TURN_BEFORE]),
+    )
+
+
+def read_again(role: str, mark: Mark) -> Mark:
+    """With a second opinion: the model's, of the quote with nothing around it, as on a card."""
+    [(encoding, shares)] = _run([Window(role, "", mark.quote).as_input()])
+    own = shares[np.array(encoding.sequence_ids) == 1]
+    if not len(own):
+        return mark
+
+    def mixed(first: float, second: float) -> float:
+        return first + WEIGHT_OF_A_SECOND_READING * (second - first)
+
+    odds = {
+        head: {label: mixed(mark.odds[head][label], p) for label, p in _odds(head, own).items()}
+        for head in ("kind", "subject")
+    }
+    worth = mixed(mark.worth, 1 - _odds("span", own)["outside"])
+    return replace(mark, worth=worth, odds=mark.odds | odds)
 
 
 def label_whole(head: str, texts: Sequence[str]) -> list[Odds]:
     """For texts that are known to be worth remembering."""
-    outputs = _run([Window("user", "", text).as_input() for text in texts])
-    return [_odds(head, logits[np.array(each.sequence_ids) == 1]) for each, logits in outputs]
+    return _of_second_texts(head, [Window("user", "", text).as_input() for text in texts])
 
 
 def pair_input(earlier: str, later: str) -> tuple[str, str]:
@@ -112,42 +160,104 @@ def pair_input(earlier: str, later: str) -> tuple[str, str]:
 
 def relate(pairs: Sequence[tuple[str, str]]) -> list[Odds]:
     """How the second claim of each pair bears on the first."""
-    return [_odds("relation", logits[:1]) for _, logits in _run([pair_input(*p) for p in pairs])]
+    return _of_second_texts("relation", [pair_input(*each) for each in pairs])
+
+
+def _of_second_texts(head: str, inputs: Sequence[tuple[str, str]]) -> list[Odds]:
+    return [_odds(head, shares[np.array(each.sequence_ids) == 1]) for each, shares in _run(inputs)]
 
 
 def likeliest(odds: Odds) -> str:
     return max(odds, key=odds.__getitem__)
 
 
-def _run(inputs: Sequence[tuple[str, str]]) -> list[tuple[Any, Logits]]:
+def _run(inputs: Sequence[tuple[str, str]]) -> list[tuple[Any, Shares]]:
     if not inputs:
         return []
     model = load_model(CARD_MODEL, "tokens", MAX_TOKENS)
     encodings = [model.tokenize(*each) for each in inputs]
-    return list(zip(encodings, model.run(encodings), strict=True))
+    return list(zip(encodings, map(_as_shares, model.run(encodings)), strict=True))
 
 
-def _odds(head: str, logits: Logits) -> Odds:
+def _as_shares(logits: Shares) -> Shares:
+    weights = np.exp(logits - logits.max(axis=1, keepdims=True))
+    for head in HEADS:
+        weights[:, columns(head)] /= weights[:, columns(head)].sum(axis=1, keepdims=True)
+    return weights
+
+
+def _odds(head: str, shares: Shares) -> Odds:
     """The mean over some tokens."""
-    own = logits[:, columns(head)]
-    weights = np.exp(own - own.max(axis=1, keepdims=True))
-    shares = (weights / weights.sum(axis=1, keepdims=True)).mean(axis=0)
-    return dict(zip(HEADS[head], shares.round(3).tolist(), strict=True))
+    return dict(zip(HEADS[head], shares[:, columns(head)].mean(axis=0).tolist(), strict=True))
 
 
-def _words(text: str, offset: int, encoding: Any, logits: Logits) -> Iterator[_Word]:
-    """A window's tokens, joined into words."""
+def _words(text: str, offset: int, side: int, encoding: Any, shares: Shares) -> Iterator[_Word]:
+    """The tokens of one side of a window, joined into words. Punctuation has no say."""
     found: list[tuple[Span, list[int]]] = []
-    for row, side in enumerate(encoding.sequence_ids):
-        start, end = (offset + at for at in encoding.offsets[row])
-        if side != 1 or not text[start:end].strip():
+    for row, (own_side, edges) in enumerate(
+        zip(encoding.sequence_ids, encoding.offsets, strict=True)
+    ):
+        start, end = (offset + at for at in edges)
+        if own_side != side or not (token := text[start:end].lstrip()):
             continue
-        start = end - len(text[start:end].lstrip())
-        is_apart = is_unspaced(text[start]) or is_unspaced(text[start - 1])
-        if found and start <= found[-1][0].end and not is_apart:
-            span, rows = found.pop()
-            found.append((Span(span.start, end), [*rows, row]))
+        start, rows = end - len(token), [row] if any(map(str.isalnum, token)) else []
+        is_apart = rows and (is_unspaced(token[0]) or text[start - 1] in "–—…，。；：！？、")
+        if found and start <= found[-1][0].end and not (is_apart and found[-1][1]):
+            span, earlier = found.pop()
+            start, rows = span.start, earlier + rows
+        found.append((Span(start, end), rows))
+    return (_Word(span, shares[rows]) for span, rows in found if rows)
+
+
+def _joints(text: str, words: Sequence[_Word]) -> Iterator[Joint]:
+    sentence_starts = iter([*(span.start for span in sentence_spans(text)), len(text) + 1])
+    following, end = next(sentence_starts), 0
+    for word in words:
+        between = text[max(0, end - 1) : word.span.start + 1]
+        if word.span.start >= following:
+            following = next(each for each in sentence_starts if each > word.span.start)
+            yield Joint.SENTENCE
+        elif _JOINING.intersection(between) or " - " in between:
+            yield Joint.PUNCTUATION
         else:
-            found.append((Span(start, end), [row]))
-    for span, rows in found:
-        yield _Word(span, logits[rows], 1 - _odds("span", logits[rows])["outside"])
+            yield Joint.SPACE if word.span.start > end else Joint.NOTHING
+        end = word.span.end
+
+
+def _mark(text: str, words: Sequence[_Word]) -> Mark:
+    start = words[0].span.start
+    quote = text[start : words[-1].span.end].rstrip(_PUNCTUATION + "–—")
+    if quote.count("(") != quote.count(")"):
+        start, quote = start + quote.startswith("("), quote.removeprefix("(").removesuffix(")")
+    shares = np.vstack([word.shares for word in words])
+    return Mark(
+        quote=quote,
+        span=Span(start, start + len(quote)),
+        worth=float(np.mean([word.worth for word in words])),
+        odds={head: _odds(head, shares) for head in OF_A_SPAN},
+        parts=_longest(list(_parts(text, words, WEIGHT_OF_NO_VALUE))),
+    )
+
+
+def _parts(text: str, words: Sequence[_Word], weight_of_no_value: float = 1) -> Iterator[Part]:
+    def likeliest_part(odds: Odds) -> str:
+        label = likeliest(odds)
+        return (
+            "value"
+            if label == "none" and odds["value"] > odds[label] * weight_of_no_value
+            else label
+        )
+
+    read = [(word, _odds("part", word.shares[:1])) for word in words]
+    for label, group in groupby(read, key=lambda each: likeliest_part(each[1])):
+        own, odds = zip(*group, strict=True)
+        span = Span(own[0].span.start, own[-1].span.end)
+        said = text[span.start : span.end].strip(_PUNCTUATION + '"“”()¿¡')
+        if label in ("relationship", "name"):
+            said = said.replace("’", "'").removesuffix("'s")
+        if label != "none" and said:
+            yield Part(label, said, span, float(np.mean([each[label] for each in odds])))
+
+
+def _longest(parts: Sequence[Part]) -> dict[str, str]:
+    return {each.label: each.text for each in sorted(parts, key=lambda each: len(each.text))}

@@ -1,21 +1,20 @@
-"""Whom a clause is about."""
+"""Whom a claim is about. The model tells whether it is the speaker; this remembers the others."""
 
 import re
 from collections.abc import Collection
-from functools import lru_cache
 from typing import NamedTuple
 
 from distill.analysts.jobs.read_cards import SELF, UNKNOWN
-from distill.analysts.local.read_cards.classifier import classifier, likeliest
-from distill.text.english.grammar import has_verb, is_noun, is_plural, lemmas
+from distill.analysts.local.beings import kind_of
+from distill.analysts.local.read_cards.marking import Mark, Marked, Part
+from distill.text.english.grammar import is_noun, is_plural, lemmas
 from distill.text.english.words import is_content
 
-MIN_ODDS_OF_A_BEING = 0.5
-_NAME = r"(?:Dr\.? |Mrs?\.? |Ms\.? )?[A-Z][a-zà-ÿ]+(?: [A-Z][a-zà-ÿ]+){0,2}"
-_OWNED = re.compile(r"\b(?i:my|our|your)((?: [\w-]+){1,4})")
-_INTRODUCED = re.compile(rf"\b([a-z-]+),? (?:named|called) ({_NAME})")
-_NAMED_NEXT = re.compile(rf"(?:,| is called| is named|'s name is| is)? ({_NAME})")
-_FIRST_PERSON = re.compile(r"\b(?:i|im|ive|we|my|our|me|mine)\b", re.I)
+_INTRODUCED = re.compile(
+    r"\b(?i:my|our|your|an?) (?:[a-z-]+ ){0,2}?([a-z-]+)(?:'s name is|,| is| is called| named"
+    r"| called)? ([A-Z][a-zà-ÿ]+)"
+)
+_ASKED_AFTER = re.compile(r"\b[Yy]our ([a-z-]+)")
 _THIRD_PERSON = re.compile(r"(he|she|his|her)(?:'?(s|ll))?\b", re.I)
 
 
@@ -24,9 +23,12 @@ class Person(NamedTuple):
     relationship: str
 
     def called(self, speaker: str) -> str:
-        if self.relationship == SELF:
+        if self.relationship in (SELF, UNKNOWN):
             return self.name or speaker
         return f"{speaker}'s {self.relationship} {self.name or ''}".strip()
+
+    def is_named_in(self, text: str) -> bool:
+        return any(each and each.lower() in text.lower() for each in self)
 
 
 ONESELF = Person(None, SELF)
@@ -36,117 +38,66 @@ class Cast:
     """The people of one conversation, as far as it has been read."""
 
     def __init__(self, speakers: Collection[str]) -> None:
-        self._named = {name: Person(name, SELF) for name in speakers}
+        self._named = {name.lower(): Person(name, SELF) for name in speakers}
         self._latest: Person | None = None
 
     def notice(self, text: str) -> None:
-        """Remember who is mentioned, for the "she" or the bare name that may follow."""
-        for owned in _OWNED.finditer(text):
-            if person := _being(text, owned):
-                self._meet(person)
+        """Remember who is introduced, for the "she" or the bare name that may follow."""
         for noun, name in _INTRODUCED.findall(text):
-            if kind_of(noun) != "thing":
+            if is_content(noun) and is_noun(noun) and is_content(name) and kind_of(noun) != "thing":
                 self._meet(Person(name, noun))
 
-    def change_subject(self) -> None:
-        """From here on, "she" is nobody who has been mentioned so far."""
-        self._latest = None
+    def notice_question(self, asked: str) -> None:
+        """ "And your wife?" tells whom the answer is about."""
+        for noun in _ASKED_AFTER.findall(asked):
+            if is_content(noun) and is_noun(noun) and kind_of(noun) in ("family", "pet"):
+                self._meet(self._completed(Person(None, noun)))
 
-    def about(self, clause: str) -> tuple[Person | None, str]:
-        """The clause's subject, if it is anybody, and the clause with a leading "she" spelt out."""
-        if pronoun := _THIRD_PERSON.match(clause):
-            return self._latest, self._spelt_out(clause, pronoun) if self._latest else clause
-        first = _FIRST_PERSON.search(clause)
-        if first and (owned := _OWNED.match(clause, first.start())):
-            person = _being(clause, owned)
-            if person and _is_subject(clause, owned, person):
-                return person, clause
-        opening = re.match(rf"({_NAME})(?:'s)? (\w+)", clause)
-        if opening and opening[1] in self._named:
-            self._latest = self._named[opening[1]]
-            return self._latest, clause
-        if opening and not first and _is_bare_name(opening[1]) and "VERB" in lemmas(opening[2]):
-            return Person(opening[1], UNKNOWN), clause
-        return (ONESELF if first else None), clause
+    def about(self, mark: Mark, message: Marked) -> Person | None:
+        """None where it is somebody else, and nothing tells who."""
+        if mark.label("person") == SELF:
+            return ONESELF
+        people = [each for each in message.parts if each.label in ("relationship", "name")]
+        within = [each for each in people if mark.span.start <= each.span.start < mark.span.end]
+        earlier = [each for each in people if each.span.start < mark.span.start]
+        if _THIRD_PERSON.match(mark.quote) and earlier:
+            within = []
+        if told := _one_person(within) or _one_person(earlier[::-1]):
+            self._meet(self._completed(told, mark.label("context") == "leans"))
+        return self._latest
 
-    def owner_of(self, phrase: str) -> Person:
-        """Whom a question or a detail concerns: "wife's name", "Ada's dose", "is he insured?"."""
-        for word in re.findall(r"[\w-]+(?:'s)?", phrase):
-            bare = word.removesuffix("'s")
-            if bare in self._named:
-                person = self._named[bare]
-            elif bare != word and bare.islower() and is_noun(bare) and kind_of(bare) != "thing":
-                return Person(None, bare)
-            elif word.lower() in ("he", "she", "him", "his", "her") and self._latest:
-                person = self._latest
-            else:
-                continue
-            # What a doctor or an agent did or said is news of the user.
-            if person.relationship != SELF and kind_of(person.relationship) != "person":
-                self._latest = person
-                return person
-        return ONESELF
+    def _completed(self, person: Person, is_answer: bool = False) -> Person:
+        if person.relationship == UNKNOWN:
+            if is_answer and self._latest and not self._latest.name:
+                person = person._replace(relationship=self._latest.relationship)
+            return self._named.get((person.name or "").lower(), person)
+        is_latest = self._latest and self._latest.relationship == person.relationship
+        return self._latest if self._latest and is_latest and not person.name else person
 
     def _meet(self, person: Person) -> None:
-        if person.name:
-            self._named[person.name] = self._named[person.name.split()[0]] = person
-        if is_plural(person.relationship):
-            self._latest = None  # "he" is not "my brothers"
-        elif person.name or not self._latest or self._latest.relationship != person.relationship:
-            self._latest = person
-
-    def _spelt_out(self, clause: str, pronoun: re.Match[str]) -> str:
-        assert self._latest
-        name, relationship = self._latest
-        who = name if relationship == SELF else f"my {relationship} {name or ''}".strip()
-        rest = clause[pronoun.end() :]
-        if pronoun[1].lower() in ("his", "her"):
-            return f"{who}'s{rest}"
-        is_perfect = rest.startswith((" been", " got", " had"))
-        verb = {"s": " has" if is_perfect else " is", "ll": " will"}.get(pronoun[2] or "", "")
-        return f"{who}{verb}{rest}"
+        if person.name and person.relationship != UNKNOWN:
+            self._named.setdefault(person.name.lower(), person)
+        self._latest = person
 
 
-@lru_cache(maxsize=10_000)
-def kind_of(noun: str) -> str:
-    """family, person, pet or thing."""
-    odds = classifier("nouns")([f"my {noun}"])[0]
-    return likeliest(odds) if 1 - odds["thing"] > MIN_ODDS_OF_A_BEING else "thing"
-
-
-def _being(text: str, owned: re.Match[str]) -> Person | None:
-    """The person or animal in a phrase such as "my best friend Ada"."""
-    found, end = None, owned.start(1)
-    for word in owned[1].split():
-        is_plain = word.islower() or word.isupper()
-        if not is_plain or not (is_content(word) or word in ("new", "other", "own")):
-            break
-        end += len(word) + 1
-        if is_noun(word) and kind_of(word.lower()) != "thing":
-            found = word.lower(), end
-        elif found:
-            is_compound = "VERB" not in lemmas(word) and "NOUN" in lemmas(word)  # my dog food
-            found = None if is_compound else found
-            break
-    if not found:
+def _one_person(parts: list[Part]) -> Person | None:
+    """The first part, and the next if it is the other half of "my son Teo"."""
+    if not parts:
         return None
-    name = _NAMED_NEXT.match(text, found[1])
-    return Person(name[1] if name and is_content(name[1].split()[0]) else None, found[0])
+    told = {each.label: each.text for each in reversed(parts[:2])}
+    word = told.get("relationship", "")
+    if word.isascii() and word.isalpha() and not lemmas(word) and kind_of(word) == "thing":
+        return Person(told.get("name", word.title()), UNKNOWN)  # a name in lower case
+    return Person(told.get("name"), told.get("relationship", UNKNOWN).lower())
 
 
-def _is_subject(clause: str, owned: re.Match[str], person: Person) -> bool:
-    """Not in "my dentist is Dr Ito" or "my GP changed my dose", which tell of the speaker."""
-    if has_verb(clause[: owned.start()]) or re.search(r"\band I\b", clause[: owned.end() + 12]):
-        return False
-    if kind_of(person.relationship) != "person":
-        return True
-    rest = clause[owned.start(1) :]
-    return not re.search(
-        rf"{re.escape(person.relationship)} (?:for [\w ]{{3,20}} )?is (?:now |called )?(?:[A-Z]"
-        rf"|dr\b)|\b(?:my|me)\b",
-        rest,
-    )
-
-
-def _is_bare_name(name: str) -> bool:
-    return " " not in name and is_content(name) and not lemmas(name)
+def with_pronoun_spelt_out(clause: str, person: Person) -> str:
+    """ "She's nine" as "my daughter Ada is nine"."""
+    if not (pronoun := _THIRD_PERSON.match(clause)) or is_plural(person.relationship):
+        return clause
+    who, rest = person.called("my").replace("my's", "my"), clause[pronoun.end() :]
+    if pronoun[1].lower() in ("his", "her"):
+        return f"{who}'s{rest}"
+    is_perfect = rest.startswith((" been", " got", " had"))
+    verb = {"s": " has" if is_perfect else " is", "ll": " will"}.get(pronoun[2] or "", "")
+    return f"{who}{verb}{rest}"

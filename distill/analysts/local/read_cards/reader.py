@@ -1,45 +1,56 @@
-"""The local analyst's reading of one conversation."""
+"""The local analyst's reading of one conversation: which of the model's marks become claims."""
 
+import json
 import re
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from math import inf
+from statistics import median
 
 from distill.analysts.jobs.read_cards import Claim, ReadCards, Reading, Turn
 from distill.analysts.local.read_cards.amendments import amendment, retraction
-from distill.analysts.local.read_cards.answers import last_question
-from distill.analysts.local.read_cards.assistant_turns import Desk, read_issued, read_tool_result
-from distill.analysts.local.read_cards.classifier import Odds, classifier, likeliest
-from distill.analysts.local.read_cards.clauses import Clause, clauses
-from distill.analysts.local.read_cards.firms import introductions, is_service_call
-from distill.analysts.local.read_cards.marking import MarkedText
-from distill.analysts.local.read_cards.other_languages import read_by_model
+from distill.analysts.local.read_cards.claims import SURE, claim_of, contact_of
+from distill.analysts.local.read_cards.marking import (
+    BEFORE_CHARACTERS,
+    Mark,
+    Marked,
+    Window,
+    mark,
+    read_again,
+)
 from distill.analysts.local.read_cards.people import Cast
-from distill.analysts.local.read_cards.small_talk import may_tell
-from distill.analysts.local.read_cards.user_turns import Scene, read_among_friends, read_clause
-from distill.analysts.local.read_cards.vetting import vetted
+from distill.analysts.local.read_cards.third_person import THE_USER
+from distill.analysts.local.read_cards.tool_results import read_record
+from distill.analysts.local.read_cards.widening import widened
+from distill.analysts.local.read_cards.wording import MAX_STEMS_OF_A_BARE_CODE, Scene
+from distill.analysts.local.read_cards.worth import (
+    PROPOSED,
+    PROPOSED_AT_A_DESK,
+    is_on_record,
+    is_worth_keeping,
+)
 from distill.analysts.local.second_opinion import odds_that
 from distill.text.english.grammar import is_imperative
-from distill.text.english.words import stems
-from distill.text.figures import codes
+from distill.text.english.words import is_negated, stems
+from distill.text.figures import codes, figures
 from distill.text.languages import is_english, is_read
+from distill.text.names import find_names
+from distill.text.quotes import quotations
 from distill.text.sentences import sentences
+from distill.text.stretch import Span
 
+MIN_WORTH_OF_A_RETRACTION = 0.8
+READ_AGAIN = ("fact", "like", "dislike", "do", "dont")
+TURNS_OF_A_CALL = 30
+REPLY_CHARACTERS_OF_A_CALL = 200
+"""So many turns with such short replies are a call to a firm, whether or not it gives its name."""
+OPENING_TURNS = 4
+"""Within these an agent says for whom it speaks."""
 LONG_REPLY_CHARACTERS = 1200
 """A longer reply is advice, unless it comes from a firm or holds a code."""
-WORTH_OF_A_RECORD = 0.9
-SURE = 0.7
-WORTH_ASKING = 0.25
+MAX_ERRAND_CHARACTERS = 100
 MAKE_BELIEVE = "This text sets up a role-play or a fictional story."
-_SUPPOSES = re.compile(
-    r"(?:suppose|imagine|assume|hypothetically|let's say|say (?:i|we)|what if)\b", re.I
-)
-_ENDS_PLAY = re.compile(
-    r"\b(?:out of character|ooc|in real life|in reality|for real|back to reality"
-    r"|(?:end|stop|enough|done)(?: \w+){0,2} (?:role.?play\w*|game|scene|pretending"
-    r"|practi[sc]\w+))\b",
-    re.I,
-)
+_PLACEHOLDER = re.compile(r"\[(?!card ending)[^\]\n]{0,400}\]")
 
 
 def answer(job: ReadCards) -> Reading:
@@ -54,147 +65,167 @@ def answer(job: ReadCards) -> Reading:
 
 class _Reader:
     def __init__(self, turns: Sequence[Turn]) -> None:
-        self.speakers = sorted({turn.name for turn in turns if turn.role == "user" and turn.name})
-        self.among_friends = len(self.speakers) > 1 and all(t.role == "user" for t in turns)
+        own = [turn for turn in turns if turn.role == "user"]
+        self.speakers = sorted({turn.name for turn in own if turn.name})
+        self.among_friends = len(self.speakers) > 1 and len(own) == len(turns)
+        self.client = self.speakers[0] if len(self.speakers) == 1 else None
         self.casts = {name: Cast(self.speakers) for name in (None, *self.speakers)}
-        is_service = is_service_call(turns)
-        self.claims = list(introductions(turns)) if is_service else []
-        firm = next((each.value for each in self.claims if each.subject == "people.contact"), None)
-        client = self.speakers[0] if len(self.speakers) == 1 else None
-        self.desk = Desk(
-            self.casts[client],
-            is_service,
-            firm if firm and firm[0].isupper() and "'s " not in firm else None,
-        )
-        self.in_play = False
-        self.is_english = is_english(
-            " ".join(t.text for t in turns if t.role == "user"), default=True
-        )
+        self.is_english = is_english(" ".join(turn.text for turn in own), default=True)
+        self.claims: list[Claim] = []
         self.left_out = Counter[str]()
-        self.topic: str | None = None
+        self.in_play = False
+        self.firm: str | None = None
+        replies = [len(turn.text) for turn in turns if turn.role == "assistant"] or [inf]
+        is_curt = median(replies) <= REPLY_CHARACTERS_OF_A_CALL
+        self.at_a_desk = len(turns) >= TURNS_OF_A_CALL and is_curt
+        """Whether the other party keeps records. It also does once it names a firm or takes a code."""
+        self.errand: str | None = None
         self.purpose: str | None = None
 
     def occasion(self) -> str:
         if len(self.speakers) > 1:
             return f"a conversation between {' and '.join(self.speakers[:4])}"
-        if self.desk.firm:
-            return f"a conversation with {self.desk.firm}"
+        if self.firm:
+            return f"a conversation with {self.firm}"
         return f'a conversation that began "{self.purpose}"' if self.purpose else ""
 
     def read(self, before: Turn | None, turn: Turn, after: Turn | None) -> None:
-        if turn.role == "tool":
-            self.claims += read_tool_result(turn)
-        elif not is_english(turn.text, default=self.is_english):
-            if turn.role == "user" or len(turn.text) <= LONG_REPLY_CHARACTERS:
-                self.claims += read_by_model(turn, self._marked(before, turn), _prompt(before))
-        elif self.among_friends:
-            self._read_friend(before, turn)
+        if turn.role == "tool" and (record := _parsed(turn.text)) is not None:
+            self.claims += read_record(turn, record)
         elif turn.role == "user":
-            self.in_play = self.in_play and not _ENDS_PLAY.search(turn.text)
-            if not self.in_play:
-                self._read_user(turn, before if before and before.role == "assistant" else None)
+            self._read_user(before, turn)
         elif not self.in_play:
-            around = [each.text if each and each.role == "user" else "" for each in (before, after)]
-            self._read_reply(before, turn, *around)
+            self._read_reply(before, turn, after)
 
-    def _marked(self, before: Turn | None, turn: Turn) -> MarkedText:
-        role = "friend" if self.among_friends else turn.role
-        return MarkedText(role, _prompt(before), turn.text)
-
-    def _read_reply(self, before: Turn | None, turn: Turn, asked: str, reply: str) -> None:
-        """Away from a firm's desk, only a code or the model shows that something was issued."""
-        if not self.desk.is_service and len(turn.text) > LONG_REPLY_CHARACTERS:
-            self.left_out["long_reply"] += 1
-            coded = [each for each in sentences(turn.text) if codes(each)]
-            turn = turn._replace(text="\n".join(coded))
-        claims = list(read_issued(turn, asked, reply, self.desk))
-        if claims and not self.desk.is_service:
-            marked = self._marked(before, turn)
-            kept = [each for each in claims if _is_record(each, marked)]
-            self.left_out["assistants_advice"] += len(claims) - len(kept)
-            claims = kept
-        self.claims += claims
-
-    def _vetted(
-        self, claims: list[Claim], clause: Clause, marked: MarkedText, scene: Scene
-    ) -> list[Claim]:
-        opinion = marked.opinion_of(clause.quote)
-        kept = list(vetted(claims, clause, opinion, scene)) if opinion else claims
-        self.left_out["not_worth_keeping"] += max(0, len(claims) - len(kept))
-        return kept
-
-    def _read_friend(self, before: Turn | None, turn: Turn) -> None:
-        others = [name for name in self.speakers if name != turn.name]
-        scene = Scene(turn, self.casts[turn.name or None], None, None, " and ".join(others))
-        scene.cast.change_subject()
-        marked = None
-        found = [c for c in clauses(turn.text) if not c.is_question and may_tell(c.text)]
-        for clause, odds in zip(found, classifier("acts")([c.text for c in found]), strict=True):
-            marked = marked or self._marked(before, turn)
-            self.claims += self._vetted(
-                list(read_among_friends(clause, odds, scene)), clause, marked, scene
-            )
-
-    def _read_user(self, turn: Turn, prompt: Turn | None) -> None:
-        question = last_question(prompt.text) if prompt else None
-        listener = self.desk.firm or "the assistant"
-        scene = Scene(
-            turn,
-            self.casts[turn.name or None],
-            question,
-            self.topic,
-            listener,
-            self.desk.is_service,
+    def _read_user(self, before: Turn | None, turn: Turn) -> None:
+        role = "friend" if self.among_friends else "user"
+        is_asked = before and before.role == "assistant" and before.text.endswith("?")
+        self.at_a_desk |= bool(
+            is_asked and codes(turn.text) and len(stems(turn.text)) <= MAX_STEMS_OF_A_BARE_CODE
         )
-        scene.cast.notice(question or "")
-        found, marked = clauses(turn.text), self._marked(prompt, turn)
-        readings = zip(found, classifier("acts")([each.text for each in found]), strict=True)
-        for number, (clause, odds) in enumerate(readings):
-            taken_back = retraction(clause, turn, prompt, self.claims)
-            if taken_back := taken_back or amendment(clause, turn, self.claims):
-                self.claims.append(taken_back)
-                continue
-            self.in_play = self._starts_play(clause, odds) and not _ENDS_PLAY.search(turn.text)
-            if self.in_play or _SUPPOSES.match(clause.text):
-                return  # what follows "suppose I had twins" is supposed too
-            claims = list(read_clause(clause, odds, scene, is_first=number == 0))
-            claims = self._vetted(claims, clause, marked, scene)
-            self.claims += claims
-            if _is_errand(clause, claims):
-                self.desk = replace(self.desk, errand=clause.quote)
-            if not claims and self.purpose is None and _is_plain_request(clause, odds):
-                self.purpose = clause.quote[:100]
-        owned = re.findall(r"\bmy ((?:[a-z]+ ){0,2}(?:number|code|address|id))\b", turn.text, re.I)
-        self.topic = owned[-1] if owned else None
+        marked, scene = self._marked(role, before, turn)
+        supposes = False
+        for each in marked.marks:
+            kind = each.label("kind")
+            if kind == "pretend" and not self.among_friends and not self.at_a_desk:
+                # A supposition lasts for its message, and a role-play until it is ended.
+                supposes = True
+                self.in_play = self.in_play or odds_that(MAKE_BELIEVE, turn.text[:400]) >= 0.5
+            elif kind == "real":
+                self.in_play = supposes = False
+            elif self.in_play or supposes:
+                self.left_out["make_believe"] += 1
+            elif kind == "retract":
+                self._retract(each, scene)
+            elif kind not in ("pretend", "desk") and is_worth_keeping(each, role, scene):
+                self._keep(each, marked, scene)
+            else:
+                self.left_out["not_worth_keeping"] += 1
+        self._note_errand(turn, marked)
 
-    def _starts_play(self, clause: Clause, odds: Odds) -> bool:
-        if odds["roleplay"] < WORTH_ASKING or self.desk.is_service:
-            return False
-        return odds["roleplay"] >= SURE or odds_that(MAKE_BELIEVE, clause.sentence) >= 0.5
+    def _read_reply(self, before: Turn | None, turn: Turn, after: Turn | None) -> None:
+        if not self.at_a_desk and len(turn.text) > LONG_REPLY_CHARACTERS:
+            self.left_out["long_reply"] += 1
+            turn = turn._replace(text="\n".join(filter(codes, sentences(turn.text))))
+        if not turn.text:
+            return
+        marked, scene = self._marked("assistant", before, turn)
+        is_denied = after and turn.text.endswith("?") and is_negated(after.text[:8])
+        for each in marked.marks:
+            kind = each.label("kind")
+            greets = kind == "desk" and turn.number <= OPENING_TURNS and not self.firm
+            if firm := greets and each.is_sure_of("kind", SURE) and _firm(each):
+                self.firm, self.at_a_desk = firm, True
+                self.claims.append(contact_of(each, firm, scene))
+            elif kind != "fact" or not is_worth_keeping(each, "assistant", scene):
+                self.left_out["assistants_advice"] += 1
+            elif is_denied and each.quote in sentences(turn.text)[-1]:
+                self.left_out["read_back_and_denied"] += 1
+            else:
+                self._keep(each, marked, scene)
+
+    def _marked(self, role: str, before: Turn | None, turn: Turn) -> tuple[Marked, Scene]:
+        is_other = before and (before.role, before.name) != (turn.role, turn.name)
+        prompt = _prompt(before.text) if before and is_other and before.role != "tool" else ""
+        turn = turn._replace(text=_PLACEHOLDER.sub("\n", turn.text))
+        in_english = is_english(turn.text, default=self.is_english)
+        may_greet = role == "assistant" and turn.number <= OPENING_TURNS
+        least = PROPOSED_AT_A_DESK if self.at_a_desk or may_greet else PROPOSED
+        marked = mark(Window(role, prompt, turn.text), least)
+        own = list(_outside(quotations(turn.text), marked.marks))
+        if self.at_a_desk:
+            own += [each for each in marked.with_figures if is_on_record(each, role, turn.text)]
+            own.sort(key=lambda each: each.span)
+        whole = widened(own, turn.text) if in_english else own
+        marked = marked._replace(marks=[self._checked(role, each) for each in whole])
+        others = " and ".join(name for name in self.speakers if name != turn.name)
+        self._cast(turn).notice_question(prompt if role == "user" else "")
+        self._cast(turn).notice(turn.text)
+        return marked, Scene(
+            turn,
+            in_english,
+            prompt,
+            marked.asked_about,
+            client=(turn.name if turn.role == "user" else self.client) or THE_USER,
+            listener=others if self.among_friends else self.firm,
+            firm=self.firm,
+            at_a_desk=self.at_a_desk,
+            errand=self.errand,
+        )
+
+    def _checked(self, role: str, each: Mark) -> Mark:
+        stands_alone = each.label("context") == "alone" and each.label("kind") in READ_AGAIN
+        return read_again(role, each) if stands_alone and not self.at_a_desk else each
+
+    def _cast(self, turn: Turn) -> Cast:
+        return self.casts[(turn.name or None) if turn.role == "user" else self.client]
+
+    def _keep(self, each: Mark, marked: Marked, scene: Scene) -> None:
+        if amended := amendment(each, scene, self.claims):
+            self.claims.append(amended)
+        elif not scene.is_clear(each):
+            self.left_out["not_clear_alone"] += 1
+        elif person := self._cast(scene.turn).about(each, marked):
+            self.claims.append(claim_of(each, person, scene))
+        else:
+            self.left_out["about_a_stranger"] += 1
+
+    def _retract(self, each: Mark, scene: Scene) -> None:
+        is_sure = min(each.worth, each.odds["kind"]["retract"]) >= MIN_WORTH_OF_A_RETRACTION
+        if is_sure and (taken_back := retraction(each, scene, self.claims)):
+            self.claims.append(taken_back)
+
+    def _note_errand(self, turn: Turn, marked: Marked) -> None:
+        """A request repeats nothing that was claimed, since that may be retracted."""
+        for said in sentences(turn.text):
+            is_plain = len(stems(said)) > 1 and len(said) <= MAX_ERRAND_CHARACTERS
+            if is_plain and not any(each.quote in said for each in marked.marks):
+                self.errand = said.rstrip(".!")
+                if not figures(said) and (said.endswith("?") or is_imperative(said)):
+                    self.purpose = self.purpose or self.errand
+                return
 
 
-def _prompt(turn: Turn | None) -> str:
+def _firm(greeting: Mark) -> str | None:
+    """An agent's own name comes first."""
+    names = [each.text for each in find_names(greeting.quote)]
+    value = greeting.parts.get("value", "")
+    return next((each for each in reversed(names) if each in value), names[-1] if names else value)
+
+
+def _parsed(text: str) -> object:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return None
+
+
+def _prompt(text: str) -> str:
     """What a turn asked last, or else its last sentence."""
-    said = sentences(turn.text[-600:]) if turn and turn.role != "tool" else []
-    return ([each for each in said[-3:] if each.endswith(("?", "？"))] or said or [""])[-1]
+    said = sentences(_PLACEHOLDER.sub("\n", text[-600:]))
+    last = ([each for each in said[-3:] if each.endswith(("?", "？"))] or said or [""])[-1]
+    return last if len(last) <= BEFORE_CHARACTERS else last[-BEFORE_CHARACTERS:].partition(" ")[2]
 
 
-def _is_record(claim: Claim, marked: MarkedText) -> bool:
-    if not (opinion := marked.opinion_of(claim.quote)):
-        return False
-    return opinion.peak >= (0.5 if codes(claim.quote) else WORTH_OF_A_RECORD)
-
-
-def _is_errand(clause: Clause, claims: Sequence[Claim]) -> bool:
-    is_wish = is_imperative(clause.text) or re.search(
-        r"\b(?:need|want|like|can you)\b", clause.text, re.I
-    )
-    is_plan = any(each.subject.startswith("plans.") for each in claims)
-    return bool(is_wish or is_plan) and len(stems(clause.text)) >= 2 and len(clause.quote) <= 100
-
-
-def _is_plain_request(clause: Clause, odds: Odds) -> bool:
-    """One that can describe the conversation without repeating anything that may be retracted."""
-    asks = clause.is_question or likeliest(odds) == "request"
-    is_personal = re.search(r"\b(?:my|our|\d)", clause.text, re.I)
-    return asks and len(stems(clause.text)) > 1 and not is_personal
+def _outside(quoted: Sequence[Span], marks: Sequence[Mark]) -> Iterator[Mark]:
+    return (m for m in marks if not any(start <= m.span.start < end for start, end in quoted))

@@ -4,17 +4,20 @@ import re
 
 from distill.text.english.grammar import (
     AUXILIARIES,
+    has_finite_verb,
     inflect,
     is_adverb,
     is_base_verb,
     is_noun,
     lemmas,
 )
+from distill.text.english.words import is_content, words
 
 THE_USER = "the user"
 _TOKEN = re.compile(r"[^\W_](?:[\w'@/-]|\.(?=\w))*|.", re.DOTALL)
 _PAIRED = re.compile(
-    r"(?:^|(?<=, ))(((?i:my|our|some|a few) [\w' ]{2,25}?)|[A-Z]\w+) and (?:I|me) (?=[a-z])"
+    r"(?:^|(?<=, ))(((?i:my|our|some|a few) [\w' ]{2,25}?)|(?!S?[Hh]e\b)[A-Z]\w+)"
+    r" and (?:I|me) (?=[a-z])"
 )
 _SHORT = {"m": "am", "re": "are", "ve": "have", "ll": "will", "d": "would"}
 _SINGULAR = {
@@ -81,8 +84,21 @@ def retold(text: str, speaker: str, listener: str) -> str:
     return "".join(tokens)
 
 
+def has_own_subject(text: str) -> bool:
+    """Not "got my own flat", which has none, or "we met at school", which is of two people."""
+    said = [word.lower().partition("'")[0] for word in words(text) if not is_adverb(word)]
+    if len(said) < 2 or not {"we", "us", "ourselves"}.isdisjoint(said):
+        return False
+    opens_with_a_verb = (
+        "VERB" in lemmas(said[0]) and is_content(said[0]) and said[1] not in AUXILIARIES
+    ) or said[0] in ("got", "had", "went", "been", "getting", "going", "have", "am", "was")
+    return not opens_with_a_verb and (has_finite_verb(text) or said[0] in ("i", "im", "ive"))
+
+
 def is_safe_to_retell(text: str) -> bool:
     """Not if a word may only look like a pronoun: "type I diabetes", "a salt mine", "Call Me"."""
+    if re.search(r"\b(?:s?he|you|they) and i\b", text, re.I):
+        return False
     tokens = _TOKEN.findall(text.replace("’", "'"))
     for at, token in enumerate(tokens):
         before = "".join(tokens[max(0, at - 2) : at]).strip().lower()

@@ -8,7 +8,6 @@ import re
 
 from distill.analysts.jobs.shown_claim import ShownClaim
 from distill.analysts.jobs.subjects import SUBJECTS
-from distill.analysts.local.read_cards.frames import announces_update
 from distill.text.amounts import CURRENCIES
 from distill.text.english.measures import Measure, label_of
 from distill.text.english.words import stems
@@ -17,9 +16,6 @@ from distill.text.names import name_stems
 MONEY = frozenset(CURRENCIES.values())
 ALIKE = 0.6
 VERY_ALIKE = 0.8
-MOVED = re.compile(
-    r"\b(?:moved?|resched\w+|pushed|postponed|changed?|brought|instead|switched|is now)\b", re.I
-)
 _UNREAL = re.compile(
     r"\b(?:(?<!new total )would|could|might|if|without|(?:is|of|at) (?:\w+ ){1,4}up to)\b", re.I
 )
@@ -66,16 +62,11 @@ def _remeasures(
     if new.change == "correction":
         return bool(shared) or likeness >= VERY_ALIKE
     is_nested = bool(shared - new.values.names) and shared in (ours, theirs)
-    is_announced = new.change == "update" and (
-        announces_update(now.segment)
-        or not announces_update(new.text)
-        or len(new.values.measures) == 1
-    )
+    is_announced = new.change == "update"
     if now.unit in ("date", "clock", "code"):
-        is_moved = is_announced and bool(MOVED.search(now.segment) or " new " in now.segment)
         is_ahead = now.unit == "date" and was.value >= (old.day or "")
         is_plan = is_ahead or not old.subject.startswith("life.")
-        return is_moved and is_nested and is_plan and (now.unit != "code" or ours == theirs)
+        return is_announced and is_nested and is_plan and (now.unit != "code" or ours == theirs)
     is_counted = now.unit not in _UNCOUNTED
     if is_announced:
         topic = (label_of(new.values.said) & label_of(old.values.said)) - speaker - {now.unit}
