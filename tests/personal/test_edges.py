@@ -45,7 +45,7 @@ def test_no_other_marking_is_likelier(words):
 
 def quotes(text, *marked):
     spans = [Span(text.index(each), text.index(each) + len(each)) for each in marked]
-    marks = [Mark(text[slice(*s)], s, 0.9, {"context": {"alone": 1}}, {}) for s in spans]
+    marks = [Mark(text[slice(*s)], s, 0.9, {"context": {"alone": 1}, "kind": {"fact": 1}}, {}) for s in spans]
     found = list(widened(marks, text))
     assert all(text[slice(*each.span)] == each.quote for each in found)
     return [each.quote for each in found]

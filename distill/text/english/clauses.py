@@ -6,7 +6,6 @@ from distill.text.english.grammar import (
     AUXILIARIES,
     has_finite_verb,
     is_adverb,
-    is_imperative,
     is_noun,
     lemmas,
 )
@@ -75,7 +74,7 @@ def rest_of_clause(text: str, right: str) -> str:
         return ""
     first = following[0][1]
     is_cut = last in PREPOSITIONS | _DETERMINERS | AUXILIARIES or text.endswith("n't")
-    is_thing = is_noun(first) and "VERB" not in lemmas(first) and bool(lemmas(first))
+    is_thing = set(lemmas(first)) == {"NOUN"} and len(following) <= 2 and "ADJ" in lemmas(last)
     if not (is_cut or is_thing or first in PREPOSITIONS | _JOINS_PHRASES):
         return ""
     for at, word in following:
@@ -86,10 +85,11 @@ def rest_of_clause(text: str, right: str) -> str:
 
 
 def _opens_a_clause(text: str) -> bool:
-    first = next((word for _, word in _placed(text) if not is_adverb(word)), "")
-    is_only_a_verb = first in AUXILIARIES or ("VERB" in lemmas(first) and not is_noun(first))
-    has_a_subject = first in _DETERMINERS and has_finite_verb(text)
-    return is_only_a_verb or has_a_subject or ("-" not in first and is_imperative(text))
+    first, second, *_ = [*(word for _, word in _placed(text) if not is_adverb(word)), "", ""]
+    if first in _DETERMINERS:
+        return has_finite_verb(text)
+    is_verb = "VERB" in lemmas(first) and not first.endswith(("s", "ing")) and bool(second)
+    return is_verb or not is_content(first)
 
 
 def _without_loose_end(text: str) -> str:

@@ -10,7 +10,7 @@ from distill.analysts.local.read_cards.third_person import as_sentence
 from distill.analysts.local.read_cards.wording import Scene, worded
 from distill.analysts.local.read_cards.worth import MIN_ODDS_OF_A_SUBJECT
 from distill.text.english.grammar import is_past_verb
-from distill.text.english.words import stems, words
+from distill.text.english.words import is_negated, stems, words
 
 SURE = 0.8
 MIN_ODDS_OF_A_POLARITY = 0.6
@@ -72,6 +72,7 @@ def _accepts_an_offer(mark: Mark, scene: Scene) -> bool:
     said = words(mark.quote.lower().replace("’", " ").replace("'", " "))
     is_lived = not {"i", "my", "we", "me"}.isdisjoint(said) or any(map(is_past_verb, said))
     is_offered = scene.leant_on_by(mark) and not scene.before.endswith("?")
+    is_offered = is_offered and len(stems(mark.quote)) <= 1 and not is_negated(mark.quote)
     is_praise = scene.is_english and mark.label("kind") == "like" and not is_lived
     return is_praise and (is_offered or not {"would", "will"}.isdisjoint(said))
 

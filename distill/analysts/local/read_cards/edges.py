@@ -10,6 +10,7 @@ from math import inf, log
 from typing import NamedTuple
 
 COST_OF_A_SECOND_SENTENCE = 0.7
+EVEN = 0.45
 _LEAST = 1e-4
 
 
@@ -18,6 +19,8 @@ class Joint(Enum):
 
     SENTENCE = 0.0
     PUNCTUATION = 0.5
+    LINK = 1.2
+    """Beside a word such as "but"."""
     SPACE = 2.5
     NOTHING = 5.0
     """Between two characters of a script without spaces."""
@@ -27,6 +30,27 @@ class WordOdds(NamedTuple):
     joint: Joint
     begins: float
     inside: float
+
+
+def proposed_claims(words: Sequence[WordOdds], least_worth: float) -> list[range]:
+    """The likely claims, and then the possible ones between them.
+
+    A low bar for all at once would stretch each claim over the words beside it.
+    """
+    likely, found, start = likeliest_claims(words, EVEN), [], 0
+    for following in [*likely, range(len(words), len(words))]:
+        for own in likeliest_claims(words[start : following.start], least_worth):
+            first, stop = start + own.start, start + own.stop
+            touches = (first == start and start) or (stop == following.start and following)
+            if not touches or _are_set_off(words, first, stop):
+                found.append(range(first, stop))
+        start = following.stop
+    return sorted([*likely, *found], key=lambda each: each.start)
+
+
+def _are_set_off(words: Sequence[WordOdds], first: int, stop: int) -> bool:
+    edges = (words[at].joint for at in (first, stop) if at < len(words))
+    return stop - first > 2 and all(each.value <= Joint.LINK.value for each in edges)
 
 
 def likeliest_claims(words: Sequence[WordOdds], least_worth: float) -> list[range]:

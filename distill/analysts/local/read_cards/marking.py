@@ -8,10 +8,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from distill.analysts.local.read_cards.edges import Joint, WordOdds, likeliest_claims
+from distill.analysts.local.read_cards.edges import Joint, WordOdds, proposed_claims
 from distill.analysts.local.read_cards.labels import HEADS, OF_A_SPAN, columns
 from distill.model_names import CARD_MODEL
 from distill.models.onnx.cache import load_model
+from distill.text.english.clauses import LINKS
 from distill.text.english.concepts import is_unspaced
 from distill.text.figures import figures
 from distill.text.sentences import sentence_spans
@@ -19,7 +20,7 @@ from distill.text.stretch import Span
 from distill.text.tokens import cut_to_fit
 
 MAX_TOKENS = 224
-WINDOW_TOKENS = int(__import__("os").environ.get("WT", 60))
+WINDOW_TOKENS = 60
 MAX_SENTENCE_TOKENS = 100
 BEFORE_CHARACTERS = 130
 MIN_ODDS_IN_THE_TURN_BEFORE = 0.7
@@ -114,7 +115,7 @@ def mark(window: Window, least_worth: float = 0.35) -> Marked:
     ]
     opening = windows[0].as_input()[0]
     named = _parts(opening, list(_words(opening, 0, 0, *outputs[0])))
-    claims = likeliest_claims(odds, least_worth)
+    claims = proposed_claims(odds, least_worth)
     taken = {at for own in claims for at in own}
     starts = [at for at, joint in enumerate(joints) if joint is Joint.SENTENCE]
     others = (range(*each) for each in pairwise([*starts, len(words)]))
@@ -212,13 +213,16 @@ def _words(text: str, offset: int, side: int, encoding: Any, shares: Shares) -> 
 def _joints(text: str, words: Sequence[_Word]) -> Iterator[Joint]:
     sentence_starts = iter([*(span.start for span in sentence_spans(text)), len(text) + 1])
     following, end = next(sentence_starts), 0
-    for word in words:
+    is_link = [text[slice(*word.span)].lower() in LINKS for word in words]
+    for number, word in enumerate(words):
         between = text[max(0, end - 1) : word.span.start + 1]
         if word.span.start >= following:
             following = next(each for each in sentence_starts if each > word.span.start)
             yield Joint.SENTENCE
         elif _JOINING.intersection(between) or " - " in between:
             yield Joint.PUNCTUATION
+        elif is_link[number] or is_link[number - 1]:
+            yield Joint.LINK
         else:
             yield Joint.SPACE if word.span.start > end else Joint.NOTHING
         end = word.span.end

@@ -14,7 +14,7 @@ _INTRODUCED = re.compile(
     r"\b(?i:my|our|your|an?) (?:[a-z-]+ ){0,2}?([a-z-]+)(?:'s name is|,| is| is called| named"
     r"| called)? ([A-Z][a-zà-ÿ]+)"
 )
-_ASKED_AFTER = re.compile(r"\b[Yy]our ([a-z-]+)")
+_ASKED_AFTER = re.compile(r"\b(?i:your|my) ([a-z-]+)")
 _THIRD_PERSON = re.compile(r"(he|she|his|her)(?:'?(s|ll))?\b", re.I)
 
 
@@ -48,7 +48,7 @@ class Cast:
                 self._meet(Person(name, noun))
 
     def notice_question(self, asked: str) -> None:
-        """ "And your wife?" tells whom the answer is about."""
+        """ "And your wife?" or "When is my son's visit?" tells whom the answer is about."""
         for noun in _ASKED_AFTER.findall(asked):
             if is_content(noun) and is_noun(noun) and kind_of(noun) in ("family", "pet"):
                 self._meet(self._completed(Person(None, noun)))

@@ -159,7 +159,7 @@ class _Reader:
         whole = widened(own, turn.text) if in_english else own
         marked = marked._replace(marks=[self._checked(role, each) for each in whole])
         others = " and ".join(name for name in self.speakers if name != turn.name)
-        self._cast(turn).notice_question(prompt if role == "user" else "")
+        self._cast(turn).notice_question("" if self.among_friends else prompt)
         self._cast(turn).notice(turn.text)
         return marked, Scene(
             turn,

@@ -46,7 +46,7 @@ def widened(marks: Sequence[Mark], text: str) -> Iterator[Mark]:
         ]
         around = Span(sentences[own[0]].start, sentences[own[-1]].end)
         free = Span(max(around.start, min(reached, each.span.start)), around.end)
-        is_next = following and not is_fragment(following.quote)
+        is_next = following and not _goes_on(each, following)
         room = Span(free.start, min(free.end, following.span.start)) if is_next else free
         start, end = _with_limits(_as_clause(_over(names, each.span), room, text), free, text)
         if points_elsewhere(text[start:end]) and each.label("context") != "leans":
@@ -59,6 +59,11 @@ def widened(marks: Sequence[Mark], text: str) -> Iterator[Mark]:
             label: _with_whole_names(said, start, text, names) for label, said in each.parts.items()
         }
         yield replace(each, quote=quote, span=Span(start, start + len(quote)), parts=parts)
+
+
+def _goes_on(first: Mark, second: Mark) -> bool:
+    """As "and puzzles" goes on from "I hate quizzes"."""
+    return first.label("kind") == second.label("kind") and is_fragment(second.quote)
 
 
 def _names(text: str) -> list[Span]:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from distill.analysts.jobs.read_cards import SELF, Turn
+from distill.analysts.jobs.subjects import SUBJECTS
 from distill.analysts.local.read_cards.marking import Mark
 from distill.analysts.local.read_cards.people import ONESELF, Person, with_pronoun_spelt_out
 from distill.analysts.local.read_cards.third_person import (
@@ -19,7 +20,7 @@ from distill.text.names import name_stems
 
 THE_ASSISTANT = "the assistant"
 MAX_STEMS_OF_A_BARE_CODE = 3
-WORTH_OF_A_FRAGMENT = 0.97
+BEYOND_DOUBT = 0.95
 
 
 @dataclass(frozen=True)
@@ -57,17 +58,26 @@ class Scene:
 
     def is_clear(self, mark: Mark) -> bool:
         """Whether a card of it could be understood alone."""
-        if self.leant_on_by(mark) or mark.label("kind") == "choice":
+        if self.leant_on_by(mark) or mark.label("kind") in ("choice", "do", "dont"):
             return True
         if not self.is_english:
             return mark.label("context") != "leans"
-        if points_elsewhere(mark.quote) or not (stems(mark.quote) or figures(mark.quote)):
-            return False
-        if mark.label("person") == SELF and points_to_somebody(mark.quote):
+        if codes(mark.quote) and len(stems(mark.quote)) > 1:
+            return True
+        if self._points_elsewhere(mark) or not (stems(mark.quote) or figures(mark.quote)):
             return False
         is_exact = codes(mark.quote) or (self.at_a_desk and figures(mark.quote))
-        is_plain = mark.label("kind") != "fact" or mark.worth >= WORTH_OF_A_FRAGMENT
+        is_telling = mark.label("kind") != "fact" or SUBJECTS[mark.label("subject")].profile
+        is_plain = is_telling or mark.worth >= BEYOND_DOUBT
         return bool(is_exact) or is_plain or not is_fragment(mark.quote)
+
+    def _points_elsewhere(self, mark: Mark) -> bool:
+        """With nothing said before it, the "they" of "they promoted me" points nowhere."""
+        is_first = not self.before and not stems(self.turn.text[: mark.span.start])
+        if is_first and mark.worth >= BEYOND_DOUBT:
+            return False
+        is_own = mark.label("person") == SELF
+        return points_elsewhere(mark.quote) or (is_own and points_to_somebody(mark.quote))
 
     def _is_incomplete(self, mark: Mark) -> bool:
         return self.is_english and (is_fragment(mark.quote) or points_elsewhere(mark.quote))

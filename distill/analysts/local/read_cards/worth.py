@@ -15,17 +15,17 @@ from distill.text.names import name_stems
 PROPOSED = 0.2
 PROPOSED_AT_A_DESK = 0.03
 """The least worth in its message at which a claim is looked at."""
-OF_THE_PERSON = {"user": 0.45, "friend": 0.7, "assistant": 0.9}
+OF_THE_PERSON = {"user": 0.45, "friend": 0.7, "assistant": 0.7}
 OF_THE_REST = {"user": 0.8, "friend": 0.87, "assistant": 0.95}
 """By who speaks. Friends say far more about themselves than is worth keeping."""
 OF_A_CHOICE = 0.55
-OF_AN_ANSWER = 0.75
+OF_AN_ANSWER = 0.6
 OF_AN_ODD_FACT = 0.95
 """One that fits no subject is mostly chatter."""
 MIN_ODDS_OF_A_SUBJECT = 0.3
 SURELY_A_FACT = 0.7
 SHORT_MESSAGE_CHARACTERS = 160
-"""What somebody tells an assistant in so few words is mostly told for a reason."""
+"""What is said to or by an assistant in so few words is mostly said for a reason."""
 MAX_FIGURES_OF_AN_OFFER = 2
 
 
@@ -56,9 +56,9 @@ def _bar(mark: Mark, role: str, is_short: bool) -> float:
     if mark.odds["kind"]["fact"] < SURELY_A_FACT or changes_a_card or codes(mark.quote):
         return OF_THE_PERSON[role]
     if not mark.is_sure_of("subject", MIN_ODDS_OF_A_SUBJECT):
-        return OF_AN_ODD_FACT
-    is_personal = SUBJECTS[mark.label("subject")].profile or (is_short and role == "user")
-    return (OF_THE_PERSON if is_personal and role != "assistant" else OF_THE_REST)[role]
+        return OF_THE_REST[role] if is_short else OF_AN_ODD_FACT
+    is_personal = SUBJECTS[mark.label("subject")].profile and role != "assistant"
+    return (OF_THE_PERSON if is_personal or (is_short and role != "friend") else OF_THE_REST)[role]
 
 
 def _fills_a_form(mark: Mark, role: str, scene: Scene) -> bool:
@@ -67,6 +67,6 @@ def _fills_a_form(mark: Mark, role: str, scene: Scene) -> bool:
         return False
     asked = {word.lower() for word in words(scene.before)}
     subject = mark.label("subject")
-    is_personal = "you" in asked and not SUBJECTS[subject].episode and subject != "identity.name"
-    is_sure = mark.worth >= OF_AN_ODD_FACT and mark.is_sure_of("subject", MIN_ODDS_OF_A_SUBJECT)
-    return not (codes(mark.quote) or "your" in asked or (is_personal and is_sure))
+    is_plan = subject.startswith("plans.") or not mark.is_sure_of("subject", MIN_ODDS_OF_A_SUBJECT)
+    is_anothers_name = subject == "identity.name" and "of" in asked
+    return (is_plan or is_anothers_name) and "your" not in asked and not codes(mark.quote)
