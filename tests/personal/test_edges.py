@@ -45,7 +45,10 @@ def test_no_other_marking_is_likelier(words):
 
 def quotes(text, *marked):
     spans = [Span(text.index(each), text.index(each) + len(each)) for each in marked]
-    marks = [Mark(text[slice(*s)], s, 0.9, {"context": {"alone": 1}, "kind": {"fact": 1}}, {}) for s in spans]
+    marks = [
+        Mark(text[slice(*s)], s, 0.9, {"context": {"alone": 1}, "kind": {"fact": 1}}, {})
+        for s in spans
+    ]
     found = list(widened(marks, text))
     assert all(text[slice(*each.span)] == each.quote for each in found)
     return [each.quote for each in found]
@@ -59,6 +62,13 @@ def quotes(text, *marked):
         ("I move in May unless it rains.", "I move in May", "I move in May unless it rains"),
         ("I own a kayak. It is red. Tips?", "It is red", "I own a kayak. It is red"),
         ("My name is Ola and how are you?", "My name is Ola and", "My name is Ola"),
+        ("Had he asked I'd be in Rome.", "I'd be in Rome", "Had he asked I'd be in Rome"),
+        ("I hate quizzes and card tricks.", "I hate quizzes", "I hate quizzes and card tricks"),
+        ("I'm a vet and want a study plan.", "I'm a vet", "I'm a vet"),
+        ("I loved Tron: Legacy, any more?", "I loved Tron", "I loved Tron: Legacy"),
+        ("I take these: zinc and iron.", "I take these", "I take these: zinc and iron"),
+        ("my pin is 4410 remember it", "my pin is 4410", "my pin is 4410"),
+        ("what tyres fit my vespa", "my vespa", "my vespa"),
         ("I keep bees, so tell me if that's safe.", "I keep bees", "I keep bees"),
     ],
 )

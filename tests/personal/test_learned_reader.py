@@ -17,7 +17,7 @@ from tests.personal.support import Known, said, talk
 def test_another_language_is_quoted_and_filed(fact, question):
     [card] = said(f"{fact} {question}").memories
     assert card.text == f'The user said: "{fact.rstrip(".。")}".'
-    assert (card.data["subcategory"], card.sources[0].quote) == ("allergy", fact)
+    assert (card.data["subcategory"], card.sources[0].quote) == ("allergy", fact.rstrip(".。"))
 
 
 def test_a_mixed_chat_is_read_message_by_message():
@@ -65,3 +65,36 @@ def test_tastes_of_one_area_make_a_theme_that_names_them():
 def test_a_theme_keeps_its_id_as_it_grows_and_needs_two_conversations():
     assert themes(*TASTES[:2])[1][0].id == themes(*TASTES)[1][0].id
     assert themes(" ".join(TASTES))[1] == []
+
+
+def test_a_quoted_plan_is_dated_by_its_own_tense():
+    card = said("We are moving to Lund on 3 October.").one('said: "We are moving')
+    assert card.data["dates"] == ["2025-10-03"]
+
+
+def test_namesakes_keep_their_own_homes():
+    known = Known(
+        talk("2025-01-01", "My cousin Jo lives in Hull."),
+        talk("2025-02-01", "My dentist Jo lives in Bath."),
+    )
+    assert known.one("Hull") and known.one("Bath")
+
+
+def test_an_ending_closes_only_the_thing_that_it_names():
+    known = Known(
+        talk("2025-01-01", "I have a Deezer subscription."),
+        talk("2025-02-01", "I have a Dropbox subscription."),
+        talk("2025-03-01", "I cancelled Deezer."),
+    )
+    assert known.one("has a Deezer", status="superseded") and known.one("Dropbox")
+
+
+def test_a_diet_in_other_words_is_one_card():
+    told = ("I'm vegan.", "been vegan since school", "I follow a vegan diet.")
+    known = Known(*(talk(f"2025-0{n}-01", text) for n, text in enumerate(told, 1)))
+    assert len(known.one("vegan").sources) == 3
+
+
+def test_a_search_term_is_no_card_but_the_users_own_detail_is():
+    assert said("Find me a hotel.", "Which city are you travelling to?", "Riga").memories == []
+    assert said("Fill in this form.", "What is your postcode?", "LS6 2AB").one("LS6 2AB")

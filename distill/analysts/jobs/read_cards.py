@@ -11,7 +11,9 @@ from distill.analysts.jobs.job import Job
 from distill.analysts.jobs.subjects import GENERAL, SUBJECTS
 
 Kind = Literal["fact", "like", "dislike", "choice", "retraction"]
-Change = Literal["update", "correction", "addition", "past"]
+Change = Literal["update", "ended", "correction", "addition", "past"]
+OUTDATING = ("update", "ended", "correction")
+"""The changes that take the place of something earlier."""
 SELF = "self"
 UNKNOWN = "unknown"
 """The relationship of somebody who is only named. Another conversation may tell who they are."""

@@ -69,7 +69,11 @@ METHODS = {
     "gather_events": Method(
         gather_events.answer, version=3, models=(SIMILARITY_MODEL,), examples=(beings.EXAMPLES,)
     ),
-    "gather_themes": Method(gather_themes.answer, version=4, models=(CARD_MODEL, SIMILARITY_MODEL)),
+    "gather_themes": Method(
+        gather_themes.answer,
+        version=4,
+        models=(CARD_MODEL, SIMILARITY_MODEL, QUICK_ENTAILMENT_MODEL),
+    ),
     "reflect": Method(reflect.infer, version=2),
     "check_insight": Method(reflect.check, version=2),
     "summarise_conversation": Method(summarise.answer, version=5),

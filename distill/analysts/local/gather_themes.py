@@ -3,20 +3,24 @@
 import math
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Literal
 
 from distill.analysts.jobs.gather_themes import GatherThemes, Theme, Themes
 from distill.analysts.jobs.shown_claim import ShownClaim
 from distill.analysts.local.read_cards.marking import Odds, label_whole, likeliest
 from distill.analysts.local.read_cards.third_person import as_sentence
+from distill.models.entailment import entail
 from distill.models.similarity import embed
-from distill.text.english.grammar import has_finite_verb, lemmas
+from distill.text.english.clauses import noun_phrase
+from distill.text.english.grammar import is_base_verb, lemmas
 from distill.text.english.lexicon import word_set
-from distill.text.english.words import is_content, is_negated, stems, words
+from distill.text.english.words import is_negated, stems, words
 from distill.text.names import name_stems
 from distill.wording import listed
 
 MIN_ODDS = 0.45
+MIN_ENTAILMENT = 0.5
 TEMPERATURE = 0.05
 MAX_VALUE_WORDS = 6
 MAX_LISTED = {"like": 3, "activity": 2, "dislike": 2, "experience": 3}
@@ -44,10 +48,13 @@ AREAS = {
     "wellbeing": ("wellbeing", "health, meditation and relaxing"),
 }
 """By the model's label: what a theme calls the area, and what it holds."""
-NO_PASTIMES = ("home", "shopping", "work", "replies", "people", "wellbeing", "animals")
+NO_PASTIMES = ("home", "shopping", "work", "replies", "tech", "wellbeing", "animals")
 """What happens to somebody in these areas shows no taste."""
+PASTIMES = ("screen", "music", "books", "games", "sport", "outdoors", "arts", "animals")
+FREE_TIME = "their free time"
+"""Gathers the pastimes of those areas that have no theme of their own."""
 FRAME = " ".join(
-    ["keeps returning has told", *VERBS.values(), *VERBS_OF_REPLIES.values()]
+    ["keeps returning has told", FREE_TIME, *VERBS.values(), *VERBS_OF_REPLIES.values()]
     + [name for name, _ in AREAS.values()]
 )
 """The words of a theme that are not its premises' own."""
@@ -55,14 +62,29 @@ _PRONOUNS = word_set("i me my we us our you your it its this that they them thes
 
 
 def answer(job: GatherThemes) -> Themes:
-    named = {n: card for n, card in enumerate(job.cards) if _names_a_thing(card)}
+    phrased = {n: replace(card, value=_phrase(card)) for n, card in enumerate(job.cards)}
+    named = {n: card for n, card in phrased.items() if card.value}
     areas = defaultdict[str, dict[int, ShownClaim]](dict)
     for (number, card), odds in zip(named.items(), _odds_of_areas([*named.values()]), strict=True):
         area = likeliest(odds)
-        if odds[area] >= MIN_ODDS and (card.kind != "experience" or area not in NO_PASTIMES):
+        shows_a_taste = card.kind != "experience" or area not in NO_PASTIMES
+        if odds[area] >= MIN_ODDS and shows_a_taste and _is_told(job.person, card, area):
             areas[area][number] = card
-    themes = (_theme(job.person, AREAS[area][0], cards) for area, cards in areas.items())
-    return Themes(themes=[each for each in themes if each])
+    themes = {area: _theme(job.person, AREAS[area][0], cards) for area, cards in areas.items()}
+    lone = [areas[area] for area, theme in themes.items() if not theme and area in PASTIMES]
+    rest = {n: card for cards in lone for n, card in cards.items() if card.kind != "experience"}
+    return Themes(themes=[*filter(None, [*themes.values(), _theme(job.person, FREE_TIME, rest)])])
+
+
+def _is_told(person: str, card: ShownClaim, area: str) -> bool:
+    """Whether the card shows what a theme would say of it. A bare title does not show its area."""
+    is_title = stems(card.value) <= name_stems(f"the {card.value}")
+    if is_title and not stems(card.text) & stems(" ".join(AREAS[area])):
+        return False
+    if card.kind not in VERBS_OF_REPLIES or area == "replies":
+        return not is_negated(card.text) or area == "replies"
+    said = f"{person} {VERBS[card.kind]} {card.value}."
+    return entail([(card.text, said)])[0].entailment >= MIN_ENTAILMENT
 
 
 def _odds_of_areas(cards: Sequence[ShownClaim]) -> list[Odds]:
@@ -77,12 +99,17 @@ def _odds_of_areas(cards: Sequence[ShownClaim]) -> list[Odds]:
     ]
 
 
-def _names_a_thing(card: ShownClaim) -> bool:
-    """Whether its value can stand in a list: a short phrase, with no "I", "it" or clause in it."""
-    said = words(card.value.lower())
-    is_phrase = 0 < len(said) <= MAX_VALUE_WORDS and not has_finite_verb(card.value)
-    is_whole = is_phrase and is_content(said[-1]) and _PRONOUNS.isdisjoint(said)
-    return is_whole and (card.kind in ("like", "dislike") or not is_negated(card.text))
+def _phrase(card: ShownClaim) -> str:
+    """Its value as it can stand in a list: a short noun phrase with no "I" or "it", or nothing."""
+    first, _, rest = card.value.partition(" ")
+    is_the_verb = is_base_verb(first) and first.lower() not in words(card.text.lower())  # retold
+    value = noun_phrase(rest if is_the_verb else card.value)
+    said = words(value.lower())
+    if not 0 < len(said) <= MAX_VALUE_WORDS or not _PRONOUNS.isdisjoint(said):
+        return ""
+    only_opens = lemmas(said[0]) or said[0] in ("a", "an", "the")
+    is_name = name_stems(f"the {card.text[1:]}") & stems(said[0] if said[0] != "the" else value)
+    return value.lower() if value[1:].islower() and only_opens and not is_name else value
 
 
 def _theme(person: str, area: str, cards: dict[int, ShownClaim]) -> Theme | None:
@@ -97,7 +124,7 @@ def _theme(person: str, area: str, cards: dict[int, ShownClaim]) -> Theme | None
 
 def _worded(person: str, area: str, cards: Sequence[ShownClaim]) -> str:
     def named(kind: str) -> str:
-        return listed([_phrase(each, area) for each in cards if each.kind == kind], "and")
+        return listed([_item(each, area) for each in cards if each.kind == kind], "and")
 
     verbs = VERBS_OF_REPLIES if area == "replies" else VERBS
     told = [f"{verb} {things}" for kind, verb in verbs.items() if (things := named(kind))]
@@ -109,15 +136,8 @@ def _worded(person: str, area: str, cards: Sequence[ShownClaim]) -> str:
     )
 
 
-def _phrase(card: ShownClaim, area: str) -> str:
-    value = card.value
-    if (
-        value[1:].islower()
-        and lemmas(words(value)[0])
-        and not name_stems(f"the {card.text[1:]}") & stems(value)
-    ):
-        value = value.lower()  # it only opened a sentence
-    value = f'"{value}"' if area == "replies" else value
+def _item(card: ShownClaim, area: str) -> str:
+    value = f'"{card.value}"' if area == "replies" else card.value
     return f"{value} ({card.scope})" if card.scope and card.kind in VERBS_OF_REPLIES else value
 
 

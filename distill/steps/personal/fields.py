@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from distill.analysts.jobs.file_claims import FileClaims, Filing, Statement
+from distill.analysts.jobs.read_cards import OUTDATING
 from distill.analysts.jobs.reconcile import Relation
 from distill.config.card_schema import CardField
 from distill.memory import memory_id
@@ -95,7 +96,7 @@ def _is_a_switch(new: CheckedClaim, old: CheckedClaim, judged: Relation, field: 
     """One of many values ends only where the speaker announces that another takes its place."""
     assert new.filed and old.filed
     is_rival = new.filed.field == old.filed.field and new.filed.identity != old.filed.identity
-    is_announced = new.claim.change in ("update", "correction") and new.span != old.span
+    is_announced = new.claim.change in OUTDATING and new.span != old.span
     return field.many and is_rival and is_announced and judged == "replaces"
 
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from distill.analysts.jobs.read_cards import SELF
+from distill.analysts.jobs.read_cards import OUTDATING, SELF
 from distill.analysts.jobs.reconcile import Reconcile, Relation
 from distill.analysts.jobs.shown_claim import ShownClaim
 from distill.analysts.jobs.subjects import SUBJECTS
@@ -57,7 +57,7 @@ def candidate_pairs(found: Sequence[CheckedClaim], vectors: Vectors) -> dict[int
             ),
             reverse=True,
         )
-        is_change = claim.change in ("update", "correction") or claim.kind == "retraction"
+        is_change = claim.change in OUTDATING or claim.kind == "retraction"
         floor = MIN_LIKENESS_OF_A_CHANGE if is_change else MIN_LIKENESS
         best = ranked[: CANDIDATES_OF_A_CHANGE if is_change else CANDIDATES]
         if chosen := sorted(old for likeness, old in best if likeness >= floor):

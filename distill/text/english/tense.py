@@ -40,7 +40,8 @@ _HAVE = ("have", "has", "haven't", "hasn't")
 
 def tense_at(text: str, span: Span) -> Tense | None:
     """That of the clause around a date, or of the clauses before it if it has no verb."""
-    before = _CLAUSE_BREAK.split(text[max(0, span.start - CLAUSE_CHARACTERS) : span.start])
+    near = text[max(0, span.start - CLAUSE_CHARACTERS) : span.start]
+    before = _CLAUSE_BREAK.split(near.rpartition(': "')[2])  # what is quoted has its own tense
     rest = _CLAUSE_BREAK.split(text[span.end : span.end + CLAUSE_CHARACTERS], maxsplit=1)[0]
     said = text[span.start : span.end]
     leads = {word.lower() for word in (*before[-1].split()[-1:], said.split()[0])}

@@ -14,7 +14,6 @@ from distill.model_names import CARD_MODEL
 from distill.models.onnx.cache import load_model
 from distill.text.english.clauses import LINKS
 from distill.text.english.concepts import is_unspaced
-from distill.text.figures import figures
 from distill.text.sentences import sentence_spans
 from distill.text.stretch import Span
 from distill.text.tokens import cut_to_fit
@@ -75,8 +74,8 @@ class Mark:
 
 class Marked(NamedTuple):
     marks: list[Mark]
-    with_figures: list[Mark]
-    """The sentences that hold a figure and no claim, labelled as if each were one."""
+    passed_over: list[Mark]
+    """The sentences that hold no claim, labelled as if each were one."""
     parts: list[Part]
     """Those outside any claim too."""
     asked_about: dict[str, str]
@@ -121,12 +120,7 @@ def mark(window: Window, least_worth: float = 0.35) -> Marked:
     others = (range(*each) for each in pairwise([*starts, len(words)]))
     return Marked(
         [_mark(text, words[own.start : own.stop]) for own in claims],
-        [
-            _mark(text, words[own.start : own.stop])
-            for own in others
-            if taken.isdisjoint(own)
-            and figures(text[words[own[0]].span.start : words[own[-1]].span.end])
-        ],
+        [_mark(text, words[own.start : own.stop]) for own in others if taken.isdisjoint(own)],
         list(_parts(text, words)),
         _longest([each for each in named if each.odds >= MIN_ODDS_IN_THE_TURN_BEFORE]),
     )
@@ -181,7 +175,7 @@ def _run(inputs: Sequence[tuple[str, str]]) -> list[tuple[Any, Shares]]:
 
 
 def _as_shares(logits: Shares) -> Shares:
-    weights = np.exp(logits - logits.max(axis=1, keepdims=True))
+    weights: Shares = np.exp(logits - logits.max(axis=1, keepdims=True))
     for head in HEADS:
         weights[:, columns(head)] /= weights[:, columns(head)].sum(axis=1, keepdims=True)
     return weights

@@ -50,7 +50,7 @@ class Cast:
     def notice_question(self, asked: str) -> None:
         """ "And your wife?" or "When is my son's visit?" tells whom the answer is about."""
         for noun in _ASKED_AFTER.findall(asked):
-            if is_content(noun) and is_noun(noun) and kind_of(noun) in ("family", "pet"):
+            if is_content(noun) and is_noun(noun) and kind_of(noun) == "family":
                 self._meet(self._completed(Person(None, noun)))
 
     def about(self, mark: Mark, message: Marked) -> Person | None:

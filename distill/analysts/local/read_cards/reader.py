@@ -4,7 +4,6 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from math import inf
 from statistics import median
 
 from distill.analysts.jobs.read_cards import Claim, ReadCards, Reading, Turn
@@ -26,7 +25,7 @@ from distill.analysts.local.read_cards.wording import MAX_STEMS_OF_A_BARE_CODE, 
 from distill.analysts.local.read_cards.worth import (
     PROPOSED,
     PROPOSED_AT_A_DESK,
-    is_on_record,
+    is_exact,
     is_worth_keeping,
 )
 from distill.analysts.local.second_opinion import odds_that
@@ -75,10 +74,10 @@ class _Reader:
         self.left_out = Counter[str]()
         self.in_play = False
         self.firm: str | None = None
-        replies = [len(turn.text) for turn in turns if turn.role == "assistant"] or [inf]
-        is_curt = median(replies) <= REPLY_CHARACTERS_OF_A_CALL
-        self.at_a_desk = len(turns) >= TURNS_OF_A_CALL and is_curt
-        """Whether the other party keeps records. It also does once it names a firm or takes a code."""
+        replies = [len(turn.text) for turn in turns if turn.role == "assistant"]
+        self.is_curt = bool(replies) and median(replies) <= REPLY_CHARACTERS_OF_A_CALL
+        self.at_a_desk = len(turns) >= TURNS_OF_A_CALL and self.is_curt
+        """Whether the other party keeps records, as one does that names a firm or takes a code."""
         self.errand: str | None = None
         self.purpose: str | None = None
 
@@ -99,7 +98,9 @@ class _Reader:
 
     def _read_user(self, before: Turn | None, turn: Turn) -> None:
         role = "friend" if self.among_friends else "user"
-        is_asked = before and before.role == "assistant" and before.text.endswith("?")
+        is_asked = (
+            self.is_curt and before and before.role == "assistant" and before.text.endswith("?")
+        )
         self.at_a_desk |= bool(
             is_asked and codes(turn.text) and len(stems(turn.text)) <= MAX_STEMS_OF_A_BARE_CODE
         )
@@ -124,7 +125,8 @@ class _Reader:
         self._note_errand(turn, marked)
 
     def _read_reply(self, before: Turn | None, turn: Turn, after: Turn | None) -> None:
-        if not self.at_a_desk and len(turn.text) > LONG_REPLY_CHARACTERS:
+        is_long = not self.at_a_desk and len(turn.text) > LONG_REPLY_CHARACTERS
+        if is_long:
             self.left_out["long_reply"] += 1
             turn = turn._replace(text="\n".join(filter(codes, sentences(turn.text))))
         if not turn.text:
@@ -139,6 +141,8 @@ class _Reader:
                 self.claims.append(contact_of(each, firm, scene))
             elif kind != "fact" or not is_worth_keeping(each, "assistant", scene):
                 self.left_out["assistants_advice"] += 1
+            elif is_long and each.worth < SURE:  # cut down to its codes, it only looks short
+                self.left_out["assistants_advice"] += 1
             elif is_denied and each.quote in sentences(turn.text)[-1]:
                 self.left_out["read_back_and_denied"] += 1
             else:
@@ -152,10 +156,9 @@ class _Reader:
         may_greet = role == "assistant" and turn.number <= OPENING_TURNS
         least = PROPOSED_AT_A_DESK if self.at_a_desk or may_greet else PROPOSED
         marked = mark(Window(role, prompt, turn.text), least)
-        own = list(_outside(quotations(turn.text), marked.marks))
-        if self.at_a_desk:
-            own += [each for each in marked.with_figures if is_on_record(each, role, turn.text)]
-            own.sort(key=lambda each: each.span)
+        exact = (m for m in marked.passed_over if is_exact(m, role, turn.text, self.at_a_desk))
+        proposed = sorted([*marked.marks, *exact], key=lambda each: each.span)
+        own = list(_outside(quotations(turn.text), proposed))
         whole = widened(own, turn.text) if in_english else own
         marked = marked._replace(marks=[self._checked(role, each) for each in whole])
         others = " and ".join(name for name in self.speakers if name != turn.name)

@@ -12,11 +12,14 @@ from distill.analysts.local.read_cards.marking import Mark
 from distill.text.english.clauses import (
     LINKS,
     is_fragment,
+    is_question,
     points_elsewhere,
     rest_of_clause,
     start_of_clause,
+    with_modifiers,
 )
 from distill.text.english.conditions import has_condition, opens_with_condition
+from distill.text.english.grammar import is_imperative
 from distill.text.english.words import is_content, is_negated, words
 from distill.text.names import find_names
 from distill.text.sentences import sentence_spans
@@ -48,22 +51,39 @@ def widened(marks: Sequence[Mark], text: str) -> Iterator[Mark]:
         free = Span(max(around.start, min(reached, each.span.start)), around.end)
         is_next = following and not _goes_on(each, following)
         room = Span(free.start, min(free.end, following.span.start)) if is_next else free
-        start, end = _with_limits(_as_clause(_over(names, each.span), room, text), free, text)
+        start, end = _with_limits(
+            _as_clause(_over(names, each.span), room, around, text), free, text
+        )
         if points_elsewhere(text[start:end]) and each.label("context") != "leans":
             is_first_clause = not any(map(is_content, words(text[around.start : start])))
             earlier = sentences[max(0, own[0] - is_first_clause)].start
             start = earlier if end - earlier <= MAX_CHARACTERS else start
-        quote = _LOOSE_ENDS.sub("", text[start:end].strip(" .!,;")) or each.quote
+        quote = _LOOSE_ENDS.sub("", text[start:end].strip(" .!,;:")) or each.quote
         start, reached = text.index(quote, start), end
         parts = {
             label: _with_whole_names(said, start, text, names) for label, said in each.parts.items()
         }
-        yield replace(each, quote=quote, span=Span(start, start + len(quote)), parts=parts)
+        span = Span(start, start + len(quote))
+        yield replace(each, quote=quote, span=span, parts=_tidied(parts, quote, each.label("kind")))
+
+
+def _tidied(parts: dict[str, str], quote: str, kind: str) -> dict[str, str]:
+    value, scope = parts.get("value"), parts.get("scope")
+    if value and value in quote:
+        left = quote.partition(value)[0]
+        is_bare_order = kind == "choice" and len(words(left)) == 1 and is_content(left.strip())
+        is_bare_order = is_bare_order and not is_imperative(f"{left}the {value}")
+        parts = parts | {"value": left + value if is_bare_order else with_modifiers(left, value)}
+    if scope and not is_content(scope.split()[0]) and not scope.startswith("I "):
+        parts = parts | {"scope": scope[0].lower() + scope[1:]}
+    return parts
 
 
 def _goes_on(first: Mark, second: Mark) -> bool:
     """As "and puzzles" goes on from "I hate quizzes"."""
-    return first.label("kind") == second.label("kind") and is_fragment(second.quote)
+    return is_fragment(second.quote) and (
+        first.label("kind") == second.label("kind") or second.worth < first.worth / 2
+    )
 
 
 def _names(text: str) -> list[Span]:
@@ -85,11 +105,14 @@ def _with_whole_names(part: str, after: int, text: str, names: Sequence[Span]) -
     return part if at < 0 else text[slice(*_over(names, Span(at, at + len(part))))]
 
 
-def _as_clause(span: Span, sentence: Span, text: str) -> Span:
+def _as_clause(span: Span, sentence: Span, around: Span, text: str) -> Span:
+    """`sentence` is what other claims leave of the sentences `around` it."""
     quote, right = text[slice(*span)], text[span.end : sentence.end]
-    is_asked = text[slice(*sentence)].endswith("?") and is_fragment(quote)
+    is_asked = is_question(text[slice(*around)]) and is_fragment(quote)
     before = "" if is_asked else start_of_clause(text[sentence.start : span.start], quote)
-    whole = Span(span.start - len(before), span.end + len(rest_of_clause(quote, right)))
+    is_punctuated = text[around.start].isupper() and text[around.end - 1] in ".!?"
+    after = rest_of_clause(quote, right, is_punctuated)
+    whole = Span(span.start - len(before), span.end + len(after))
     return whole if whole.end - whole.start <= MAX_CHARACTERS else span
 
 

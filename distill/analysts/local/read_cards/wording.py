@@ -13,7 +13,13 @@ from distill.analysts.local.read_cards.third_person import (
     is_safe_to_retell,
     retold,
 )
-from distill.text.english.clauses import is_fragment, points_elsewhere, points_to_somebody
+from distill.text.english.clauses import (
+    hangs_on_another,
+    is_fragment,
+    only_names_a_possession,
+    points_elsewhere,
+    points_to_somebody,
+)
 from distill.text.english.words import stems, words
 from distill.text.figures import codes, figures
 from distill.text.names import name_stems
@@ -68,7 +74,9 @@ class Scene:
             return False
         is_exact = codes(mark.quote) or (self.at_a_desk and figures(mark.quote))
         is_telling = mark.label("kind") != "fact" or SUBJECTS[mark.label("subject")].profile
-        is_plain = is_telling or mark.worth >= BEYOND_DOUBT
+        is_plain = is_telling or (mark.worth >= BEYOND_DOUBT and _is_a_note(mark.quote))
+        if hangs_on_another(mark.quote) and mark.label("change") == "none":
+            return bool(is_exact)
         return bool(is_exact) or is_plain or not is_fragment(mark.quote)
 
     def _points_elsewhere(self, mark: Mark) -> bool:
@@ -81,6 +89,11 @@ class Scene:
 
     def _is_incomplete(self, mark: Mark) -> bool:
         return self.is_english and (is_fragment(mark.quote) or points_elsewhere(mark.quote))
+
+
+def _is_a_note(phrase: str) -> bool:
+    """As "dentist on friday" or "my exam in May" is. One with an article was cut out."""
+    return not phrase.lower().startswith(("the ", "a ", "an "))
 
 
 def worded(mark: Mark, person: Person, scene: Scene) -> str:
@@ -100,11 +113,14 @@ def _told(mark: Mark, person: Person, scene: Scene) -> str:
         return f'{scene.speaker} said: "{said}"'
     if scene.turn.role != "user":
         return retold(said, scene.speaker, scene.client)
+    if only_names_a_possession(said):
+        return retold(f"I mention {said[0].lower()}{said[1:]}", scene.speaker, "")
     whole = with_pronoun_spelt_out(said, person) if person != ONESELF else said
     told = retold(whole, scene.speaker, scene.listener or "")
     is_whose = told != whole or person.name
     says_you = not scene.listener and {"you", "your"} & set(words(said.lower().replace("'", " ")))
-    if is_whose and has_own_subject(whole) and not says_you:
+    is_of_two = person != ONESELF and "i" in words(said.lower().replace("'", " "))
+    if is_whose and has_own_subject(whole) and not says_you and not is_of_two:
         return told
     return f'{scene.speaker} said: "{said}"'
 

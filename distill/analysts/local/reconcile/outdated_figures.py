@@ -66,7 +66,9 @@ def _remeasures(
     if now.unit in ("date", "clock", "code"):
         is_ahead = now.unit == "date" and was.value >= (old.day or "")
         is_plan = is_ahead or not old.subject.startswith("life.")
-        return is_announced and is_nested and is_plan and (now.unit != "code" or ours == theirs)
+        is_same_plan = new.subject == old.subject and SUBJECTS[old.subject].episode and shared
+        is_same = ours == theirs if now.unit == "code" else is_nested or bool(is_same_plan)
+        return is_announced and is_plan and bool(shared) and is_same
     is_counted = now.unit not in _UNCOUNTED
     if is_announced:
         topic = (label_of(new.values.said) & label_of(old.values.said)) - speaker - {now.unit}

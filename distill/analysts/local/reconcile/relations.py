@@ -8,6 +8,7 @@ are compared by code.
 from dataclasses import dataclass
 from functools import cached_property
 
+from distill.analysts.jobs.read_cards import OUTDATING
 from distill.analysts.jobs.reconcile import Link, Links, Reconcile, Relation
 from distill.analysts.jobs.shown_claim import ShownClaim
 from distill.analysts.jobs.subjects import SUBJECTS
@@ -19,15 +20,17 @@ from distill.analysts.local.reconcile.outdated_figures import (
 )
 from distill.models.entailment import Verdict, entail
 from distill.models.similarity import embed
+from distill.text.amounts import unit_in
 from distill.text.english.conditions import is_part_time
 from distill.text.english.measures import Measure
-from distill.text.english.words import is_negated, stems
+from distill.text.english.words import is_negated, stems, words
 from distill.text.languages import is_english
 
 SURE = 0.85
 LIKELY = 0.5
 ALIKE = 0.6
 NEARLY_THE_SAME = 0.93
+MAX_STEMS_OF_A_VALUE = 4
 
 
 def answer(job: Reconcile) -> Links:
@@ -97,7 +100,13 @@ class _Pair:
 
     @property
     def _announces_change(self) -> bool:
-        return self.new.change in ("update", "correction")
+        return self.new.change in OUTDATING
+
+    @property
+    def _looks_far_back(self) -> bool:
+        """Whether it tells of a time before the earlier claim was made."""
+        days = self.new.values.dates
+        return bool(days) and self._holds in ("one", "few") and days[-1] < (self.old.day or "")[:4]
 
     @property
     def _holds(self) -> str:
@@ -106,7 +115,11 @@ class _Pair:
     @property
     def _names_the_old_value(self) -> bool:
         """As "sold the Corolla" does. Of many things of a kind, nothing else tells which ended."""
-        return bool(stems(self.old.value) & self._shared or self._names_the_one_of_its_kind)
+        named = stems(" ".join(word for word in words(self.old.value) if not unit_in(word)))
+        is_named = named and 2 * len(named & self._shared) >= min(len(named), MAX_STEMS_OF_A_VALUE)
+        ended = stems(self.new.value) if self.new.change == "ended" else frozenset()
+        is_named = is_named or (ended and 2 * len(ended & self._shared) >= len(ended))
+        return bool(is_named) or self._names_the_one_of_its_kind
 
     @property
     def _names_the_one_of_its_kind(self) -> bool:
@@ -151,17 +164,22 @@ class _Pair:
             return "replaces"
         if self._is_paraphrase():
             return "same"
-        if new.change in ("addition", "past") or old.change == "past":
+        if new.change in ("addition", "past") or old.change == "past" or self._looks_far_back:
             return None
         if not self._gives_another_value():
             is_unclear = self._holds != "many" and self._odds["unclear"] >= SURE
             return "conflicts" if is_unclear else None
         overrules = (new.asserted_by, old.asserted_by) == ("assistant", "user")
-        is_disputed = (self._holds == "fixed" or overrules) and not self._announces_change
+        is_aside = self._holds == "one" and self.likeness < ALIKE and new.key != old.key
+        is_disputed = (
+            self._holds == "fixed" or overrules or is_aside
+        ) and not self._announces_change
         return "conflicts" if is_disputed else "replaces"
 
     def _is_paraphrase(self) -> bool:
         new, old = self.new.values.details, self.old.values.details
+        if self._holds == "few" and not new and not old and self._is_the_same_state():
+            return True
         if not (new <= old or old <= new) or is_negated(self.new.text) != is_negated(self.old.text):
             return False
         if self._announces_change and self._odds["replaces"] >= LIKELY:
@@ -180,15 +198,29 @@ class _Pair:
         rich, plain = (self.new, self.old) if new > old else (self.old, self.new)
         return entail([(rich.text, plain.text)])[0].entailment >= LIKELY
 
+    def _is_the_same_state(self) -> bool:
+        """A diet or an occupation in other words: one of the two implies the other."""
+        if self._announces_change or not self._is_english:
+            return False
+        both_ways = [self._verdict, *entail([(self.old.text, self.new.text)])]
+        is_implied = any(each.entailment >= SURE for each in both_ways)
+        is_named_alike = stems(self.new.value) == stems(self.old.value)
+        agree = all(each.contradiction < LIKELY for each in both_ways)
+        return agree and (is_implied or is_named_alike or self._odds["same"] >= SURE)
+
     def _gives_another_value(self) -> bool:
         new, old = self.new, self.old
         differ = bool(new.values.details - old.values.details) and bool(old.values.details)
         # Two addresses or numbers in one conversation are usually those of two things.
         is_news = not old.is_new or self._announces_change
         if self._holds == "one":
+            ours, theirs = (stems(each.key.replace("_", " ")) for each in (new, old))
+            if ours & theirs and ours - theirs and theirs - ours and not self._announces_change:
+                return False  # a home phone and a work phone
             is_told = is_news and new.asserted_by != "assistant"
             is_another = differ and not is_negated(new.text) and not is_negated(old.text)
-            return is_told and (is_another or self._odds["replaces"] >= LIKELY)
+            is_said = self._announces_change or is_negated(new.text) or not old.values.details
+            return is_told and (is_another or (is_said and self._odds["replaces"] >= LIKELY))
         if self._holds == "fixed":
             return differ and new.key == old.key and not new.values.details & old.values.details
         if self._outdated:
@@ -199,11 +231,19 @@ class _Pair:
             return self._announces_change and self._names_the_old_value
         if _amounts(new) and _amounts(old):
             return False  # two sums of different things
-        is_one_slot = self._holds == "few" or (new.key == old.key != new.subject.split(".")[1])
-        if self._announces_change and (is_one_slot or self._names_the_old_value):
-            return self._is_overturned(LIKELY if new.subject == old.subject else SURE)
-        is_denial = is_negated(new.text) and self._names_the_old_value
-        return is_news and (is_one_slot or is_denial) and self._is_overturned(SURE)
+        is_one_slot = self._holds == "few" or (new.key == old.key and _has_one(old))
+        if is_one_slot:
+            least = LIKELY if self._announces_change and new.subject == old.subject else SURE
+            return is_news and self._is_overturned(least)
+        is_ending = self._announces_change or (is_news and is_negated(new.text))
+        return is_ending and self._names_the_old_value and self._is_ended()
+
+    def _is_ended(self) -> bool:
+        """Of one thing among many. A new price or a remark about it leaves it standing."""
+        if self.new.change == "ended":
+            return self.old.change != "ended"
+        is_contradicted = not self._is_english or self._verdict.contradiction >= SURE
+        return self._odds["replaces"] >= LIKELY and is_contradicted
 
     def _is_overturned(self, least: float) -> bool:
         """Both models see a clash, or the reader is sure and the two speak of the same thing."""
@@ -213,6 +253,11 @@ class _Pair:
         if (is_plain and self._announces_change) or not self._is_english:
             return True
         return self._verdict.contradiction >= LIKELY
+
+
+def _has_one(claim: ShownClaim) -> bool:
+    """Whether its key names something that a person has one of, as in "the user's gate code"."""
+    return f"'s {claim.key.replace('_', ' ')}" in claim.text.lower()
 
 
 def _amounts(claim: ShownClaim) -> set[tuple[str, str]]:
