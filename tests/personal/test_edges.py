@@ -69,6 +69,7 @@ def quotes(text, *marked):
         ("I take these: zinc and iron.", "I take these", "I take these: zinc and iron"),
         ("my pin is 4410 remember it", "my pin is 4410", "my pin is 4410"),
         ("what tyres fit my vespa", "my vespa", "my vespa"),
+        ("I've heard that jazz is dull.", "jazz is dull", "I've heard that jazz is dull"),
         ("I keep bees, so tell me if that's safe.", "I keep bees", "I keep bees"),
     ],
 )

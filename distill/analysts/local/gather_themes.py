@@ -15,12 +15,14 @@ from distill.models.similarity import embed
 from distill.text.english.clauses import noun_phrase
 from distill.text.english.grammar import is_base_verb, lemmas
 from distill.text.english.lexicon import word_set
+from distill.text.english.tense import Tense, tense_of
 from distill.text.english.words import is_negated, stems, words
 from distill.text.names import name_stems
 from distill.wording import listed
 
 MIN_ODDS = 0.45
 MIN_ENTAILMENT = 0.5
+MAX_ODDS_OF_THE_PAST = 0.3
 TEMPERATURE = 0.05
 MAX_VALUE_WORDS = 6
 MAX_LISTED = {"like": 3, "activity": 2, "dislike": 2, "experience": 3}
@@ -58,7 +60,8 @@ FRAME = " ".join(
     + [name for name, _ in AREAS.values()]
 )
 """The words of a theme that are not its premises' own."""
-_PRONOUNS = word_set("i me my we us our you your it its this that they them these those")
+_SPEAKER = word_set("i me my we us our")
+_PRONOUNS = _SPEAKER | word_set("you your it its this that they them these those")
 
 
 def answer(job: GatherThemes) -> Themes:
@@ -81,10 +84,24 @@ def _is_told(person: str, card: ShownClaim, area: str) -> bool:
     is_title = stems(card.value) <= name_stems(f"the {card.value}")
     if is_title and not stems(card.text) & stems(" ".join(AREAS[area])):
         return False
+    if card.kind != "experience" and area != "replies" and not _is_own_and_current(card):
+        return False
     if card.kind not in VERBS_OF_REPLIES or area == "replies":
         return not is_negated(card.text) or area == "replies"
     said = f"{person} {VERBS[card.kind]} {card.value}."
     return entail([(card.text, said)])[0].entailment >= MIN_ENTAILMENT
+
+
+def _is_own_and_current(card: ShownClaim) -> bool:
+    """Not praise for what somebody else does, a plan, or a pastime of long ago."""
+    _, is_quoted, said = card.values.said.rpartition(': "')
+    is_own = not is_quoted or not _SPEAKER.isdisjoint(words(said.lower().replace("'", " ")))
+    is_planned = tense_of(said) == Tense.FUTURE and card.kind == "activity"
+    return (
+        is_own
+        and not is_planned
+        and label_whole("change", [said])[0]["past"] < MAX_ODDS_OF_THE_PAST
+    )
 
 
 def _odds_of_areas(cards: Sequence[ShownClaim]) -> list[Odds]:
@@ -116,6 +133,8 @@ def _theme(person: str, area: str, cards: dict[int, ShownClaim]) -> Theme | None
     chosen = _distinct(cards)
     shown = [cards[n] for n in chosen]
     if len({each.conversation for each in shown}) < 2:
+        return None
+    if all(each.kind == "experience" for each in shown) and len(shown) < MAX_LISTED["experience"]:
         return None
     dislikes = sum(each.kind == "dislike" for each in shown)
     polarity: Literal["like", "dislike"] = "dislike" if 2 * dislikes > len(shown) else "like"

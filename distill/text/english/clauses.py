@@ -113,7 +113,8 @@ def start_of_clause(left: str, text: str) -> str:
     """The end of `left` that `text` needs, if that has no subject or no verb."""
     said = _plain(text)
     opens_with_a_subject = said and ("VERB" not in lemmas(said[0]) or text[0].isupper())
-    if opens_with_a_subject and said[0] not in PREPOSITIONS and has_finite_verb(text):
+    is_whole = opens_with_a_subject and said[0] not in PREPOSITIONS and has_finite_verb(text)
+    if is_whole and not _reports(left):
         return ""
     near = _PAUSE.split(left.removesuffix(": "))[-1].lstrip() + ": " * left.endswith(": ")
     subjects = [at for at, word in _placed(near) if word in SUBJECT_PRONOUNS - {"you", "it"}]
@@ -143,6 +144,12 @@ def rest_of_clause(text: str, right: str, is_punctuated: bool) -> str:
     return near.rstrip()
 
 
+def _reports(left: str) -> bool:
+    """Whether it ends as "I have heard that" or "I wish" do, on which the next clause depends."""
+    said = [word for _, word in _placed(_PAUSE.split(left)[-1]) if word != "that"][-3:]
+    return len(said) > 1 and "VERB" in lemmas(said[-1]) and "i" in said[:-1]
+
+
 def _opens_a_clause(text: str) -> bool:
     first, second, *_ = [*(word for _, word in _placed(text) if not is_adverb(word)), "", ""]
     if first in SUBJECT_PRONOUNS:
@@ -155,7 +162,7 @@ def _opens_a_clause(text: str) -> bool:
 
 
 def _without_loose_end(text: str) -> str:
-    content = [at + len(word) for at, word in _placed(text) if word not in FUNCTION_WORDS]
+    content = [at + len(word) for at, word in _placed(text) if word not in LINKS | _DETERMINERS]
     return text[: content[-1]] if content else ""
 
 

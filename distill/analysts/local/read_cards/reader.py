@@ -139,9 +139,11 @@ class _Reader:
             if firm := greets and each.is_sure_of("kind", SURE) and _firm(each):
                 self.firm, self.at_a_desk = firm, True
                 self.claims.append(contact_of(each, firm, scene))
-            elif kind != "fact" or not is_worth_keeping(each, "assistant", scene):
-                self.left_out["assistants_advice"] += 1
-            elif is_long and each.worth < SURE:  # cut down to its codes, it only looks short
+            elif (
+                kind != "fact"
+                or not is_worth_keeping(each, "assistant", scene)
+                or (is_long and each.worth < SURE)
+            ):
                 self.left_out["assistants_advice"] += 1
             elif is_denied and each.quote in sentences(turn.text)[-1]:
                 self.left_out["read_back_and_denied"] += 1

@@ -45,7 +45,7 @@ def is_worth_keeping(mark: Mark, role: str, scene: Scene) -> bool:
     if mark.label("kind") == "choice":
         return mark.worth >= OF_A_CHOICE
     if scene.leant_on_by(mark):
-        return mark.worth >= OF_AN_ANSWER and not _fills_a_form(mark, role, scene)
+        return mark.worth >= OF_AN_ANSWER and not _is_a_passing_answer(mark, role, scene)
     return mark.worth >= _bar(mark, role, len(scene.turn.text) <= SHORT_MESSAGE_CHARACTERS)
 
 
@@ -82,8 +82,10 @@ def _bar(mark: Mark, role: str, is_short: bool) -> float:
     return (OF_THE_PERSON if is_personal or (is_short and role != "friend") else OF_THE_REST)[role]
 
 
-def _fills_a_form(mark: Mark, role: str, scene: Scene) -> bool:
+def _is_a_passing_answer(mark: Mark, role: str, scene: Scene) -> bool:
     """An answer to "which venue?" serves that search. One to "your allergies?" is the user's."""
+    if role == "friend":  # friends do not answer in order, so the question must name the thing
+        return not scene.asked_about
     if role != "user" or mark.label("kind") != "fact" or scene.at_a_desk or not scene.is_english:
         return False
     asked = {word.lower() for word in words(scene.before)}
