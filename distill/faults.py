@@ -17,6 +17,14 @@ def describe_fault(error: Exception) -> str:
     return name_fault(error)
 
 
+def public_reason(error: BaseException) -> str:
+    """Why work stopped, without any user's id or words."""
+    if isinstance(error, DistillError):
+        return error.public
+    cause = f": {error.strerror}" if isinstance(error, OSError) and error.strerror else ""
+    return f"{name_fault(error)}{cause}."
+
+
 def name_fault(error: BaseException) -> str:
     frames = traceback.extract_tb(error.__traceback__)
     place = f" at {Path(frames[-1].filename).name}:{frames[-1].lineno}" if frames else ""

@@ -19,7 +19,7 @@ from prefect.states import Completed
 from distill.analysts.chat.batches import count_open_batches
 from distill.analysts.choosing import Limits
 from distill.errors import DistillError, UsageError
-from distill.faults import name_fault
+from distill.faults import public_reason
 from distill.pipeline.report import RunReport, describe_cost
 from distill.pipeline.run import Request, run
 from distill.pipeline.session import Unobserved
@@ -120,8 +120,7 @@ def _public(error: Exception) -> DistillError:
     if isinstance(error, DistillError):
         more = "" if error.public == str(error) else " `distill status` says more."
         return (UsageError if isinstance(error, UsageError) else DistillError)(error.public + more)
-    cause = f": {error.strerror}" if isinstance(error, OSError) and error.strerror else ""
-    return DistillError(f"{name_fault(error)}{cause}. `distill run` shows more.")
+    return DistillError(f"{public_reason(error)} `distill run` shows more.")
 
 
 def _limits(max_cost: float | None, max_calls: int | None, max_hours: float | None) -> Limits:

@@ -2,13 +2,14 @@
 
 import threading
 import time
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from contextvars import copy_context
 from datetime import UTC, datetime
 
 from distill.errors import DistillError
-from distill.faults import name_fault
+from distill.faults import name_fault, public_reason
 from distill.pipeline.held import HeldWorkspace
 from distill.pipeline.metrics import write_metrics
 from distill.pipeline.progress import Progress, describe_duration
@@ -32,8 +33,7 @@ def recorded(held: HeldWorkspace, command: str, observer: Observer | None) -> It
             yield
     except BaseException as error:
         with suppress(OSError):
-            message = str(error) if isinstance(error, DistillError) else name_fault(error)
-            recorder.end("failed", message)
+            recorder.end("failed", error)
         raise
     recorder.end("paused" if held.session.report.paused else "done")
 
@@ -58,9 +58,15 @@ class _Recorder:
             stop.set()
             thread.join()
 
-    def end(self, outcome: str, error: str | None = None) -> None:
+    def end(self, outcome: str, error: BaseException | None = None) -> None:
+        """An erasure removes a run's `error`, which may name users, and leaves `public_error`."""
         report = self._with_spending(self._held.session.report)
-        save_run(self._held.workspace, self._as_run(report, outcome) | {"error": error})
+        report.failed_jobs = Counter(self._held.session.tools.analyst.failed.values())
+        run = self._as_run(report, outcome)
+        if error is not None:
+            run["error"] = str(error) if isinstance(error, DistillError) else name_fault(error)
+            run["public_error"] = public_reason(error)
+        save_run(self._held.workspace, run)
         try:
             write_metrics(self._held.workspace, self._held.settings)
         except OSError as fault:

@@ -18,6 +18,7 @@ from distill.pipeline.session import Unobserved
 from distill.publish import part
 from distill.steps import passages
 from distill.steps.step import SharedStep, StepResult, UserStep
+from distill.store.runs import load_runs, strip_messages
 from distill.workspace import Workspace
 from tests.chat.desk import Desk
 from tests.mock_openai import MockOpenAI
@@ -135,6 +136,8 @@ def test_an_error_has_a_form_that_names_no_user(folder, monkeypatch):
     with pytest.raises(DistillError, match="1042") as raised:
         run(Workspace(folder), Request())
     assert "could not be distilled" in raised.value.public and "1042" not in raised.value.public
+    strip_messages(Workspace(folder))
+    assert load_runs(Workspace(folder))[-1]["public_error"] == raised.value.public
 
 
 def test_a_shared_step_that_crashes_fails_the_run_and_stages_the_rest(folder, monkeypatch):
