@@ -66,12 +66,29 @@ def show_report(report: RunReport) -> None:
         say(f"Jobs set aside until the next run: {count} ({reason})")
     if report.receipt:
         show_receipt(report.receipt)
-    if report.staged:
+    if report.paused:
+        say(f"Not finished. {_so_far(report)}")
+    elif report.staged:
         say(f"Staged snapshot {report.snapshot}. `distill promote` makes it live.")
     elif report.published:
         say(f"Published snapshot {report.snapshot}.")
     elif report.snapshot:
         say(f"Nothing new to publish: snapshot {report.snapshot} stays live.")
+
+
+def _so_far(report: RunReport) -> str:
+    if report.staged:
+        return f"The work done so far is staged as snapshot {report.snapshot}."
+    if report.published:
+        return f"Snapshot {report.snapshot} is live, with only the work done so far."
+    return f"Snapshot {report.snapshot} stays live." if report.snapshot else "Nothing is published."
+
+
+def show_pause(report: RunReport) -> None:
+    """A paused run's last lines, also beside JSON."""
+    left = f"Users still to do: {report.backlog}." if report.backlog else "Shared work is left."
+    warn(f"{report.paused} {left}")
+    warn("The run is paused, not finished. The same command goes on with it.")
 
 
 def show_notes(report: RunReport) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from distill.cli.common import command, say, say_json, warn
+from distill.cli.common import command, say, say_json
 from distill.errors import UsageError
 from distill.workspace import Workspace
 
@@ -119,7 +119,7 @@ def _run(
     **request: Any,
 ) -> None:
     from distill.analysts.choosing import Limits
-    from distill.cli.progress import show_notes, show_report, watching
+    from distill.cli.progress import show_notes, show_pause, show_report, watching
     from distill.pipeline import run as pipeline
 
     if not paths and not workspace.root.exists():  # a misspelt -w should leave no folder behind
@@ -133,7 +133,7 @@ def _run(
     else:
         show_report(report)
     if report.paused:
-        warn(f"{report.paused} Users still to do: {report.backlog}.")
+        show_pause(report)
         sys.exit(PAUSED)
 
 

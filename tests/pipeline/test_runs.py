@@ -8,6 +8,7 @@ import pytest
 
 from distill import DistillError, Snapshot
 from distill.analysts.choosing import Limits
+from distill.cli.progress import show_report
 from distill.errors import UsageError
 from distill.memory import Memory, Source
 from distill.pipeline import order
@@ -77,7 +78,7 @@ def test_a_bad_window_is_refused(edges):
         parse_window(*edges)
 
 
-def test_out_of_time_publishes_finished_users_and_keeps_the_rest(tmp_path, monkeypatch):
+def test_out_of_time_publishes_finished_users_and_keeps_the_rest(tmp_path, monkeypatch, capsys):
     distil(tmp_path, [ANA, BO], PASSAGES)
     news = [
         chat("a2", "ana", "I sold the hives.", at="2025-07-01T00:00:00Z"),
@@ -92,8 +93,13 @@ def test_out_of_time_publishes_finished_users_and_keeps_the_rest(tmp_path, monke
     assert report.paused and report.backlog == 1
     assert "I bought a clavichord." in texts(snapshot, "bo")
     assert len(texts(snapshot, "ana")) == 3
+    show_report(report)
+    assert capsys.readouterr().out.splitlines()[-1] == (
+        f"Not finished. Snapshot {snapshot.version} is live, with only the work done so far."
+    )
 
-    assert distill_command(tmp_path, "run", "--max-time", "0").returncode == 3
+    paused = distill_command(tmp_path, "run", "--max-time", "0")
+    assert paused.returncode == 3 and "not finished" in paused.stderr.splitlines()[-1]
     assert distill_command(tmp_path, "run").returncode == 0
     assert "I sold the hives." in texts(Snapshot.open(tmp_path / "indexes"), "ana")
 
