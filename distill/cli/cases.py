@@ -156,6 +156,7 @@ def _listed(found: "Cases") -> list[Record]:
             "values": {name: column[row] for name, column in found.columns.items()},
             "quotes": {n: {"message_id": m, "quote": q} for n, (m, q) in origin.quotes.items()},
             "in_doubt": list(origin.doubts),
+            "corrected": dict(origin.corrected),
             "given_rule": origin.primed,
         }
         for row, origin in enumerate(found.origins)
@@ -169,6 +170,9 @@ def _row(case: Mapping[str, Any]) -> list[object]:
         "unknown" if each is None else each if isinstance(each, str) else spell_number(each)
         for each in case["values"].values()
     ]
+    for place, name in enumerate(case["values"]):
+        if name in case["corrected"]:
+            values[place] += f" (corrected from {case['corrected'][name] or 'unknown'})"
     quotes = dict.fromkeys(f'"{each["quote"]}"' for each in case["quotes"].values())
     return [case["id"], case["user"], (case["at"] or "")[:10], *values, " ".join(quotes)]
 

@@ -38,7 +38,8 @@ def cards(user: str, mode: str | None, workspace: Workspace, as_json: bool) -> N
     ]:
         for memory in sorted(active, key=lambda each: CORRECTABLE.index(each.kind)):
             disputed = " (disputed)" if memory.data.get("conflicts") else ""
-            say(f"{memory.id:<27} {memory.text}{disputed}")
+            corrected = " (corrected)" if memory.data.get("correction") else ""
+            say(f"{memory.id:<27} {memory.text}{disputed}{corrected}")
     elif memories:
         say(f"No card was distilled from the logs of {user!r}. `distill search` finds their words.")
 

@@ -6,7 +6,7 @@ from click.testing import CliRunner
 from distill.cli import cli
 from distill.errors import UsageError
 from tests.studies.desk import PERK, SETTINGS, talk
-from tests.support import distil
+from tests.support import command, distil
 
 LOG = [talk(0, "granted", job="pilot"), talk(1, "granted", job="judge"), talk(2, "no", job="baker")]
 CHEFS = [talk(n, "granted", job="chef") for n in range(3, 6)]
@@ -72,6 +72,10 @@ def test_a_correction_outlasts_new_logs_and_settings(tmp_path):
     assert outcomes(snapshot, "sailor", "pilot", "chef") == ["granted", None, None]
     listed = call(tmp_path, "cases", "perk", "--json")
     assert [each["values"]["job"] for each in listed] == ["sailor", "judge", "baker", "baker"]
+    assert [each["corrected"] for each in listed] == [{"job": "pilot"}, {}, {}, {}]
+    assert "sailor (corrected from pilot)" in command(tmp_path, "cases", "perk").stdout
+    marked = {m.data["field"]: m.data["corrected"] for m in snapshot.memories(kinds=["statistic"])}
+    assert (marked["job"], marked["outcome"]) == (1, 0)
 
 
 def test_under_review_a_new_or_changed_rule_waits(tmp_path):

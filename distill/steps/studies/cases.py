@@ -31,6 +31,8 @@ class Origin(NamedTuple):
     """The fields of whose value the reader was not sure."""
     legible: bool = True
     """False where the reader did not know the language."""
+    corrected: Mapping[str, str | None] = {}
+    """By field, what had been read where a correction or a label gave another value."""
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,9 @@ def recorded_cases(study: Study, records: Sequence[Record], notes: list[str]) ->
     )
     origins = [
         Origin(r["user"], r["conversation"], from_iso(r["at"]), r["primed"], r["quotes"])._replace(
-            doubts=r.get("doubts", ()), legible=r.get("legible", True)
+            doubts=r.get("doubts", ()),
+            legible=r.get("legible", True),
+            corrected=r.get("corrected", {}),
         )
         for r in records
     ]

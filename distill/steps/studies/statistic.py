@@ -38,6 +38,7 @@ def statistics_of(cases: Cases, min_users: int, notes: list[str]) -> Iterator[Me
             data |= {"field": name, "count": study.count, "read_by_model": bool(field.question)}
             data["unit"] = unit_of(name, field) if name in cases.numeric else None
             data["held_back"] = cases.held_back and data["read_by_model"]
+            data["corrected"] = sum(name in each.corrected for each in cases.origins)
             data |= checked_figures(cases, name, data)
             data["warnings"] = [] if data["held_back"] else warnings_on(cases, name, data)
             notes += data["warnings"]

@@ -168,7 +168,7 @@ def _recipe(tools: Tools) -> object:
 
 STEP = SharedStep(
     name="studies",
-    version=5,
+    version=6,
     distil=distil,
     needs=("cases", "teaching"),
     jobs=(MatchValues,),

@@ -148,7 +148,7 @@ def _recipe(tools: Tools) -> object:
 
 STEP = SharedStep(
     name="discovery",
-    version=3,
+    version=4,
     distil=distil,
     needs=("openings", "cases", "teaching"),
     jobs=(DescribeCase, ReadCase, MatchValues),

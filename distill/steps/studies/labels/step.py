@@ -187,6 +187,7 @@ def _recipe(tools: Tools) -> object:
 STEP = SharedStep(
     name="teaching",
     distil=distil,
+    version=2,
     needs=("likeness", "cases"),
     jobs=(ReadCase,),
     actions=(LABEL, CORRECT),

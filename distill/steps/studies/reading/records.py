@@ -58,9 +58,12 @@ def read_cases(candidates: Sequence[Candidate], corrections: Corrections, ask: A
 
 
 def corrected(record: Record, values: Mapping[str, str | None], study: Study) -> Record:
-    """A quote stays where it showed the right value."""
+    """A quote stays where it showed the right value. `corrected` keeps what had been read."""
     given = {name: values[name] for name in study.columns if name in values}
     changed = {name for name in given if plain(given[name]) != plain(record["values"].get(name))}
+    was = {name: record["values"].get(name) for name in given if name in changed}
+    if was:
+        record = record | {"corrected": was | record.get("corrected", {})}
     return record | {
         "values": record["values"] | given,
         "quotes": {name: each for name, each in record["quotes"].items() if name not in changed},

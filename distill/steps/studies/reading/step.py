@@ -48,7 +48,7 @@ def _recipe(tools: Tools) -> object:
 
 STEP = UserStep(
     name="cases",
-    version=3,
+    version=4,
     distil=distil,
     needs=("likeness",),
     guests=True,
