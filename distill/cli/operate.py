@@ -97,25 +97,32 @@ def snapshots(workspace: Workspace, as_json: bool) -> None:
 def diff(
     old: str | None, new: str | None, user: str | None, workspace: Workspace, as_json: bool
 ) -> None:
-    """Show what changed between two snapshots.
+    """Show which memories were added, reworded or removed between two snapshots.
 
-    NEW is by default the newest, and OLD the one that is or was live before it.
+    NEW is by default a staged snapshot, or else the live one. OLD is the one that was live before.
     """
     from distill.publish.diff import changes
     from distill.publish.shelf import Shelf
 
     shelf = Shelf(workspace.indexes)
-    after = shelf.manifest(new or max(shelf.versions(), default=None))
-    old = old or max((each for each in shelf.releases() if each < after.version), default=None)
+    newest = max(shelf.versions(), default=None)
+    after = shelf.manifest(new or (shelf.live if newest in shelf.releases() else newest))
     if old is None:
-        raise UsageError(f"There is no snapshot before {after.version} to compare it with.")
+        if (old := shelf.live_before(after.version)) is None:
+            raise UsageError(f"There is no snapshot before {after.version} to compare it with.")
+        if old not in shelf.versions():
+            raise UsageError(
+                f"Snapshot {old}, which was live before {after.version}, is no longer kept. "
+                "`distill snapshots` lists those that are."
+            )
     counts: dict[str, Counter[str]] = {}
     listed = []
-    for change, memory, _ in changes(shelf, shelf.manifest(old), after):
+    for change, memory, before in changes(shelf, shelf.manifest(old), after):
         if user in (None, memory.user):
             counts.setdefault(memory.kind, Counter())[change] += 1
         if memory.user == user:
-            listed.append({"change": change, "id": memory.id, "text": memory.text})
+            was = {"was": before.text} if before else {}
+            listed.append({"change": change, "id": memory.id, "text": memory.text} | was)
     if as_json:
         say_json({"old": old, "new": after.version, "counts": counts, "changes": listed})
         return
@@ -127,6 +134,8 @@ def diff(
     say_table(("kind", *ways), [(kind, *(n[way] for way in ways)) for kind, n in counts.items()])
     for each in listed:
         say(f"{each['change']} {each['id']}: {each['text']}")
+        if "was" in each:
+            say(f"  was: {each['was']}")
     if not listed:
         say("All of these are personal: --user ID lists one user's.")
 

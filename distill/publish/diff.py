@@ -1,7 +1,8 @@
 """What changed between two snapshots."""
 
 import json
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
 from distill.errors import SnapshotError
@@ -26,13 +27,33 @@ def changes(shelf: Shelf, old: Manifest, new: Manifest) -> Iterator[Change]:
     # With another number of shards a user's slot moves, so slots cannot be compared one by one.
     for group in [[slot] for slot in differing] if old.shards == new.shards else [slots]:
         was, now = _lines(shelf, old, group), _lines(shelf, new, group)
-        before, after = _parsed(was, unless_in=now), _parsed(now, unless_in=was)
-        for id_, memory in after.items():
-            if id_ not in before:
-                yield Change("added", memory)
-            elif before[id_] != memory:
-                yield Change("changed", memory, before[id_])
-        yield from (Change("removed", each) for id_, each in before.items() if id_ not in after)
+        yield from compare(_parsed(was, unless_in=now), _parsed(now, unless_in=was))
+
+
+def compare(old: Iterable[Memory], new: Iterable[Memory]) -> Iterator[Change]:
+    """The changes that a reader would notice: in which memories are active, and in their wording.
+
+    So another source, weight or id is no change, and a memory that was superseded is removed.
+    """
+    before, after = ({m.id: m for m in each if m.status == "active"} for each in (old, new))
+    gone = [memory for id_, memory in before.items() if id_ not in after]
+    come = [memory for id_, memory in after.items() if id_ not in before]
+    yield from (Change("added", each) for each in _without_twins(come, gone))
+    for id_, memory in after.items():
+        if id_ in before and before[id_].text != memory.text:
+            yield Change("changed", memory, before[id_])
+    yield from (Change("removed", each) for each in _without_twins(gone, come))
+
+
+def _without_twins(memories: list[Memory], others: list[Memory]) -> Iterator[Memory]:
+    """Each of the others cancels one memory that says the same."""
+    unpaired = Counter((each.user, each.kind, each.text) for each in others)
+    for memory in memories:
+        wording = memory.user, memory.kind, memory.text
+        if unpaired[wording]:
+            unpaired[wording] -= 1
+        else:
+            yield memory
 
 
 def _lines(shelf: Shelf, manifest: Manifest, slots: list[str]) -> dict[bytes, None]:
@@ -45,6 +66,5 @@ def _lines(shelf: Shelf, manifest: Manifest, slots: list[str]) -> dict[bytes, No
     return dict.fromkeys(line for file in files for line in file.read_bytes().splitlines())
 
 
-def _parsed(lines: dict[bytes, None], unless_in: dict[bytes, None]) -> dict[str, Memory]:
-    memories = (Memory.from_dict(json.loads(line)) for line in lines if line not in unless_in)
-    return {memory.id: memory for memory in memories}
+def _parsed(lines: dict[bytes, None], unless_in: dict[bytes, None]) -> Iterator[Memory]:
+    return (Memory.from_dict(json.loads(line)) for line in lines if line not in unless_in)

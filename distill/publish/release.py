@@ -44,9 +44,10 @@ def apply_retention(shelf: Shelf, settings: Settings) -> None:
 
 
 def previous_release(shelf: Shelf) -> str | None:
-    """The snapshot that was live before the live one was."""
-    live = shelf.live or ""
-    return max((version for version in shelf.releases() if version < live), default=None)
+    """Of the older snapshots, the last to have been live. So one rolled back is passed over."""
+    live, kept = shelf.live or "", shelf.releases()
+    latest_first = [*reversed(shelf.history()), *sorted(kept, reverse=True)]
+    return next((version for version in latest_first if version < live and version in kept), None)
 
 
 def _retained(shelf: Shelf, retention: RetentionSettings) -> set[str]:

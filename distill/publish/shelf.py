@@ -18,6 +18,8 @@ from distill.times import in_utc
 
 DRAFT = ".draft"
 RELEASES = "releases.json"
+HISTORY = "history.json"
+HISTORY_KEPT = 1000
 VERSION_FORMAT = "%Y%m%dT%H%M%S%fZ"
 
 
@@ -90,11 +92,31 @@ class Shelf:
 
     def make_live(self, version: str, mode: int = 0o600) -> None:
         """Swap the pointer: the one step of a release that readers see."""
-        now = datetime.now(UTC).isoformat()
+        now, history = datetime.now(UTC).isoformat(), [*self.history(), version][-HISTORY_KEPT:]
         # Recorded first, so that no crash leaves a live snapshot that looks merely staged.
         released = self.releases() | {each: now for each in (self.live, version) if each}
         write_atomically(self.root / RELEASES, json.dumps(released, indent=1).encode())
         write_atomically(self.root / layout.POINTER, f"{version}\n".encode(), mode)
+        with suppress(OSError):  # the release has happened, and `history` adds the live version
+            write_atomically(self.root / HISTORY, json.dumps(history, indent=1).encode())
+
+    def history(self) -> list[str]:
+        """The versions in the order in which they went live, deleted ones too.
+
+        A rollback repeats one. Without a record, the order is that in which they were last live.
+        """
+        live, releases = self.live, self.releases()
+        history = sorted(releases, key=lambda each: (each == live, releases[each], each))
+        with suppress(FileNotFoundError, ValueError, TypeError):
+            history = [str(each) for each in json.loads((self.root / HISTORY).read_bytes())]
+        return [*history, live] if live and history[-1:] != [live] else history
+
+    def live_before(self, version: str) -> str | None:
+        """What a snapshot last replaced, or would replace if it was never live. It may be gone."""
+        history = self.history()
+        places = [place for place, each in enumerate(history) if each == version]
+        earlier = history[: places[-1]] if places else history
+        return earlier[-1] if earlier else None
 
     def releases(self) -> dict[str, str]:
         """The snapshots here that have been live, and when each last became or ceased to be.

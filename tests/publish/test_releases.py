@@ -13,7 +13,7 @@ from distill.steps import passages
 from distill.steps.step import SharedStep, StepResult
 from distill.store.results import Unit, load_units, save_units
 from distill.workspace import Workspace
-from tests.support import chat, distil, distill_command, only_steps, write_log
+from tests.support import chat, command, distil, distill_command, only_steps, write_log
 
 PASSAGES = only_steps("passages")
 ANA = chat("a1", "ana", "My name is Ana Quist, and I keep bees.")
@@ -53,6 +53,29 @@ def test_a_rollback_stands_until_the_logs_change(tmp_path):
     assert answer(tmp_path, "rollback")["snapshot"] == first.snapshot
     assert distil(tmp_path, [BO])[1].version == first.snapshot
     assert distil(tmp_path, [chat("c1", "cy", "Hello there.")])[1].memories("bo")
+
+
+def test_diff_and_rollback_go_by_what_was_live(tmp_path):
+    def compared():
+        found = json.loads(command(tmp_path, "diff", "--json").stdout)
+        return found["old"], found["new"]
+
+    good, bad = distil(tmp_path, [ANA], PASSAGES)[0].snapshot, distil(tmp_path, [BO])[0].snapshot
+    command(tmp_path, "rollback")
+    assert compared() == (bad, good)
+    more = write_log(tmp_path / "more.jsonl", [chat("c1", "cy", "Hello there.")])
+    mended = json.loads(command(tmp_path, "run", more, "--stage", "--json").stdout)["snapshot"]
+    assert compared() == (good, mended)
+    command(tmp_path, "promote")
+    assert compared() == (good, mended)
+    shelf = Shelf(tmp_path / "indexes")
+    assert shelf.live_before(bad) == good
+    (shelf.root / "history.json").unlink()  # as in a workspace of the first release
+    assert compared() == (good, mended)
+    command(tmp_path, "rollback")
+    assert live(tmp_path) == good
+    shelf.keep_only([good])
+    assert f"{mended}, which was live before" in command(tmp_path, "diff").stderr
 
 
 def test_a_new_encoder_rebuilds_every_part(tmp_path):
