@@ -13,6 +13,7 @@ from tests.mock_openai import MockOpenAI
 from tests.support import chat, distil, only_steps
 
 CONDITION = "Dr. Okafor will see me at Birch Clinic only if the rash comes back."
+ADVICE = "You can plan your week in Trello, or try Google Calendar with your team. " * 10
 LOGS = [
     chat("c1", "ana", "My dermatologist is Dr. Ngozi Okafor.", "Noted.", CONDITION),
     chat("c2", "ana", "My dermatologist told me to avoid the sun.", at="2025-04-01T10:00:00Z"),
@@ -69,6 +70,8 @@ def test_a_description_finds_its_name(introduction):
         (["I saw Dr. Kofi Mensah."], "Mrs. Mensah rang.", ["Mrs. Mensah"]),
         (["I met Sarah Lee.", "I met Sarah Kim."], "I rang Sarah today.", ["Sarah"]),
         (["I work for the World Food Programme."], "I left the WFP.", ["World Food Programme"]),
+        (["I drive a Honda Civic."], "I sold the Civic.", ["Honda Civic"]),
+        (["Next is to Install Werkzeug."], "I use Werkzeug.", ["Werkzeug"]),
         (["We have a puppy named Pepper."], "My puppy is ill.", ["Pepper"]),
         (["My friend Ravi cooks."], "My friend is ill.", ["the user's friend"]),
         (["My sister Bea sings.", "My sister Flo acts."], "My sister rang.", ["the user's sister"]),
@@ -103,10 +106,27 @@ def test_each_kind_of_entity_is_told_apart():
         ["Help", "Hello, I'm Kevin. Try Helsinki or Tallinn.", "Thanks, Kevin!"],
         ["Fix this:\n```\nuser = Account(Oslo)\n```"],
         ["你好，请推荐一个景点。"],
+        ["Address the letter to [Hiring Manager], please."],
+        ["Which tools are good?", ADVICE, "Any others?", ADVICE],
+        ["I want a Paris-based job.", "Is your heart set on a Paris-based job?"],
     ],
 )
 def test_talk_about_nobody_gives_no_entity(turns):
     assert entities_of(turns) == {}
+
+
+def test_a_long_reply_gives_what_was_done_and_none_of_its_advice():
+    done = "Your stay at Hotel Sumire is confirmed."
+    found = entities_of(["I use Trello. Get me a room.", f"{done} {ADVICE}"])
+    assert {name: [s.text for s in each.sentences] for name, each in found.items()} == {
+        "Trello": ["I use Trello."],
+        "Hotel Sumire": [done],
+    }
+
+
+def test_a_thing_is_the_same_in_the_plural():
+    found = entities_of("I sold my painting.", "My paintings are dry.")
+    assert [len(each.sentences) for each in found.values()] == [2]
 
 
 def test_a_named_speaker_owns_their_descriptions():

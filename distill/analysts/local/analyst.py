@@ -80,7 +80,10 @@ METHODS = {
     "summarise_topic": Method(summarise.answer, version=5),
     "summarise_community": Method(summarise.answer, version=5),
     "identify_entities": Method(
-        entity_types.answer, models=(SIMILARITY_MODEL,), examples=(Path(entity_examples.__file__),)
+        entity_types.answer,
+        version=2,
+        models=(SIMILARITY_MODEL,),
+        examples=(Path(entity_examples.__file__),),
     ),
     "label_shared_topic": Method(label_shared_topic.answer, version=2),
     "read_case": Method(

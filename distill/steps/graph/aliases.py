@@ -12,6 +12,7 @@ from distill.steps.graph.identifying import Identified
 from distill.steps.graph.mentions import Mention, Sentence
 from distill.text.english import lexicon
 from distill.text.english.references import ONE_AT_A_TIME, ONE_OF_MANY, SAME_TITLE
+from distill.text.english.words import stem
 
 
 @dataclass(eq=False)
@@ -136,7 +137,9 @@ def _is_short_for(name: str, other: str, types: dict[str, Type]) -> bool:
         is_personal = types[name] != "place" and (not _title(name) or own[-1] == its[-1])
         return is_personal and set(own) <= set(its) and bool({own[0], own[-1]} & {its[0], its[-1]})
     if types[other] == "thing" and its[-len(own) :] == own:
-        return types[name] != "place" and len(its) == 2  # "Civic" for "Honda Civic"
+        # "Civic" for "Honda Civic", but neither "Flask" for "Setup Flask" nor "API" for "REST API"
+        has_maker = len(its) == 2 and not lexicon.is_ordinary(its[0])
+        return has_maker and types[name] != "place" and not name.isupper()
     is_distinct = len(own) > 1 or not lexicon.is_ordinary(name)
     return is_distinct and types[name] == types[other] == "organisation" and its[: len(own)] == own
 
@@ -151,13 +154,15 @@ def _resolve_descriptions(
     by_role: defaultdict[tuple[str, str], list[Mention]] = defaultdict(list)
     for mention in mentions:
         if mention.form == "description" and mention.term in types:
-            by_role[mention.owner, mention.text].append(mention)
+            # "My paintings" take in "my painting", but "my friends" are not "my friend".
+            is_thing = types[mention.term] == "thing"
+            by_role[mention.owner, stem(mention.text) if is_thing else mention.text].append(mention)
     found: dict[Mention, Entity] = {}
     votes: defaultdict[Entity, Counter[Type]] = defaultdict(Counter)
-    for (owner, noun), uses in by_role.items():
+    for (owner, _), uses in by_role.items():
         kind = types[uses[0].term]
         bound = {e: meant[e.named] for e in uses if e.named and _fits(meant.get(e.named), e, kind)}
-        unnamed = Entity(f"{owner}'s {noun}", kind, is_named=False)
+        unnamed = Entity(f"{owner}'s {uses[0].text}", kind, is_named=False)
         changes = [each.sentence.position for each in uses if each.is_new and bound]
         for use in uses:
             found[use] = bound.get(use) or _holder(use, changes, bound) or unnamed

@@ -20,19 +20,30 @@ LONGEST_LIST = 8
 
 
 def is_worth_keeping(entity: Entity) -> bool:
-    """Whatever the user named. What is less sure, or only the assistant's, must come up again."""
+    """What the user named, and what the assistant did for them. The less sure must come up again.
+
+    Only the user's messages count for that, since an assistant repeats whatever it is told.
+    """
     told = [each for each in entity.mentions if each.sentence.is_users]
-    recurs = len({id(each.message) for each in entity.sentences}) > 1
+    recurs = len({id(each.sentence.message) for each in told}) > 1
     if not entity.is_named:
-        return bool(told) and (recurs or entity.type in ("person", "animal"))
+        return recurs or (bool(told) and entity.type in ("person", "animal"))
     if entity.is_speaker or any(each.form == "description" for each in entity.mentions):
         return True
     is_one_word = " " not in entity.name
     if is_one_word and entity.type == "person":  # not the agent who was greeted, and thanked
         return not all(each.is_address for each in told)
-    if is_one_word and (entity.name[:-1].isupper() or lexicon.is_ordinary(entity.name)):
-        return bool(told) and recurs
-    return bool(told) or recurs or any("your " in e.text.casefold() for e in entity.sentences)
+    if is_one_word and _may_be_no_name(entity):
+        return recurs
+    return bool(told) or any(each.is_report for each in entity.sentences)
+
+
+def _may_be_no_name(entity: Entity) -> bool:
+    """An abbreviation, a word made from a name ("Paris-based"), or a word of the dictionary."""
+    name = entity.name
+    is_known_place = entity.type == "place" and lexicon.is_proper_noun(name)  # "Turkey"
+    is_derived = "-" in name and name.rpartition("-")[2].islower()
+    return name[:-1].isupper() or is_derived or (lexicon.is_ordinary(name) and not is_known_place)
 
 
 def entities_by_sentence(entities: Sequence[Entity]) -> dict[Sentence, list[Entity]]:
@@ -75,11 +86,16 @@ def _memory(entity: Entity, together: dict[Sentence, list[Entity]], max_words: i
         data={
             "name": entity.name,
             "type": entity.type,
+            "form": _form(entity),
             "aliases": aliases,
             "mentions": len(said),
             "relations": [_relation(*each) for each in relations],
         },
     )
+
+
+def _form(entity: Entity) -> str:
+    return "speaker" if entity.is_speaker else "name" if entity.is_named else "description"
 
 
 def _aliases(entity: Entity) -> list[str]:

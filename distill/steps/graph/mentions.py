@@ -9,6 +9,7 @@ from distill.memory import Source
 from distill.text.english import references
 from distill.text.english.descriptions import descriptions
 from distill.text.english.name_phrases import capitalised_inside
+from distill.text.english.salience import salience
 from distill.text.names import find_names
 from distill.text.quotes import quotations
 from distill.text.stretch import Span, blanked
@@ -17,6 +18,8 @@ from distill.text.voices import read_message
 MAX_SENTENCE_CHARACTERS = 600
 MAX_MESSAGE_CHARACTERS = 8000
 """What goes on for longer was pasted, and its names are not of the user's life."""
+MAX_REPLY_CHARACTERS = 600
+"""An assistant that goes on for longer is explaining or advising. What it did, it says first."""
 THE_USER = "the user"
 
 
@@ -30,7 +33,7 @@ class Sentence:
     span: Span
     """Where it stands in the stored message."""
     own: str
-    """The text with its heading and its long quotations blanked: no mention is taken from them."""
+    """The text less its heading, long quotations and template fields, which mention nothing."""
 
     @property
     def day(self) -> str:
@@ -46,6 +49,11 @@ class Sentence:
     @property
     def is_users(self) -> bool:
         return self.message.role == "user"
+
+    @property
+    def is_report(self) -> bool:
+        """Whether the assistant tells in it of something done or settled."""
+        return not self.is_users and salience(self.text, True, ()) >= 1
 
 
 @dataclass(eq=False)
@@ -91,11 +99,21 @@ def _sentences(conversations: Sequence[Conversation]) -> Iterator[Sentence]:
     position = 0
     for conversation in conversations:
         for message in conversation.dialogue:
+            limit = MAX_MESSAGE_CHARACTERS if message.role == "user" else MAX_REPLY_CHARACTERS
+            is_advice = message.role != "user" and len(message.content) > limit
             for text, span, label in read_message(message).sentences:
-                if len(text) <= MAX_SENTENCE_CHARACTERS and span.start < MAX_MESSAGE_CHARACTERS:
-                    position += 1
-                    own = blanked(text, [Span(0, min(label, len(text))), *quotations(text)])
-                    yield Sentence(position, conversation, message, text, span, own)
+                if span.start >= limit:
+                    break
+                position += 1
+                if len(text) <= MAX_SENTENCE_CHARACTERS:
+                    own = blanked(text, _nameless(text, label))
+                    sentence = Sentence(position, conversation, message, text, span, own)
+                    if not is_advice or sentence.is_report:
+                        yield sentence
+
+
+def _nameless(text: str, label: int) -> list[Span]:
+    return [Span(0, min(label, len(text))), *quotations(text), *references.template_fields(text)]
 
 
 def _mentions_in(sentence: Sentence, known: Collection[str]) -> list[Mention]:

@@ -21,6 +21,12 @@ _INTRODUCED = re.compile(r"\b([a-z-]{3,20}),? (?:named|called) $")
 _ASKS_WHO = re.compile(r"\b(?:who|name)\b[^.?]*\?$", re.IGNORECASE)
 _ANSWER = re.compile(r"(?:(?:it|that)(?:['’]s| is) |(?:his|her) name is )?", re.IGNORECASE)
 _ADDRESSING = re.compile(r"(?:^|, |\b(?:hi|hey|hello|dear|thanks|thank you|wow|bye|oh) )$", re.I)
+_TEMPLATE_FIELD = re.compile(r"\[(?:[A-Z][\w'’]{0,20} ){0,3}[A-Z][\w'’]{0,20}\]")
+
+
+def template_fields(sentence: str) -> list[Span]:
+    """As in "Dear [Hiring Manager]", which names nobody yet."""
+    return [Span(*each.span()) for each in _TEMPLATE_FIELD.finditer(sentence)]
 
 
 def first_person(sentence: str) -> Span | None:

@@ -1,41 +1,33 @@
 """The local analyst's guess at what a name or a description stands for.
 
-A linear model, fitted to examples, types a term by its meaning, and the words around it tip the
-scales. Each distinct term is read once, by the small model that is loaded anyway.
+Linear models, fitted to examples, type a term by its own meaning and by that of the words around
+it. Each distinct term is read once, by the small model that is loaded anyway.
 """
 
 import re
-from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
 
 from distill.analysts.jobs.identify_entities import TYPES, IdentifyEntities, Term, Type, Types
-from distill.analysts.local.identify_entities.examples import EXAMPLE_NAMES, EXAMPLE_NOUNS
+from distill.analysts.local.identify_entities.examples import (
+    EXAMPLE_CONTEXTS,
+    EXAMPLE_NAMES,
+    EXAMPLE_NOUNS,
+)
 from distill.models.encoders import Vectors
 from distill.models.similarity import embed
-from distill.text.english import lexicon
+from distill.text.english import lexicon, privacy
 from distill.text.english.descriptions import is_person
 
 RIDGE = 0.7
 SURE_ENOUGH = 0.42
-"""Below this score a name is taken for a thing, and a description for no entity."""
+"""Below this score a description is taken for no entity."""
+CONTEXT_SHARE = 0.4
+"""Of a name's score, the part that comes from the words around it."""
 
-
-def _ends(words: str) -> re.Pattern[str]:
-    return re.compile(rf"\b(?:{'|'.join(words.split())}) $", re.IGNORECASE)
-
-
-_BEFORE: tuple[tuple[Type, float, re.Pattern[str]], ...] = (
-    ("place", 0.25, _ends("in near around visit visited visiting")),
-    ("place", 0.12, _ends("to from")),
-    ("organisation", 0.15, _ends("at calling joined through")),
-    ("person", 0.35, _ends("hi hey hello dear thanks I'm I’m am named met")),
-    ("person", 0.7, re.compile(r"\bmy (?:\w+ )?name is $", re.IGNORECASE)),
-    ("person", -0.4, _ends("a an the my your new old")),
-    ("thing", 0.2, _ends("a an my your play playing played watch watched read reading take")),
-    ("thing", 0.7, re.compile('["“]$')),
-)
+_AFTER_ARTICLE = re.compile(r"\b(?:an?|the) $", re.IGNORECASE)
+_BEFORE_VERSION = re.compile(r" v?\d+\.\d")
 _HEADS: dict[Type, frozenset[str]] = {
     "place": lexicon.word_set("""
         airport ave avenue bay beach boulevard bridge canyon city county drive island lake lane
@@ -49,57 +41,78 @@ _HEADS: dict[Type, frozenset[str]] = {
 }
 
 
-def guess_types(terms: Sequence[Term]) -> list[Type | None]:
-    guesses = {term: _by_its_words(term.text) for term in terms}
-    open_ = [term for term, guess in guesses.items() if not guess]
-    vectors = embed([term.text.removeprefix("my ") for term in open_])
-    guesses |= {term: _by_meaning(term, v) for term, v in zip(open_, vectors, strict=True)}
-    return [guesses[term] for term in terms]
+class _Classifier:
+    """Ridge regression from the vectors of examples to their types."""
+
+    def __init__(self, examples: dict[Type | None, str]) -> None:
+        self._kinds = list(examples)
+        texts = [" ".join(each.split()).split(", ") for each in examples.values()]
+        rows = self._rows([text for own in texts for text in own])
+        wanted = np.repeat(np.eye(len(texts)), [len(own) for own in texts], axis=0)
+        self._weights = rows.T @ np.linalg.solve(rows @ rows.T + RIDGE * np.eye(len(rows)), wanted)
+
+    def scores(self, text: str) -> dict[Type | None, float]:
+        """They add up to about 1."""
+        return dict(zip(self._kinds, (self._rows([text])[0] @ self._weights).tolist(), strict=True))
+
+    @staticmethod
+    def _rows(texts: list[str]) -> Vectors:
+        return np.hstack([embed(texts), np.ones((len(texts), 1), dtype=np.float32)])
 
 
-def _by_its_words(text: str) -> Type | None:
-    words = [word.rstrip(".") for word in text.casefold().split()]
-    if text.startswith("my "):
-        return "person" if is_person(words[-1]) else None
+@cache
+def _classifiers() -> tuple[_Classifier, _Classifier, _Classifier]:
+    return _Classifier(EXAMPLE_NAMES), _Classifier(EXAMPLE_CONTEXTS), _Classifier(EXAMPLE_NOUNS)
+
+
+def guess_type(term: Term) -> Type | None:
+    if term.text.startswith("my "):
+        return _of_noun(term.text.split()[-1])
+    return _by_its_shape(term) or _by_meaning(term)
+
+
+def _of_noun(noun: str) -> Type | None:
+    """The last noun alone says what a thing is: a "dog bed" is no animal."""
+    if is_person(noun.casefold()):
+        return "person"
+    scores = _classifiers()[2].scores(noun)
+    best = max(scores, key=scores.__getitem__)
+    return best if scores[best] >= SURE_ENOUGH else None
+
+
+def _by_its_shape(term: Term) -> Type | None:
+    words = [word.rstrip(".") for word in term.text.casefold().split()]
     if words[0] in lexicon.TITLES or (len(words) > 1 and is_person(words[0])):
         return "person"
+    introduced = privacy.names_in_speech(f"{term.before}{term.text}{term.after}")
+    if set(term.text.split()) <= set(introduced) and _could_be_personal(term):
+        return "person"
+    if term.before.endswith(('"', "“")) or _BEFORE_VERSION.match(term.after):
+        return "thing"
     ends = (words[-1], words[0]) if len(words) > 1 else ()
     return next((kind for word in ends for kind, heads in _HEADS.items() if word in heads), None)
 
 
-def _by_meaning(term: Term, vector: Vectors) -> Type | None:
-    is_name = not term.text.startswith("my ")
-    kinds, weights = _classifier(is_name)
-    scores = dict(zip(kinds, (np.append(vector, 1) @ weights).tolist(), strict=True))
-    if is_name:
-        for kind, weight, cue in _BEFORE:
-            scores[kind] += weight if cue.search(term.before) else 0
-        scores["person"] -= 0 if _could_be_personal(term.text) else 1
-    best = max(scores, key=scores.__getitem__)
-    return best if scores[best] >= SURE_ENOUGH else "thing" if is_name else None
+def _by_meaning(term: Term) -> Type | None:
+    of_names, of_contexts, _ = _classifiers()
+    own, around = of_names.scores(term.text), of_contexts.scores(f"{term.before}X{term.after}")
+    scores = {kind: (1 - CONTEXT_SHARE) * own[kind] + CONTEXT_SHARE * around[kind] for kind in own}
+    if not _could_be_personal(term):
+        del scores["person"]
+    return max(scores, key=scores.__getitem__)
 
 
-def _could_be_personal(name: str) -> bool:
-    words = name.split()
+def _could_be_personal(term: Term) -> bool:
+    words = term.text.split()
     is_phrase = len(words) > 1 and all(map(lexicon.is_ordinary, words))
     if is_phrase and not lexicon.is_proper_noun(words[0]):
         return False
-    return not ((words[0].isupper() and len(words[0]) > 2) or " of " in name)
-
-
-@cache
-def _classifier(of_names: bool) -> tuple[list[Type | None], Vectors]:
-    """Ridge regression on the examples: their types, and a column of weights for each."""
-    examples = EXAMPLE_NAMES if of_names else EXAMPLE_NOUNS
-    texts = [" ".join(each.split()).split(", ") for each in examples.values()]
-    vectors = embed([text for own in texts for text in own])
-    rows = np.hstack([vectors, np.ones((len(vectors), 1), dtype=np.float32)])
-    wanted = np.repeat(np.eye(len(texts)), [len(own) for own in texts], axis=0)
-    weights = rows.T @ np.linalg.solve(rows @ rows.T + RIDGE * np.eye(len(rows)), wanted)
-    return list(examples), weights.astype(np.float32)
+    if _AFTER_ARTICLE.search(term.before) or any(map(str.isdigit, term.text)):
+        return False
+    return not ((words[0].isupper() and len(words[0]) > 2) or " of " in term.text)
 
 
 def answer(job: IdentifyEntities) -> Types:
-    guesses = list(enumerate(guess_types(job.terms), start=job.first))
+    guesses = list(enumerate(map(guess_type, job.terms), start=job.first))
     numbers = {each: [n for n, guess in guesses if guess == each] for each in TYPES}
     return Types(**numbers, synonyms=[])
