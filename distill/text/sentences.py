@@ -10,6 +10,12 @@ _SENTENCE_END = re.compile(r"""(?<![.!?…])[.!?…]++["'”’)\]]*+(?=\s)|[。
 _ABBREVIATION = re.compile(
     r"(?:\b(?:Mr|Mrs|Ms|Mx|Dr|Prof|St|Mt|Jr|Sr|Apt|vs|approx|e\.g|i\.e|U\.S|[A-HJ-Z])|^\d{1,2})\.$"
 )
+_WRAPPED = re.compile(r"(?<=[\w,]) ?\n(?=[a-z])")
+
+
+def unwrapped(text: str) -> str:
+    """Without the line breaks that fall in the middle of a sentence."""
+    return _WRAPPED.sub(" ", text)
 
 
 def sentences(text: str) -> list[str]:

@@ -72,6 +72,8 @@ class Summarise(Job[Summary]):
 
     lines: tuple[Line, ...]
     max_words: int
+    draft_title: str = ""
+    """Made of phrases from all of a topic's members, of which the lines are only a part."""
 
     def payload(self) -> dict[str, Any]:
         shown, before = [], Line(0, "")
@@ -82,7 +84,8 @@ class Summarise(Job[Summary]):
             speaker = f" {line.speaker}" if line.speaker else ""
             shown.append(f"{line.number}{speaker}{asked}: {line.text}")
             before = line
-        return {"max_words": self.max_words, "lines": shown}
+        draft = {"draft_title": self.draft_title} if self.draft_title else {}
+        return {"max_words": self.max_words, "lines": shown} | draft
 
     def split(self) -> Sequence[Self]:
         half = len(self.lines) // 2

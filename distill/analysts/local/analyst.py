@@ -76,9 +76,14 @@ METHODS = {
     ),
     "reflect": Method(reflect.infer, version=2),
     "check_insight": Method(reflect.check, version=2),
-    "summarise_conversation": Method(summarise.answer, version=5),
-    "summarise_topic": Method(summarise.answer, version=5),
-    "summarise_community": Method(summarise.answer, version=5),
+    "summarise_conversation": Method(
+        summarise.answer_for_conversation,
+        version=6,
+        models=(SIMILARITY_MODEL,),
+        examples=(case_acts.EXAMPLES,),
+    ),
+    "summarise_topic": Method(summarise.answer, version=6),
+    "summarise_community": Method(summarise.answer, version=6),
     "identify_entities": Method(
         entity_types.answer,
         version=2,

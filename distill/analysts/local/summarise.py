@@ -1,21 +1,26 @@
-"""The local analyst's summary: the best sentences, quoted with who said them. It needs no model."""
+"""The local analyst's summary: the best sentences, quoted with who said them."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from distill.analysts.jobs.summarise import Line, Sentence, Summarise, Summary, day_said
-from distill.text.english import concepts
+from distill.analysts.local.ending import Said, ending_of
+from distill.text.english import concepts, privacy
 from distill.text.english.coverage import Candidate, best_covering
-from distill.text.english.phrases import common_phrases, listed, unlike
+from distill.text.english.grammar import has_finite_verb
 from distill.text.english.salience import is_fragment, is_request, salience
+from distill.text.english.titles import stems_of, subjects_of, title_of, weighted
 
-TITLE_PHRASES = 3
+TITLE_PHRASES = 2
+UNTITLED = "Small talk"
 OPENING_LINES = 6
-PURPOSE_FACTOR = 2.5
-"""A request in the opening lines says why there was a conversation at all."""
-LINES_A_VOTE = 20
-"""In a title, the words of that request count once more for every so many lines."""
+"""A request in so many opening lines says why there was a conversation at all."""
+SHORT_ANSWER_WORDS = 5
+MIN_MIDDLE_WORDS = 15
+DETAILS_AFTER_ENDING = 2
+"""So many sentences may still give a reference or a price. The rest is leave-taking."""
 
 _YES = re.compile(r"(?:Yes|No),")
 _QUOTED = re.compile("“([^”]*)”")
@@ -27,11 +32,34 @@ class Extract(Candidate):
     line: Line
     text: str
     """As the summary would have it."""
-    is_purpose: bool
+    said: str
+    """As the speaker had it."""
 
 
 def answer(job: Summarise) -> Summary:
-    return extract(job.lines, job.max_words)
+    summary = extract(job.lines, job.max_words, titled=not job.draft_title)
+    return Summary(title=job.draft_title or summary.title, sentences=summary.sentences)
+
+
+def answer_for_conversation(job: Summarise) -> Summary:
+    """What was wanted and how it ended come first. What room is left says what lay between."""
+    ignored = concepts.names_of({line.speaker for line in job.lines})
+    found = _candidates(job.lines, ignored)
+    wanted = _purpose(found, ignored)
+    said = [Said(each.line.number, _is_assistants(each.line), each.said) for each in found]
+    ending = [found[at] for at in ending_of(said) if found[at] not in wanted]
+    chosen = [*wanted, *ending]
+    told = {concept for each in chosen for concept in each.concepts}
+    room = job.max_words - sum(each.words for each in chosen)
+    rest = [
+        replace(each, concepts={c: word for c, word in each.concepts.items() if c not in told})
+        for each in found[: ending[-1].position + 1 + DETAILS_AFTER_ENDING if ending else None]
+        if each.words <= room and not told.issuperset(each.concepts) and not _only_prompts(each)
+    ]
+    if room >= MIN_MIDDLE_WORDS or not chosen:
+        chosen += best_covering(rest if chosen else found, room)
+    chosen.sort(key=lambda each: each.position)
+    return Summary(title=_title(job.lines, ignored, wanted), sentences=_sentences(chosen))
 
 
 def extract(lines: Sequence[Line], max_words: int, titled: bool = True) -> Summary:
@@ -41,34 +69,52 @@ def extract(lines: Sequence[Line], max_words: int, titled: bool = True) -> Summa
     titles = {line.heading for line in lines if not line.speaker}
     chosen = best_covering(_candidates(lines, ignored), max_words, titles)
     chosen.sort(key=lambda each: (day_said(each.text), each.position))
-    return Summary(
-        title=_title(lines, chosen, ignored) if titled else "",
-        sentences=[Sentence(text=each.text, cites=[each.line.number]) for each in chosen],
-    )
+    return Summary(title=_title(lines, ignored) if titled else "", sentences=_sentences(chosen))
+
+
+def _sentences(chosen: Sequence[Extract]) -> list[Sentence]:
+    return [Sentence(text=each.text, cites=[each.line.number]) for each in chosen]
+
+
+def _only_prompts(extract: Extract) -> bool:
+    """An answer takes its question along, if it needs it."""
+    return _is_assistants(extract.line) and extract.said.endswith(("?", "？"))
+
+
+def _purpose(found: Sequence[Extract], ignored: Collection[str]) -> list[Extract]:
+    """The user's opening request, or else the first thing of substance that they said."""
+    own = [each for each in found if not _is_assistants(each.line)]
+    full = [each for each in own if concepts.has_substance(each.said, ignored)]
+    asking = [
+        each
+        for each in own
+        if each.line.number <= OPENING_LINES and each.concepts and is_request(each.said)
+    ]
+    if asking and full and full[0].line.number < asking[0].line.number:
+        return [full[0], asking[0]]
+    return asking[:1] or full[:1]
 
 
 def _candidates(lines: Sequence[Line], ignored: Collection[str]) -> list[Extract]:
     found: list[Extract] = []
-    has_purpose = False
     for line in lines:
-        has_purpose = has_purpose or line.number > OPENING_LINES or bool(line.heading)
         parts = concepts.tidy_sentences(line.text) if line.speaker else [line.text]
         for number, whole in enumerate(parts):
             part = concepts.without_opener(whole) if line.speaker else whole
             said = part if line.speaker else _spoken(part)
-            asked = line.asked if number == 0 and (is_fragment(said) or _YES.match(said)) else ""
+            is_elliptic = _YES.match(said) or (is_fragment(said) and not _is_whole(said))
+            asked = line.asked if number == 0 and is_elliptic else ""
             text = _reported(line, part, asked) if line.speaker else part
             held = concepts.concepts(f"{said} {asked}", ignored)
             says_something = concepts.has_substance(said, ignored)
             weight = salience(said, _is_assistants(line), ignored) if says_something else 0.02
-            is_purpose = not has_purpose and not _is_assistants(line) and is_request(said)
-            if is_purpose:
-                has_purpose, weight = True, weight * PURPOSE_FACTOR
             words = concepts.count_words(text) - 2 * bool(day_said(text))
-            found.append(
-                Extract(line.number, words, held, weight, len(found), line, text, is_purpose)
-            )
+            found.append(Extract(line.number, words, held, weight, len(found), line, text, said))
     return found
+
+
+def _is_whole(sentence: str) -> bool:
+    return concepts.count_words(sentence) > SHORT_ANSWER_WORDS and has_finite_verb(sentence)
 
 
 def _is_assistants(line: Line) -> bool:
@@ -94,18 +140,18 @@ def _quote(text: str) -> str:
     return "“" + text.replace("“", '"').replace("”", '"') + "”"
 
 
-def _title(lines: Sequence[Line], chosen: Sequence[Extract], ignored: Collection[str]) -> str:
-    voiced: list[tuple[object, str]] = []
-    for line in lines:
-        if line.speaker:
-            parts = concepts.tidy_sentences(line.text)
-            voiced += [(line.number, part) for part in parts if not part.startswith("[")]
-        else:
-            voiced += [(line.number, _spoken(line.text)), (-line.number, line.heading)]
-    for each in chosen:
-        if each.is_purpose:
-            votes = 1 + len(lines) // LINES_A_VOTE
-            voiced += [(f"purpose {vote}", _spoken(each.text)) for vote in range(votes)]
-    phrases = unlike(common_phrases(voiced, 1, ignored), TITLE_PHRASES)
-    title = listed([phrase.text for phrase in phrases]) or "small talk"
-    return title[0].upper() + title[1:]
+def _title(lines: Sequence[Line], ignored: Collection[str], wanted: Sequence[Extract] = ()) -> str:
+    """A conversation is named after what was wanted, in words that it keeps coming back to."""
+    voiced = [
+        (line.number, line.text if line.speaker else f"{line.heading}. {_spoken(line.text)}")
+        for line in lines
+    ]
+    named = stems_of(" ".join(name for e in wanted for name in privacy.names_in_speech(e.said)))
+    subjects = subjects_of(voiced, ignored={*ignored, *named})
+    if not wanted:
+        return title_of(subjects, len(voiced), TITLE_PHRASES) or UNTITLED
+    asked = subjects_of([(0, each.said) for each in wanted], ignored={*ignored, *named})
+    asked = [a for a in asked if not any(b.text.endswith(f" {a.text}") for b in asked)]
+    spread = Counter(stem for _, text in voiced for stem in stems_of(text))
+    asked = weighted(asked, lambda e: sum(spread[stem] for stem in e.stems) / len(e.stems) ** 0.7)
+    return title_of(asked or subjects, len(voiced), 1) or UNTITLED

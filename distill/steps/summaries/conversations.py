@@ -9,11 +9,15 @@ from distill.memory import Memory, Source, memory_id
 from distill.steps.step import History, StepResult, Tools
 from distill.steps.summaries.checks import summarise
 from distill.text.english.concepts import count_words, joined, tidy_sentences
+from distill.text.sentences import unwrapped
 from distill.text.voices import read_message
 
 LINE_WORDS = 200
-MIN_SUMMARY_WORDS = 50
+MIN_SUMMARY_WORDS = 70
+FREE_WORDS = 100
+"""A conversation this short costs no call: the extract keeps half of it anyway."""
 QUESTION_CHARACTERS = 120
+OUTCOME_CHARACTERS = 80
 
 
 def distil(history: History, tools: Tools) -> StepResult:
@@ -28,7 +32,7 @@ def distil(history: History, tools: Tools) -> StepResult:
         max_words = min(longest, max(MIN_SUMMARY_WORDS, words // 6))
         conversations.append(conversation)
         jobs.append(SummariseConversation(history.user, lines, max_words))
-        free.append(words <= 2 * MIN_SUMMARY_WORDS)  # the extract keeps half of it anyway
+        free.append(words <= FREE_WORDS)
     summaries = summarise(jobs, tools.analyst, result.dropped, free)
     for conversation, checked in zip(conversations, summaries, strict=True):
         result.memories.append(_memory(conversation, checked.summary))
@@ -40,7 +44,7 @@ def _lines(conversation: Conversation) -> Iterator[Line]:
     question, asker = "", ""
     for number, message in enumerate(conversation.dialogue, start=1):
         asked = question if message.speaker != asker else ""
-        parts = tidy_sentences(read_message(message).own)
+        parts = tidy_sentences(unwrapped(read_message(message).own))
         piece: list[str] = []
         size = 0
         for position, part in enumerate(parts, start=1):
@@ -58,13 +62,15 @@ def _memory(conversation: Conversation, summary: Summary) -> Memory:
     dialogue, started = conversation.dialogue, conversation.started_at
     day = f" ({started.date()})" if started else ""
     data: dict[str, Any] = {"title": summary.title, "messages": len(dialogue)}
+    recorded = ""
     if conversation.outcome:
+        recorded = f" Recorded outcome: {conversation.outcome[:OUTCOME_CHARACTERS]}."
         data["outcome"] = conversation.outcome
     return Memory(
         id=memory_id("conversation", conversation.user, conversation.id),
         kind="conversation",
         user=conversation.user,
-        text=f"{summary.title}{day}. {summary.body}",
+        text=f"{summary.title}{day}. {summary.body}{recorded}",
         valid_from=started,
         sources=[Source(conversation.id, dialogue[number - 1].id) for number in summary.cites],
         data=data,

@@ -1,9 +1,10 @@
 """A tree for each user, from their passages up to one root."""
 
+import math
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import groupby
 from operator import itemgetter
 
@@ -15,9 +16,11 @@ from distill.steps.step import History, StepResult, Tools
 from distill.steps.summaries.checks import Checked, is_tiny, summarise
 from distill.steps.topics.growth import Plan, grow, keep_as_one_topic
 from distill.steps.topics.summarising import root_first, shape_of, summarise_changes
+from distill.steps.topics.titling import nearest_in_meaning, phrases_allowed
 from distill.steps.topics.tree import Leaf, Topic, Tree
 from distill.text.english import concepts
 from distill.text.english.salience import is_bare_question, is_fragment, salience
+from distill.text.english.titles import subjects_of, title_of
 from distill.text.sentences import sentences
 from distill.text.tokens import count_tokens
 
@@ -27,6 +30,7 @@ READ_SHARE = 0.6
 """How much of a lowest topic the summariser reads. The rest is the least likely to matter."""
 LEAST_READ = 4
 """It reads so many times the summary's length in any case."""
+LEAVES_FOR_TITLE = 60
 
 
 @dataclass
@@ -122,6 +126,8 @@ class _Writer:
         by_id = {topic.id: topic for topic in self.tree}
         position = {key: number for number, key in enumerate(self.turns)}
         words = self.tools.settings.topics.summary_words
+        under = self.tree.leaves_under()
+        taken = {e.summary.title for e in self.tree if e.summary and e not in topics}
         jobs, free, parts = [], [], []
         for topic in topics:
             if topic.level == 1:
@@ -132,13 +138,24 @@ class _Writer:
                 keys = topic.members
                 lines = _lines_of([by_id[each] for each in keys])
             max_words = words * 3 // 2 if topic in self.tree.levels[-1] else words
-            jobs.append(SummariseTopic(self.user, tuple(lines), max_words))
+            title = "" if self.free else self._title(topic, under[topic.id], taken)
+            taken.add(title)
+            jobs.append(SummariseTopic(self.user, tuple(lines), max_words, title))
             free.append(self.free or sum(concepts.count_words(e.text) for e in lines) <= words)
             parts.append(keys)
         written = summarise(jobs, self.tools.analyst, self.result.dropped, free)
         for topic, keys, checked in zip(topics, parts, written, strict=True):
             topic.cited = [keys[number - 1] for number in checked.summary.cites]
         return written
+
+    def _title(self, topic: Topic, keys: Sequence[str], taken: Collection[str]) -> str:
+        turns = [self.turns[key] for key in keys[:: math.ceil(len(keys) / LEAVES_FOR_TITLE)]]
+        texts = [turn.leaf.text for turn in turns]
+        speakers = concepts.names_of({turn.line.speaker for turn in turns})
+        subjects = subjects_of(list(enumerate(texts)), ignored=speakers)
+        embed = partial(self.tools.embed, owner=self.user)
+        subjects = nearest_in_meaning(subjects, embed(texts), embed)
+        return title_of(subjects, len(texts), phrases_allowed(topic.level), taken)
 
 
 def _lines_of(children: Sequence[Topic]) -> list[Line]:

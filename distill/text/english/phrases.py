@@ -106,7 +106,7 @@ def _phrases(text: str, ignored: Collection[str], clauses: bool) -> Iterator[str
         if words and lexicon.word_classes(words[0]) and not words[0].isupper():
             is_name = len(words) > 1 and words[1].istitle() and words[1] != "I"
             words[0] = words[0] if is_name else words[0].lower()
-        telling = [_is_telling(word, ignored) for word in words]
+        telling = [is_telling(word, ignored) for word in words]
         for start, first in enumerate(words):
             if not (telling[start] or (clauses and _opens_clause(first))):
                 continue
@@ -129,7 +129,7 @@ def _is_phrasal(verb: str, particle: str) -> bool:
     return particle in PARTICLES and "VERB" in lexicon.word_classes(verb)
 
 
-def _is_telling(word: str, ignored: Collection[str]) -> bool:
+def is_telling(word: str, ignored: Collection[str] = ()) -> bool:
     concept = concept_of(word)
     if not concept or concept in ignored or len(word) > 30 or any(map(str.isdigit, word)):
         return False

@@ -1,0 +1,138 @@
+"""Choosing a title that is true of most of some texts, from the phrases that they hold."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from distill.text.english import lexicon
+from distill.text.english.concepts import WORD, concepts, is_unspaced
+from distill.text.english.grammar import is_plural
+from distill.text.english.phrases import NEGATION, PARTICLES, common_phrases, listed
+from distill.text.english.title_phrases import title_phrases
+
+MOST = 0.55
+"""A title has to cover this share of the texts. Others say the same in other words."""
+LEAST_ADDED = 0.12
+"""A further phrase has to cover this share of them that the earlier ones do not."""
+MAX_TITLE_WORDS = 9
+MIN_KNOWN_WORDS = 0.6
+"""With a smaller share of its words in the dictionary, a text is not read as English."""
+
+
+@dataclass(frozen=True, slots=True)
+class Subject:
+    """A phrase that may go into a title."""
+
+    text: str
+    stems: frozenset[str]
+    covered: frozenset[int]
+    """The numbers of the texts that have all of its concepts."""
+    weight: float
+    """How good a title it makes, apart from how much it covers."""
+
+    @property
+    def worth(self) -> float:
+        return self.weight * len(self.covered)
+
+
+def subjects_of(
+    voiced: Sequence[tuple[object, str]], least: int = 1, ignored: Collection[str] = ()
+) -> list[Subject]:
+    """Those that at least `least` voices used, in (voice, text) pairs; the best first."""
+    held = [stems_of(text) for _, text in voiced]
+    voices: defaultdict[object, set[object]] = defaultdict(set)
+    spellings: defaultdict[object, Counter[str]] = defaultdict(Counter)
+    for voice, phrase in _phrases(voiced, least):
+        if (stems := stems_of(phrase)) and stems.isdisjoint(ignored):
+            key = stems, any(map(NEGATION.fullmatch, phrase.split()))
+            voices[key].add(voice)
+            spellings[key][phrase] += 1
+    found = []
+    for each, who in voices.items():
+        if len(who) >= least:
+            text = _best_spelling(spellings[each])
+            stems = stems_of(text)
+            covered = frozenset(at for at, own in enumerate(held) if stems <= own)
+            # Words that often meet in a text, but seldom in this phrase, are not known as it.
+            usage = min(1.0, len(who) / max(len(covered), 1)) ** 0.45
+            found.append(Subject(text, stems, covered, usage * _form(text, stems)))
+    return sorted(found, key=lambda subject: -subject.worth)
+
+
+def weighted(subjects: Iterable[Subject], factor: Callable[[Subject], float]) -> list[Subject]:
+    changed = (replace(each, weight=each.weight * factor(each)) for each in subjects)
+    return sorted(changed, key=lambda subject: -subject.worth)
+
+
+def title_of(
+    subjects: Sequence[Subject], texts: int, most_phrases: int, taken: Collection[str] = ()
+) -> str:
+    """The best phrase, with others until most of the texts are covered. Nothing if there is none.
+
+    `taken` holds other topics' titles, which it differs from if it can.
+    """
+    titles = (_led_by(each, subjects, texts, most_phrases) for each in subjects[:4])
+    first = next(titles, "")
+    return first if first not in taken else next((e for e in titles if e not in taken), first)
+
+
+def stems_of(text: str) -> frozenset[str]:
+    """Hyphens are ignored, so that "sign-in" and "sign in" are one phrase."""
+    found = {stem for concept in concepts(text) for stem in concept.split("-")}
+    return frozenset(found.difference(PARTICLES))
+
+
+def _led_by(first: Subject, subjects: Sequence[Subject], texts: int, most_phrases: int) -> str:
+    chosen, covered, used = [first.text], first.covered, first.stems
+    while len(covered) < MOST * texts and len(chosen) < most_phrases:
+        room = MAX_TITLE_WORDS - len(" ".join(chosen).split())
+        gains = {
+            each: each.weight * added
+            for each in subjects
+            if (added := len(each.covered - covered)) >= max(LEAST_ADDED * texts, 1)
+            and each.stems.isdisjoint(used)
+            and len(each.text.split()) < room
+            and _is_listable(each.text)
+        }
+        if not gains:
+            break
+        best = max(gains, key=gains.__getitem__)
+        chosen, covered, used = [*chosen, best.text], covered | best.covered, used | best.stems
+    title = listed(chosen)
+    return title[0].upper() + title[1:] if title.split()[0].islower() else title
+
+
+def _is_listable(phrase: str) -> bool:
+    """A bare noun phrase. After an "and", any other could be read in two ways."""
+    first, *rest = phrase.split()
+    return not (rest and first.endswith("ing")) and not any(map(lexicon.is_small_word, rest))
+
+
+def _phrases(voiced: Sequence[tuple[object, str]], least: int) -> list[tuple[object, str]]:
+    """The grammar is English. In other languages, any words that often stand together will do."""
+    words = [word for _, text in voiced[:20] for word in WORD.findall(text) if word.islower()]
+    if words and sum(map(lexicon.is_ordinary, words)) >= MIN_KNOWN_WORDS * len(words):
+        found = [(voice, phrase) for voice, text in voiced for phrase in title_phrases(text)]
+        if found or not any(is_unspaced(text) for _, text in voiced):
+            return found
+    common = common_phrases(voiced, least)[:100]
+    return [(voice, phrase.text) for phrase in common for voice in range(phrase.voices)]
+
+
+def _best_spelling(spellings: Counter[str]) -> str:
+    """A lone noun reads better in the plural, if anybody used that."""
+
+    def preference(text: str) -> tuple[bool, float]:
+        is_lone_plural = " " not in text and is_plural(text)
+        return is_lone_plural, spellings[text] * (2 if text.islower() else 1)
+
+    return max(spellings, key=preference)
+
+
+def _form(text: str, stems: frozenset[str]) -> float:
+    """Two or three words say what one only hints at, and somebody's name says less still."""
+    if len(stems) > 1:
+        return 2.0 if len(stems) <= 3 else 1.5
+    if " " in text:
+        return 1.1
+    return 0.5 if text.istitle() and lexicon.is_proper_noun(text) else 1.0
