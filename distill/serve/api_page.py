@@ -1,7 +1,8 @@
-"""The OpenAPI description as one page that loads nothing from elsewhere."""
+"""The API's pages for people: its description, and its errors. They load nothing."""
 
 import json
 from html import escape
+from http import HTTPStatus
 from typing import Any
 
 _STYLE = """
@@ -12,7 +13,7 @@ th, td { text-align: left; padding: .25rem .75rem .25rem 0; border-bottom: 1px s
 """
 
 
-def api_page(description: dict[str, Any]) -> str:
+def api_page(description: dict[str, Any], *, has_report: bool = False) -> str:
     schemas = description.get("components", {}).get("schemas", {})
     sections = []
     for path, operations in description["paths"].items():
@@ -22,12 +23,25 @@ def api_page(description: dict[str, Any]) -> str:
             body = operation.get("requestBody", {}).get("content", {}).get("application/json", {})
             if name := body.get("schema", {}).get("$ref", "").rpartition("/")[2]:
                 sections.append(_fields(schemas[name]))
+    report = '<p><a href="report">The report</a> shows what was learned.</p>' if has_report else ""
+    return _page(
+        "distill API",
+        f'{report}<p>Bodies are JSON. <a href="openapi.json">openapi.json</a> describes the same '
+        f"routes for client generators.</p>{''.join(sections)}",
+    )
+
+
+def error_page(status: int, message: str = "") -> str:
+    home = '<p><a href="/">What this server offers</a></p>'
+    return _page(HTTPStatus(status).phrase, f"<p>{escape(message)}</p>{home}")
+
+
+def _page(title: str, body: str) -> str:
     return (
         '<!doctype html><html lang="en"><meta charset="utf-8">'
         '<meta name="viewport" content="width=device-width"><meta name="color-scheme" '
-        f'content="light dark"><title>distill API</title><style>{_STYLE}</style>'
-        '<h1>distill API</h1><p>Bodies are JSON. <a href="openapi.json">openapi.json</a> describes '
-        f"the same routes for client generators.</p>{''.join(sections)}</html>"
+        f'content="light dark"><link rel="icon" href="data:,"><title>{title}</title>'
+        f"<style>{_STYLE}</style><h1>{title}</h1>{body}</html>"
     )
 
 

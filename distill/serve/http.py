@@ -7,17 +7,18 @@ import socket
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import asdict
 from datetime import UTC, datetime
+from http import HTTPStatus
 from importlib.metadata import version
 from typing import Any
 
-from fastapi import APIRouter, Depends, FastAPI, Request, Response
+from fastapi import APIRouter, Depends, FastAPI, HTTPException, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, JSONResponse
 from fastapi.security import HTTPBearer
 from pydantic import BaseModel, ConfigDict, Field
 
 from distill.errors import DistillError, UsageError
-from distill.serve.api_page import api_page
+from distill.serve.api_page import api_page, error_page
 from distill.serve.query import MAX_QUERY_CHARACTERS
 from distill.serve.snapshot import Snapshot
 from distill.serve.tools import SCHEMAS
@@ -100,12 +101,19 @@ def create_app(
 
     @app.exception_handler(DistillError)
     def explain(request: Request, error: DistillError) -> Response:
-        return _error(400 if isinstance(error, UsageError) else 503, str(error))
+        return _error(request, 400 if isinstance(error, UsageError) else 503, str(error))
 
     @app.exception_handler(RequestValidationError)
     def name_the_field(request: Request, error: RequestValidationError) -> Response:
         first = error.errors()[0]
-        return _error(400, f"{'.'.join(map(str, first['loc']))!r:.80}: {first['msg']}.")
+        return _error(request, 400, f"{'.'.join(map(str, first['loc']))!r:.80}: {first['msg']}.")
+
+    @app.exception_handler(HTTPStatus.NOT_FOUND)
+    @app.exception_handler(HTTPStatus.METHOD_NOT_ALLOWED)
+    def no_such_route(request: Request, error: HTTPException) -> Response:
+        if _is_browser(request):
+            return HTMLResponse(error_page(error.status_code), error.status_code, error.headers)
+        return JSONResponse({"detail": error.detail}, error.status_code, error.headers)
 
     @app.get("/health")
     def health() -> dict[str, Any]:
@@ -116,7 +124,8 @@ def create_app(
     @app.get("/", include_in_schema=False)
     @app.get("/docs", include_in_schema=False)
     def docs() -> HTMLResponse:
-        return HTMLResponse(api_page(app.openapi()))
+        paths = {getattr(route, "path", None) for router in routers for route in router.routes}
+        return HTMLResponse(api_page(app.openapi(), has_report="/report" in paths))
 
     declared = [Depends(HTTPBearer(auto_error=False))] if token else []
     for router in (_memory_routes(snapshot), *routers):
@@ -174,15 +183,23 @@ def _refusal(request: Request, token: str | None) -> Response | None:
     if token is None:
         # A web page can point its own name at 127.0.0.1, but cannot change the name that it sends.
         if not is_loopback(request.url.hostname or ""):
-            return _error(403, f"Use a loopback address, or serve with {TOKEN_VARIABLE} set.")
+            return _error(
+                request, 403, f"Use a loopback address, or serve with {TOKEN_VARIABLE} set."
+            )
     elif request.scope["path"] not in PUBLIC_PATHS and not _bears(request, token):
-        refusal = _error(401, "Send the token as `Authorization: Bearer TOKEN`.")
+        advice = "Send the token as `Authorization: Bearer TOKEN`."
+        if _is_browser(request):
+            advice = (
+                "The token is missing or wrong. Reload, and give the server's "
+                f"{TOKEN_VARIABLE} as the password, under any name."
+            )
+        refusal = _error(request, 401, advice)
         refusal.headers["WWW-Authenticate"] = 'Basic realm="distill"'
         return refusal
     if "transfer-encoding" in request.headers:
-        return _error(411, "Send the body with a Content-Length.")
+        return _error(request, 411, "Send the body with a Content-Length.")
     if int(request.headers.get("content-length", 0)) > MAX_BODY_BYTES:
-        return _error(413, f"A body may have {MAX_BODY_BYTES:,} bytes at most.")
+        return _error(request, 413, f"A body may have {MAX_BODY_BYTES:,} bytes at most.")
     return None
 
 
@@ -198,8 +215,16 @@ def _bears(request: Request, token: str) -> bool:
     return hmac.compare_digest(given, token.encode())
 
 
-def _error(status: int, message: str) -> Response:
-    return JSONResponse({"detail": message.encode(errors="replace").decode()}, status)
+def _error(request: Request, status: int, message: str) -> Response:
+    message = message.encode(errors="replace").decode()
+    if _is_browser(request):
+        return HTMLResponse(error_page(status, message), status)
+    return JSONResponse({"detail": message}, status)
+
+
+def _is_browser(request: Request) -> bool:
+    """Whether a person opened this address. Some API clients accept HTML too, but they POST."""
+    return request.method == "GET" and request.headers.get("accept", "").startswith("text/html")
 
 
 def is_loopback(host: str) -> bool:

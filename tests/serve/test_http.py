@@ -81,6 +81,23 @@ def test_only_the_right_token_opens_the_memory(snapshot):
     assert client.post("/search", json=SEARCH, auth=("anyone", TOKEN)).status_code == 200
 
 
+def test_a_browser_gets_errors_as_pages_and_a_program_as_json(snapshot):
+    client, page = TestClient(create_app(snapshot, TOKEN)), {"Accept": "text/html,*/*;q=0.8"}
+    for path, password, status, words in [
+        ("/tools", "wrong", 401, "missing or wrong"),
+        ("/reprot", TOKEN, 404, "Not Found"),
+        ("/search", TOKEN, 405, "Method Not Allowed"),
+    ]:
+        shown = client.get(path, auth=("", password), headers=page)
+        assert shown.status_code == status and words in shown.text and "<h1>" in shown.text
+        assert ("www-authenticate" in shown.headers) == (status == 401)
+        assert client.get(path, auth=("", password)).json()["detail"]
+
+
+def test_the_root_page_links_to_no_report_where_none_is_served(client):
+    assert 'href="report"' not in client.get("/").text
+
+
 @pytest.mark.parametrize(("host", "token"), [("0.0.0.0", None), ("", None), ("::1", "short")])
 def test_a_network_address_needs_a_long_token(host, token):
     with pytest.raises(UsageError, match="DISTILL_TOKEN"):
