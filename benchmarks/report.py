@@ -44,7 +44,6 @@ def main() -> None:
         publish(folder, generated([n for n in range(count) if n % 100]))
         total = publish(folder, generated(list(range(count)))).counts.total()
         print(f"{count:,} conversations, {total:,} memories")
-        _write(folder, "warm-up.html")  # UMAP compiles its kernels once for each install
         for name, options in (("shared.html", ()), ("user.html", ("--user", "u0"))):
             seconds, page = _write(folder, name, *options), folder / name
             size, opening = page.stat().st_size / 1e6, _open(page)

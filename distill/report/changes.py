@@ -18,14 +18,13 @@ LISTED_KINDS = ("rule", "statistic", "strategy", "card", "preference", "event", 
 class Changes:
     since: Manifest
     counts: dict[str, Counter[str]]
-    """For each kind, how many memories of anybody were added, changed and removed."""
+    """For each kind, how many memories of anybody were added, reworded and removed."""
 
 
 def changes_of(release: Release) -> Changes | None:
-    """None if no earlier snapshot is kept, or it cannot be read."""
-    shelf, version = Shelf(release.root), release.manifest.version
-    earlier = max((each for each in shelf.releases() if each < version), default=None)
-    if not (old := shelf.readable_manifest(earlier)):
+    """None if the snapshot that was live before is not kept, or cannot be read."""
+    shelf = Shelf(release.root)
+    if not (old := shelf.readable_manifest(shelf.live_before(release.manifest.version))):
         return None
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     try:
@@ -44,12 +43,5 @@ def rewordings(
         was = Holdings.of(Release(release.root, since), user, exclude).memories(*LISTED_KINDS)
     except (FileNotFoundError, SnapshotError):  # retention has just deleted it
         return []
-    before = {each.id: each for each in was}
-    found = []
-    for memory in Holdings.of(release, user, exclude).memories(*LISTED_KINDS):
-        if (old := before.pop(memory.id, None)) is None:
-            found.append(diff.Change("added", memory))
-        elif old.text != memory.text:
-            found.append(diff.Change("changed", memory, old))
-    found += [diff.Change("removed", each) for each in before.values()]
+    found = diff.compare(was, Holdings.of(release, user, exclude).memories(*LISTED_KINDS))
     return sorted(found, key=lambda each: LISTED_KINDS.index(each.memory.kind))

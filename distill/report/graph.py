@@ -12,7 +12,7 @@ from distill.report.placement import Label, Points
 MAX_ENTITIES = 120
 MAX_LINKS = 300
 MAX_LABELS = 60
-LABEL_DROP = 9
+LABEL_DROP = 10
 MIN_RADIUS = 6
 
 
@@ -32,6 +32,7 @@ class Graph:
     """The most mentioned first. Links, labels and neighbours name places in this list."""
     links: list[tuple[int, int]]
     labels: list[Label]
+    upright_labels: list[Label]
     communities: list[Memory]
     total: int
 
@@ -60,9 +61,10 @@ def graph_of(holdings: Holdings) -> Graph | None:
         )
         for place, memory in enumerate(shown)
     ]
-    below = points + np.outer(radii + LABEL_DROP, [0, 1])
-    labels = placement.labels([each.data["name"] for each in shown], below.round(1), MAX_LABELS)
-    return Graph(entities, links, labels, communities, len(everyone))
+    names, drop = [each.data["name"] for each in shown], np.outer(radii + LABEL_DROP, [0, 1])
+    wide = placement.labels(names, points + drop, MAX_LABELS)
+    upright = placement.labels(names, points[:, ::-1] + drop, MAX_LABELS, upright=True)
+    return Graph(entities, links, wide, upright, communities, len(everyone))
 
 
 def _links(entities: list[Memory], places: dict[str, int]) -> list[tuple[int, int]]:

@@ -20,7 +20,7 @@ def live_views(
     follower: Follower, workspace: Workspace | None, exclude: tuple[str, ...] = ()
 ) -> APIRouter:
     router = APIRouter(include_in_schema=False)
-    one_at_a_time = threading.Lock()  # UMAP is not safe in threads, and agents need the cores
+    one_at_a_time = threading.Lock()  # agents need the cores
     report: Report | None = None
 
     def page(release: Release, user: str | None) -> bytes:
@@ -43,7 +43,7 @@ def live_views(
 
     @router.post("/report")
     async def personal(request: Request) -> HTMLResponse:
-        """The id comes in the body, so that no access log or browser history has it."""
+        """The id comes in the body, so that no address or access log has it."""
         form = parse_qs((await request.body()).decode(errors="replace"))
         return await run_in_threadpool(respond, form.get("user", [""])[0] or None)
 

@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+from collections import Counter
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cache, cached_property, partial
@@ -25,6 +26,7 @@ from distill.report.person import Listing, person_of
 from distill.report.runs import runs_of
 from distill.report.topics import Topics, topics_of
 from distill.serve.storage.release import Release
+from distill.snapshot.manifest import SHARED
 from distill.wording import counted, label, printable, spell_number
 from distill.workspace import Workspace
 
@@ -55,7 +57,9 @@ class Report:
         def listing(kind: str, history: bool = False) -> Listing:
             return Listing.of([m for one in holdings for m in one.memories(kind, history=history)])
 
-        script = (TEMPLATES / "script.js").read_text(encoding="utf-8")
+        scripts = ("script.js", "live.js") if live else ("script.js",)
+        script = "\n".join((TEMPLATES / name).read_text(encoding="utf-8") for name in scripts)
+        shared = manifest.parts.get(SHARED)
         page = _templates().get_template("page.html")
         return page.render(
             user=user,
@@ -63,7 +67,8 @@ class Report:
             notice=notice,
             exclude=self.exclude,
             manifest=manifest,
-            counts={kind: manifest.counts[kind] for kind in KINDS},
+            kinds=KINDS,
+            personal_counts=manifest.counts - Counter(shared.counts if shared else {}),
             runs=self.workspace and runs_of(self.workspace, manifest.version),
             changes=self._changes,
             rewordings=[change for owner in owners for change in self._rewordings(owner)],
@@ -128,7 +133,7 @@ def _templates() -> Environment:
         "day": lambda moment: _moment(moment).date().isoformat(),
         "minute": lambda moment: f"{_moment(moment):%Y-%m-%d %H:%M} UTC",
     }
-    templates.globals["canvas"] = f"0 0 {placement.WIDTH} {placement.HEIGHT}"
+    templates.globals["canvas"] = f"0 0 {placement.WIDTH} {placement.WIDTH}"
     return templates
 
 
@@ -139,7 +144,7 @@ def _share(part: float, whole: float) -> str:
 
 
 def _coded(text: str) -> Markup:
-    """Strategies name tools between backticks."""
+    """Strategies name tools between backticks, and errors commands."""
     pieces = printable(text).split("`")
     forms = Markup("{}"), Markup("<code>{}</code>")
     return Markup().join(forms[n % 2].format(piece) for n, piece in enumerate(pieces))

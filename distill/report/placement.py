@@ -1,7 +1,6 @@
 """Where the discs of a map or a graph go, and which of them have room for a label."""
 
 import textwrap
-import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -13,12 +12,15 @@ from distill.models.encoders import Vectors
 Points = NDArray[np.float64]
 
 WIDTH, HEIGHT = 720, 440
+"""A phone swaps the two. style.css has this ratio too."""
 MARGIN, GAP = 14, 1.5
-MIN_UMAP_POINTS = 20
-"""With fewer, UMAP has no neighbourhoods to keep, and is not worth the seconds it takes to load."""
+MIN_TSNE_POINTS = 20
+"""With fewer, t-SNE has no neighbourhoods to keep."""
 LABEL_CHARACTERS = {1: 24, 3: 12}
 """In each line, by the number of lines."""
-CHARACTER_WIDTH, LINE_HEIGHT = 5.8, 13
+WIDE_FONT, UPRIGHT_FONT = 12, 16
+"""As in style.css. A phone shrinks the canvas, so its labels are set larger."""
+CHARACTER_EMS, LINE_EMS = 0.53, 1.2
 
 
 @dataclass(frozen=True)
@@ -28,29 +30,26 @@ class Label:
     x: float
     y: float
 
-    def overlaps(self, other: "Label") -> bool:
-        width = max(map(_width, self.lines)) + max(map(_width, other.lines))
-        height = LINE_HEIGHT * (len(self.lines) + len(other.lines))
+    def overlaps(self, other: "Label", font: int) -> bool:
+        width = font * (_ems(self.lines) + _ems(other.lines))
+        height = font * LINE_EMS * (len(self.lines) + len(other.lines))
         return abs(self.x - other.x) < width / 2 and abs(self.y - other.y) < height / 2
 
 
 def project(vectors: Vectors) -> Points:
     """Two dimensions in which similar vectors lie close. The same vectors give the same map."""
-    if len(vectors) < MIN_UMAP_POINTS:
+    # From vectors that are all alike, t-SNE would start with points that are not numbers.
+    if len(vectors) < MIN_TSNE_POINTS or np.allclose(vectors, vectors[0]):
         axes, lengths, _ = np.linalg.svd(vectors - vectors.mean(axis=0), full_matrices=False)
         return np.pad(axes * lengths, ((0, 0), (0, 2)))[:, :2].astype(np.float64)
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # about its optional extras, and that a seed means one job
-        from umap import UMAP
+    # Not UMAP, which compiles for minutes on its first use.
+    from sklearn.manifold import TSNE
+    from threadpoolctl import threadpool_limits
 
-        reducer = UMAP(
-            n_neighbors=min(15, len(vectors) // 2),
-            min_dist=0.6,
-            metric="cosine",
-            random_state=0,
-            compatibility_layout=True,
-        )
-        return np.array(np.nan_to_num(reducer.fit_transform(vectors)), dtype=np.float64)
+    perplexity = min(15, len(vectors) / 4)
+    reducer = TSNE(perplexity=perplexity, metric="cosine", max_iter=500, random_state=0)
+    with threadpool_limits(1):  # threads would sum in any order
+        return np.array(reducer.fit_transform(vectors), dtype=np.float64)
 
 
 def radii(sizes: Sequence[float], cover: float, largest: float) -> Points:
@@ -85,14 +84,20 @@ def spread(points: Points, room: Points, rounds: int = 150) -> Points:
     return np.clip(placed, edge, canvas - edge).round(1)
 
 
-def labels(texts: Sequence[str], points: Points, most: int, lines: int = 1) -> list[Label]:
-    """The first texts that do not run into an earlier one, each centred on its point."""
+def labels(
+    texts: Sequence[str], points: Points, most: int, lines: int = 1, *, upright: bool = False
+) -> list[Label]:
+    """The first texts that do not run into an earlier one, each centred on its point.
+
+    If `upright`, the points are on the canvas as a phone shows it.
+    """
+    font, width, height = (UPRIGHT_FONT, HEIGHT, WIDTH) if upright else (WIDE_FONT, WIDTH, HEIGHT)
     found: list[Label] = []
-    for disc, (text, (x, y)) in enumerate(zip(texts, points.tolist(), strict=True)):
+    for disc, (text, point) in enumerate(zip(texts, points, strict=True)):
         wrapped = _wrapped(text, lines)
-        half = max(map(_width, wrapped)) / 2
-        label = Label(disc, wrapped, round(min(max(x, half), WIDTH - half), 1), y)
-        if not any(map(label.overlaps, found)):
+        half = font * np.array([_ems(wrapped), LINE_EMS * len(wrapped)]) / 2
+        label = Label(disc, wrapped, *np.clip(point, half, (width, height) - half).round(1))
+        if not any(label.overlaps(other, font) for other in found):
             found.append(label)
         if len(found) == most:
             break
@@ -110,5 +115,7 @@ def _wrapped(text: str, lines: int) -> list[str]:
     return [*found[:last], shortened(" ".join(found[last:]), width)]
 
 
-def _width(text: str) -> float:
-    return CHARACTER_WIDTH * (1 + sum(1 if ord(each) < 0x2E80 else 2 for each in text))
+def _ems(lines: list[str]) -> float:
+    """The width of the longest line. East Asian characters are twice as wide as others."""
+    longest = max(sum(1 if ord(each) < 0x2E80 else 2 for each in line) for line in lines)
+    return CHARACTER_EMS * (1 + longest)

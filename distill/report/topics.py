@@ -57,12 +57,13 @@ class Topics:
     roots: list[Node]
     discs: list[Disc]
     labels: list[Label]
+    upright_labels: list[Label]
     shown: int
     total: int
 
     @property
     def method(self) -> str:
-        return "UMAP" if len(self.discs) >= placement.MIN_UMAP_POINTS else "principal components"
+        return "t-SNE" if len(self.discs) >= placement.MIN_TSNE_POINTS else "principal components"
 
 
 def topics_of(holdings: Holdings) -> Topics | None:
@@ -80,10 +81,12 @@ def topics_of(holdings: Holdings) -> Topics | None:
     flat = placement.project(vectors[[leaf.row for leaf in leaves]] + PARENT_PULL * parents)
     points = placement.spread(flat, radii)
     places = np.column_stack([points, radii.round(1)]).tolist()
+    titles = [leaf.title for leaf in leaves]
     return Topics(
         roots=roots,
         discs=[Disc(leaf, *place) for leaf, place in zip(leaves, places, strict=True)],
-        labels=placement.labels([leaf.title for leaf in leaves], points, MAX_LABELS, lines=3),
+        labels=placement.labels(titles, points, MAX_LABELS, lines=3),
+        upright_labels=placement.labels(titles, points[:, ::-1], MAX_LABELS, lines=3, upright=True),
         shown=len(nodes),
         total=len(memories),
     )

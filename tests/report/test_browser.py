@@ -92,6 +92,73 @@ def test_it_fits_a_phone(visit, personal):
     assert page.evaluate("document.documentElement.scrollWidth") == 360
 
 
+MEASURE_MAP = """map => {
+  const frame = map.getBoundingClientRect();
+  const shown = [...map.querySelectorAll("text, circle")].filter(e => e.getClientRects().length);
+  const isCut = ({left, right, top, bottom}) => 3 < Math.max(
+    frame.left - left, right - frame.right, frame.top - top, bottom - frame.bottom);
+  const pixels = text => parseFloat(getComputedStyle(text).fontSize) * text.getScreenCTM().a;
+  return [
+    shown.filter(each => each.matches("text")).map(pixels),
+    shown.filter(each => isCut(each.getBoundingClientRect())).length,
+  ];
+}"""
+
+
+def test_a_maps_labels_can_be_read_at_any_width(visit, personal):
+    page = visit(personal)
+    for width in (360, 660, 900, 1200):
+        page.set_viewport_size({"width": width, "height": 740})
+        for section in ("#topics", "#graph"):
+            sizes, cut = page.locator(f"{section} svg").evaluate(MEASURE_MAP)
+            assert len(sizes) >= 2 and min(sizes) >= 9 and cut == 0, (width, section)
+
+
+def search(page, user, query):
+    page.get_by_label("User").fill(user)
+    page.get_by_role("searchbox").fill(query)
+    page.get_by_role("button", name="Search").click()
+
+
+def test_a_search_is_for_the_user_who_is_typed_and_outlasts_back_and_reload(visit, server):
+    def shows(user, query, own, others):
+        expect(page.locator("#outcome")).to_contain_text(f"for {user}, now, by the server's clock")
+        expect(page.locator("h1")).to_have_text(f"What was learned about {user}")
+        expect(page.locator("#context")).to_contain_text(own)
+        expect(page.get_by_role("searchbox")).to_have_value(query)
+        expect(page.get_by_label("User")).to_have_value(user)
+        assert others not in page.content()
+
+    page = visit(f"{server}/", http_credentials={"username": "", "password": TOKEN})
+    addresses = set()
+    page.on("request", lambda request: addresses.add(request.url))
+    page.get_by_role("link", name="The report").click()
+    ana, bo = (ANA, "Where do I live?", "Porto", "Tromsø"), ("bo", "My home?", "Tromsø", "Porto")
+    for view in (ana, bo):
+        search(page, *view[:2])
+        shows(*view)
+    page.get_by_role("link", name="Timeline").click()
+    page.reload()
+    shows(*bo)
+    expect(page.locator("#timeline")).to_be_in_viewport()
+    page.go_back()
+    page.go_back()
+    shows(*ana)
+    page.locator("#graph circle", has_text="Marta").click()
+    expect(page.locator("#graph .chosen")).to_contain_text("Corvid Bank")
+    page.goto(f"{server}/docs")
+    page.go_back()
+    shows(*ana)
+    page.go_back()
+    expect(page.locator("h1")).to_have_text("What was learned")
+    expect(page.locator("#context")).to_be_hidden()
+    assert addresses == {f"{server}/{path}" for path in ("report", "context", "docs")}
+
+    search(page, "Bo", "My home?")
+    expect(page.locator("#outcome")).to_contain_text("no memory of a user 'Bo'")
+    expect(page.locator("#context")).to_be_hidden()
+
+
 def test_the_live_search_shows_the_context_that_an_agent_gets(visit, server, distilled):
     page = visit(f"{server}/report", http_credentials={"username": "", "password": TOKEN})
     page.get_by_label("User").fill("nobody")

@@ -2,6 +2,7 @@
 
 import html
 import re
+import sys
 from dataclasses import replace
 
 import numpy as np
@@ -11,6 +12,8 @@ from fastapi.testclient import TestClient
 from benchmarks.report import generated, publish, topic_tree
 from distill import Snapshot
 from distill.memory import Memory, Source
+from distill.pipeline.report import RunReport
+from distill.publish.shelf import Shelf
 from distill.report import placement, topics
 from distill.report.charts import MAX_BARS, chart_of
 from distill.report.live import live_views
@@ -19,6 +22,7 @@ from distill.serve.http import create_app
 from distill.serve.storage.follower import Follower
 from distill.serve.storage.release import Release
 from distill.snapshot.manifest import read_manifest
+from distill.store.runs import save_run
 from distill.workspace import Workspace
 from tests.report.logs import ANA
 from tests.support import distill_command
@@ -62,7 +66,81 @@ def test_an_excluded_tier_is_left_out_of_cards_and_changes(tmp_path):
 def test_changes_are_counted_by_kind(tmp_path):
     publish(tmp_path, [card("a"), card("b"), card("c"), card("d")])
     publish(tmp_path, [card("a"), replace(card("b"), text="B"), *map(card, "efg")])
-    assert "now added changed removed card 5 3 1 2" in words(page_of(tmp_path))
+    assert "added reworded removed card 3 1 2" in words(page_of(tmp_path))
+
+
+def test_only_another_wording_or_status_is_a_change(tmp_path):
+    publish(tmp_path, [card("a"), card("b"), card("c")])
+    same = [card("a", age_days=9), replace(card("b"), id="card-anchored-elsewhere")]
+    publish(tmp_path, [*same, card("c"), replace(card("d"), status="superseded")])
+    assert "No memory was added, reworded or removed" in words(page_of(tmp_path, "ana"))
+    publish(tmp_path, [*same, replace(card("c"), status="superseded")])
+    assert "removed card 0 0 1 card removed c" in words(page_of(tmp_path, "ana"))
+
+
+def test_after_a_rollback_changes_are_since_what_was_live(tmp_path):
+    good, bad = publish(tmp_path, [card("a")]), publish(tmp_path, [card("wrong")])
+    Shelf(tmp_path / "indexes").make_live(good.version)
+    page = words(page_of(tmp_path, "ana"))
+    assert bad.version in page and "rolled back" in page and "removed wrong" in page
+    publish(tmp_path, [card("a"), card("b")])
+    page = words(page_of(tmp_path, "ana"))
+    assert good.version in page and "card 1 0 0" in page and "wrong" not in page
+
+
+def test_a_corrected_card_says_so_above_its_old_quote(tmp_path):
+    correction = {"at": "2025-05-06T10:00:00Z", "was": "Lives in Leeds"}
+    publish(tmp_path, [replace(card("I live in Leeds", correction=correction), text="In Bath")])
+    assert (
+        "In Bath corrected Corrected on 2025-05-06. It had been read from the words below as "
+        "“ Lives in Leeds ” I live in Leeds"
+    ) in words(page_of(tmp_path, "ana"))
+
+
+def test_a_statistic_counts_its_corrected_cases(tmp_path):
+    statistic = list(generated([0, 1]))[-1]
+    publish(tmp_path, [replace(statistic, data=statistic.data | {"corrected": 1})])
+    assert "Statistic 1 case corrected" in words(page_of(tmp_path))
+
+
+def test_a_tile_says_how_many_of_its_memories_the_menu_counts(tmp_path):
+    own = replace(topic_tree([Source("c")])[0], id="topic-own", user="ana")
+    publish(tmp_path, [own, *topic_tree([Source("c")] * 80)])
+    page = words(page_of(tmp_path))
+    assert "Shared topics 3" in page and "topics 4 3 of them shared" in page
+
+
+@pytest.mark.parametrize(
+    ("ending", "expected"),
+    [
+        (
+            {"outcome": "failed", "error": "ana.jsonl is cut", "public_error": "A log is cut."},
+            "failed. A log is cut. distill status says more.",
+        ),
+        ({"outcome": "failed", "error": "ana.jsonl is cut"}, "failed. distill status says more."),
+        ({"failed_jobs": {"claims: refused": 2}}, "failures. 2 jobs failed: claims: refused."),
+        (
+            {"steps": {"cards": {"dropped": {"user_set_aside": 1}, "notes": ["ana.jsonl"]}}},
+            "done with failures. The step cards set aside 1 user.",
+        ),
+        ({"outcome": "paused", "paused": "A batch is out."}, "paused. A batch is out."),
+        ({"outcome": "unfinished"}, "unfinished. It is still going, or was killed."),
+    ],
+)
+def test_a_run_that_did_not_end_well_heads_the_page_until_one_does(tmp_path, ending, expected):
+    def heading_after(day, **run):
+        done = {"command": "run", "outcome": "done", "seconds": 1, "error": None}
+        started = {"started_at": f"2025-05-0{day}T03:30:00Z"}
+        save_run(Workspace(tmp_path), RunReport().to_dict() | done | started | run)
+        page = page_of(tmp_path)
+        assert "ana.jsonl" not in page
+        return words(page[page.index("<header") : page.index("</header>")])
+
+    publish(tmp_path, [card("a")])
+    assert expected in heading_after(1, **ending)
+    assert expected in heading_after(2, command="forget")
+    assert "The latest run" not in heading_after(3)
+    assert expected.partition(". ")[2] in words(page_of(tmp_path))
 
 
 def test_characters_that_reorder_text_are_replaced(tmp_path):
@@ -70,12 +148,24 @@ def test_characters_that_reorder_text_are_replaced(tmp_path):
     assert not re.search("[\u202e\x1b]", page_of(tmp_path, "ana"))
 
 
-def test_a_large_tree_is_cut_to_its_largest_topics_and_mapped_by_umap(tmp_path, monkeypatch):
+def test_a_large_tree_is_cut_to_its_largest_topics(tmp_path, monkeypatch):
     monkeypatch.setattr(topics, "MAX_TOPICS", 40)
     publish(tmp_path, topic_tree([Source("c")] * 4000))
     page = page_of(tmp_path)
-    assert "40 of 116 are shown" in page and "(UMAP)" in page
+    assert "40 of 116 are shown" in page and "(t-SNE)" in page
     assert page.count("<details id=") == 40
+
+
+def test_the_map_keeps_groups_together_and_needs_no_compiler(monkeypatch):
+    monkeypatch.setitem(sys.modules, "umap", None)
+    monkeypatch.setitem(sys.modules, "numba", None)
+    chance, groups = np.random.default_rng(0), np.arange(60) % 6
+    vectors = (chance.normal(size=(6, 32))[groups] + chance.normal(size=(60, 32)) / 2).astype("f4")
+    points = placement.project(vectors)
+    nearest = np.linalg.norm(points[:, None] - points, axis=2).argsort()[:, 1]
+    assert (groups[nearest] == groups).all()
+    assert (placement.project(vectors) == points).all()
+    assert np.isfinite(placement.project(np.ones((60, 32), "f4"))).all()
 
 
 def test_discs_stay_on_the_canvas_and_apart():
