@@ -9,6 +9,7 @@ from distill.steps.graph.aliases import resolve
 from distill.steps.graph.entities import is_worth_keeping
 from distill.steps.graph.identifying import identify
 from distill.steps.graph.mentions import find_mentions
+from distill.text.english.answer_types import types_asked_for
 from tests.mock_openai import MockOpenAI
 from tests.support import chat, distil, only_steps
 
@@ -180,6 +181,40 @@ def test_ids_outlast_later_conversations(built, tmp_path):
     ids = {each.id for each in earlier.memories("ana")}
     assert len(ids) == 3
     assert ids < {each.id for each in built[1].memories("ana")}
+
+
+@pytest.mark.parametrize(
+    ("question", "types"),
+    [
+        ("Which European cities has she seen?", {"place"}),
+        ("So where did I stay, and what airline did I take?", {"place", "organisation"}),
+        ("Who came?", {"person"}),
+        ("What are the names of my cats?", {"animal"}),
+        ("How many novels did I finish?", {"thing"}),
+        ("What did my doctor say?", set()),
+        ("What happened at school?", set()),
+        ("Thank the nurse who helped me.", set()),
+    ],
+)
+def test_a_question_shows_the_type_of_its_answer(question, types):
+    assert types_asked_for(question) == types
+
+
+def test_a_passage_is_found_by_the_type_of_what_it_names(tmp_path):
+    said = ["I loved Ghent.", "I loved seeing Tobias.", "I loved my house.", "My house is old."]
+    logs = [chat(f"c{n}", "u", text) for n, text in enumerate(said)]
+    _, snapshot = distil(tmp_path, logs, only_steps("passages", "graph"))
+
+    def lifted(question):
+        cued, plain = (
+            {hit.text: hit.score for hit in reader.search(question, "u", ["passage"])}
+            for reader in (snapshot, snapshot.tuned(cue_weight=0))
+        )
+        return [text for text in cued if cued[text] > plain[text] + 0.05]
+
+    assert lifted("Which cities did I love?") == ["I loved Ghent."]
+    assert lifted("Who did I love?") == ["I loved seeing Tobias."]
+    assert lifted("What did I love?") == []
 
 
 def test_the_graph_command(built):

@@ -10,6 +10,7 @@ import numpy as np
 from distill.models.encoders import Vectors
 from distill.serve.options import Options
 from distill.serve.query import start_of
+from distill.serve.search.entity_types import naming_what_is_asked
 from distill.serve.storage.collection import Collection, Mask
 from distill.serve.storage.vectors import Scores
 from distill.snapshot.layout import Flag, Numbers
@@ -36,9 +37,10 @@ WEIGHTS = {
     "question": -0.03,
     "tells_time": 0.02,
     "answers_when": 0.055,
+    "entity_type": 0.12,
 }
 """Fitted to LoCoMo questions with known evidence. benchmarks/retrieval.py measures them."""
-CUES = ("speaker", "date", "length", "question", "tells_time", "answers_when")
+CUES = ("speaker", "date", "entity_type", "length", "question", "tells_time", "answers_when")
 
 _ASKS_WHEN = re.compile(r"\b(?:when|how long|wh(?:at|ich) (?:day|date|month|year))\b", re.I)
 
@@ -95,6 +97,7 @@ def signals(collection: Collection, query: Query, visible: Mask) -> dict[str, Sc
         "cited": _best_citing(collection, _match(meaning, own_words)),
         "speaker": _by_named_speakers(collection, query.words),
         "date": _in_periods(collection, query),
+        "entity_type": naming_what_is_asked(collection, query.text, visible),
         "identifier": _holding(collection, query.identifiers),
         "length": length * turns.passages,
         "question": collection.flagged(Flag.QUESTION).astype(np.float32),
