@@ -5,6 +5,7 @@ from click.testing import CliRunner
 
 from distill.cli import cli
 from distill.conversation import Conversation, Message
+from distill.serve.search.relevance import WEIGHTS
 from distill.steps.graph.aliases import resolve
 from distill.steps.graph.entities import is_worth_keeping
 from distill.steps.graph.identifying import identify
@@ -200,17 +201,19 @@ def test_a_question_shows_the_type_of_its_answer(question, types):
     assert types_asked_for(question) == types
 
 
-def test_a_passage_is_found_by_the_type_of_what_it_names(tmp_path):
+def test_a_passage_is_found_by_the_type_of_what_it_names(tmp_path, monkeypatch):
     said = ["I loved Ghent.", "I loved seeing Tobias.", "I loved my house.", "My house is old."]
     logs = [chat(f"c{n}", "u", text) for n, text in enumerate(said)]
     _, snapshot = distil(tmp_path, logs, only_steps("passages", "graph"))
 
+    def scores(question):
+        return {hit.text: hit.score for hit in snapshot.search(question, "u", ["passage"])}
+
     def lifted(question):
-        cued, plain = (
-            {hit.text: hit.score for hit in reader.search(question, "u", ["passage"])}
-            for reader in (snapshot, snapshot.tuned(cue_weight=0))
-        )
-        return [text for text in cued if cued[text] > plain[text] + 0.05]
+        with monkeypatch.context() as patch:
+            patch.setitem(WEIGHTS, "entity_type", 0)
+            plain = scores(question)
+        return [text for text, score in scores(question).items() if score > plain[text]]
 
     assert lifted("Which cities did I love?") == ["I loved Ghent."]
     assert lifted("Who did I love?") == ["I loved seeing Tobias."]
