@@ -21,6 +21,7 @@ KINDS = (
     "rule",
     "strategy",
 )
+CORRECTABLE = ("card", "preference", "event", "insight")
 TIERS = ("health", "finance", "identity", "legal", "religion", "politics", "sexuality", "ethnicity")
 """The sensitive subjects that `data["sensitivity"]` can name, and that a reader can exclude."""
 Status = Literal["active", "superseded"]

@@ -25,6 +25,11 @@ class Workspace:
         return self.data / "warehouse.duckdb"
 
     @property
+    def tables(self) -> Path:
+        """The operator's copy of the warehouse, which no run locks."""
+        return self.data / "tables"
+
+    @property
     def batches(self) -> Path:
         return self.data / "batches"
 

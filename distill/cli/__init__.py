@@ -16,6 +16,7 @@ from distill.cli import (
     rights,
     run,
     serve,
+    sql,
     strategies,
     studies,
     topics,
@@ -35,7 +36,7 @@ def cli() -> None:
 
 
 AREAS = (run, logs, serve, personal, studies, topics, strategies, analyst, operate, rights)
-for module in (*AREAS, coding, report, evaluate):
+for module in (*AREAS, coding, report, sql, evaluate):
     for each in module.COMMANDS:
         cli.add_command(each)
 

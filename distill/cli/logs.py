@@ -29,6 +29,7 @@ def ingest(paths: tuple[str, ...], user: str | None, workspace: Workspace, as_js
     from distill.config.loading import load_settings
     from distill.ingest.run import ingest
     from distill.pipeline.lock import hold
+    from distill.pipeline.tabulating import update_tables
     from distill.store.tombstones import Tombstones
     from distill.store.warehouse import Warehouse
 
@@ -46,7 +47,8 @@ def ingest(paths: tuple[str, ...], user: str | None, workspace: Workspace, as_js
         done = ingest(
             workspace, warehouse, settings, paths, user=user, screen=screen, progress=progress
         )
-    for note in done.notes:
+        warnings = update_tables(workspace, warehouse, settings)
+    for note in (*done.notes, *warnings):
         warn(note)
     if as_json:
         say_json(done.to_dict())

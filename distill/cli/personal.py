@@ -7,12 +7,8 @@ import click
 
 from distill.cli.common import command, say, say_json, warn_if_unknown
 from distill.errors import UsageError
-from distill.journal import Entry
-from distill.memory import Memory
+from distill.memory import CORRECTABLE, Memory
 from distill.workspace import Workspace
-
-CORRECTABLE = ("card", "preference", "event", "insight")
-MAX_CORRECTION_CHARACTERS = 600
 
 
 @command()
@@ -92,6 +88,7 @@ def correct(
     as_json: bool,
 ) -> None:
     """Fix or retract a memory. It takes effect with the next run, and outlasts every rebuild."""
+    from distill.pipeline.decisions import memory_entry
     from distill.store.journal import post
 
     changes = {
@@ -101,23 +98,12 @@ def correct(
     }
     if retract == bool(changes) or not (retract or (text or "").strip()):
         raise UsageError("Give either --text with the right sentence, or --retract alone.")
-    if any(len(said) > MAX_CORRECTION_CHARACTERS for said in changes.values()):
-        raise UsageError(
-            f"A memory is one sentence, of {MAX_CORRECTION_CHARACTERS} characters at most."
-        )
-    memory, _ = _find(workspace, memory_id, user)
-    if memory.kind not in CORRECTABLE:
-        raise UsageError(
-            f"{memory.id} is a {memory.kind}. Only cards, preferences, events and insights can be "
-            "corrected; `distill forget` erases the rest."
-        )
-    target = {"memory": memory.id, **memory.data.get("anchor", {})}
-    entry = Entry("retract" if retract else "correct", memory.user, target, changes)
+    entry = memory_entry(_find(workspace, memory_id, user)[0], changes)
     post(workspace, [entry])
     if as_json:
         say_json(entry.to_dict())
     else:
-        say(f"{memory.id} will be {entry.action}ed by the next `distill run`.")
+        say(f"{memory_id} will be {entry.action}ed by the next `distill run`.")
 
 
 def _memories(workspace: Workspace, user: str | None) -> dict[str, Memory]:

@@ -14,7 +14,7 @@ from distill.wording import counted, label, printable
 from distill.workspace import Workspace
 
 if TYPE_CHECKING:
-    from distill.cli.sample import Sample
+    from distill.cli.sample import StoredSample
     from distill.steps.studies.labels.entries import Label
 
 AT_ONE_SITTING = 60
@@ -55,11 +55,11 @@ def review(
     At a terminal it shows one conversation at a time with a proposed answer, and takes a key.
     Labels take effect with the next run.
     """
-    from distill.cli.sample import Sample
+    from distill.cli.sample import StoredSample
 
     if sum(map(bool, (number, labels, export))) > 1:
         raise UsageError("Give only one of --next, --labels and --export.")
-    sample = Sample(workspace, study)
+    sample = StoredSample(workspace, study)
     if number:
         _print_next(sample, number, as_json)
     elif labels:
@@ -76,7 +76,7 @@ def _is_at_terminal() -> bool:
     return sys.stdin.isatty()
 
 
-def _print_next(sample: "Sample", number: int, as_json: bool) -> None:
+def _print_next(sample: "StoredSample", number: int, as_json: bool) -> None:
     from distill.steps.studies.reading.records import lines_of
 
     found = [
@@ -92,7 +92,7 @@ def _print_next(sample: "Sample", number: int, as_json: bool) -> None:
     warn(f"Fill in `is_case` and `values`, then: distill review {sample.study.name} --labels FILE")
 
 
-def _export(sample: "Sample", as_json: bool) -> None:
+def _export(sample: "StoredSample", as_json: bool) -> None:
     found = [
         {"user": user, "id": id_, "is_case": each.is_case, "values": each.values, "by": each.by}
         for (user, id_), each in sample.labels.items()
@@ -103,7 +103,7 @@ def _export(sample: "Sample", as_json: bool) -> None:
         say(json.dumps(each, ensure_ascii=False))
 
 
-def _take_in(sample: "Sample", file: Path, by: str, as_json: bool) -> None:
+def _take_in(sample: "StoredSample", file: Path, by: str, as_json: bool) -> None:
     from distill.decoding import decode
     from distill.steps.studies.labels.entries import parse_label
 
@@ -131,7 +131,7 @@ def _take_in(sample: "Sample", file: Path, by: str, as_json: bool) -> None:
         raise UsageError(f"{file} has no label that can be kept.")
 
 
-def _sit(sample: "Sample", by: str) -> None:
+def _sit(sample: "StoredSample", by: str) -> None:
     """Each label is kept as it is given, so that stopping in any way loses nothing."""
     conversations, kept = sample.next(AT_ONE_SITTING), 0
     if not conversations:
@@ -148,7 +148,7 @@ def _sit(sample: "Sample", by: str) -> None:
     _sum_up(sample, kept, kept)
 
 
-def _ask(sample: "Sample", proposed: "Label") -> tuple[str, "Label"]:
+def _ask(sample: "StoredSample", proposed: "Label") -> tuple[str, "Label"]:
     """The key that ended it, and the label as it then stood."""
     study, names = sample.study, sample.asked
     while True:
@@ -167,7 +167,7 @@ def _ask(sample: "Sample", proposed: "Label") -> tuple[str, "Label"]:
             proposed = proposed._replace(is_case=True, values=values)
 
 
-def _ask_value(sample: "Sample", name: str) -> dict[str, str | None]:
+def _ask_value(sample: "StoredSample", name: str) -> dict[str, str | None]:
     from distill.steps.studies.reading.corrections import checked_values
 
     choices: Sequence[str] = sample.study.columns[name].values
@@ -183,7 +183,7 @@ def _ask_value(sample: "Sample", name: str) -> dict[str, str | None]:
         return {}
 
 
-def _sum_up(sample: "Sample", kept: int, drawn: int) -> None:
+def _sum_up(sample: "StoredSample", kept: int, drawn: int) -> None:
     from distill.steps.studies.reading.readers import MIN_CASES_TO_TEACH
 
     cases = sum(each.is_case for each in sample.labels.values())

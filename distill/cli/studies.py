@@ -3,16 +3,18 @@
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from distill.cli.cases import assignments, cases, find_study, stored_studies
+from distill.cli.cases import assignments, cases
 from distill.cli.common import command, say, say_json, say_table, warn, warn_if_unknown
 from distill.cli.review import review
 from distill.errors import UsageError
-from distill.journal import Entry
 from distill.workspace import Workspace
+
+if TYPE_CHECKING:
+    from distill.tables.studies import StoredStudy
 
 _DONE = {"approve": "approved", "pin": "pinned", "block": "blocked", "release": "released"}
 _WAITING = {
@@ -27,7 +29,7 @@ _WAITING = {
 @click.option("--suggest", is_flag=True, help="Print the discovered studies as TOML to adopt.")
 def studies(suggest: bool, workspace: Workspace, as_json: bool) -> None:
     """List the declared and the discovered studies, as the last run left them."""
-    found = stored_studies(workspace)
+    found = [each.record for each in _stored(workspace)]
     if suggest:
         proposed = {e["study"]: e["definition"] for e in found if e["discovered"] and e["cases"]}
         if as_json:
@@ -39,8 +41,7 @@ def studies(suggest: bool, workspace: Workspace, as_json: bool) -> None:
                 'Nothing was discovered. Beside declared studies, set [discovery] mode = "always".'
             )
     elif as_json:
-        hidden = ("synonyms", "against")
-        say_json([{k: v for k, v in each.items() if k not in hidden} for each in found])
+        say_json(found)
     elif found:
         header = ["study", "origin", "cases", "users", "labelled", "statistics", "rule"]
         say_table(header, map(_row, found))
@@ -66,29 +67,24 @@ def rules(
     block    serve no rule for the study
     release  undo a pin or a block
     """
-    found = stored_studies(workspace)
+    found = _stored(workspace)
     if action is None:
-        _list_rules([each for each in found if each["state"] != "none"], as_json)
+        _list_rules([each.record for each in found if each.record["state"] != "none"], as_json)
         return
     if study is None:
         raise UsageError(f"Name the study: distill rules {action} STUDY.")
+    from distill.pipeline.decisions import rule_entry
     from distill.store.journal import post
+    from distill.tables.studies import find_study
 
-    record = find_study(found, study, user)
-    rule = record["waiting"] if action == "approve" else record["rule"]
-    if action == "approve" and rule is None:
-        raise UsageError(f"No rule of {study!r} waits for approval.")
-    if action == "approve" and record["state"] == "held back":
-        raise UsageError(f"The rule of {study!r} is misread. Label more, or lower `min_accuracy`.")
-    if action == "pin" and not (rule and rule["clauses"]):
-        raise UsageError(f"No rule of {study!r} is served, so there is none to pin.")
-    value = {"clauses": rule["clauses"]} if action in ("approve", "pin") else {}
-    entry = Entry(f"{action}_rule", record["user"], {"study": record["study"]}, value)
+    chosen = find_study(found, study, user)
+    entry = rule_entry(chosen, action)
     post(workspace, [entry])
     if as_json:
         say_json(entry.to_dict())
     else:
-        say(f"The rule of {_title(record)} is {_DONE[action]} from the next `distill run` on.")
+        title = _title(chosen.record)
+        say(f"The rule of {title} is {_DONE[action]} from the next `distill run` on.")
 
 
 @command()
@@ -132,6 +128,14 @@ def count(
         say_json(asdict(found))
     else:
         say(found.text)
+
+
+def _stored(workspace: Workspace) -> list["StoredStudy"]:
+    from distill.pipeline.tabulating import open_tables
+    from distill.tables.studies import stored_studies
+
+    with open_tables(workspace) as tables:
+        return stored_studies(tables)
 
 
 def _list_rules(found: Sequence[Mapping[str, Any]], as_json: bool) -> None:

@@ -16,6 +16,7 @@ from distill.pipeline.progress import Progress, describe_duration
 from distill.pipeline.report import RunReport, describe_cost
 from distill.pipeline.session import Observer, Unobserved
 from distill.store.runs import Run, keep_killed_run, save_run, save_running
+from distill.tables.writer import write_runs
 from distill.times import to_iso
 from distill.wording import counted
 
@@ -67,6 +68,9 @@ class _Recorder:
             run["error"] = str(error) if isinstance(error, DistillError) else name_fault(error)
             run["public_error"] = public_reason(error)
         save_run(self._held.workspace, run)
+        if self._held.workspace.tables.exists():
+            with suppress(OSError):  # the next run writes all of them again
+                write_runs(self._held.workspace)
         try:
             write_metrics(self._held.workspace, self._held.settings)
         except OSError as fault:

@@ -25,13 +25,15 @@ from distill.pipeline.publishing import LIVE_STEPS, Publisher
 from distill.pipeline.recording import recorded
 from distill.pipeline.report import RunReport
 from distill.pipeline.session import Observer, Session
+from distill.pipeline.tabulating import tabulated
 from distill.publish.shelf import Shelf
 from distill.snapshot.manifest import POINTER
 from distill.steps.step import Tools
-from distill.store.journal import load_entries, save_entries
+from distill.store.journal import load_entries, mark_applied, save_entries
 from distill.store.ledger import StoredLedger
 from distill.store.tombstones import Tombstones
 from distill.store.warehouse import Warehouse
+from distill.tables.writer import write_journal
 from distill.workspace import Workspace
 
 OUT_OF_TIME = "The time allowed is used up. Run the command again to go on."
@@ -96,6 +98,7 @@ def run(workspace: Workspace, request: Request, observer: Observer | None = None
     with (
         take_workspace(workspace, request, create=True) as held,
         recorded(held, request.command, observer),
+        tabulated(held),
     ):
         session, warehouse = held.session, held.warehouse
         report, analyst = session.report, session.tools.analyst
@@ -118,6 +121,8 @@ def run(workspace: Workspace, request: Request, observer: Observer | None = None
         if report.receipt and report.receipt["unfinished"]:
             report.warnings.append(f"An erasure is unfinished: {report.receipt['unfinished']}")
         _publish(held, request, left.all_users)
+        if report.snapshot and not report.paused and scope == Scope():
+            mark_applied(warehouse, report.snapshot)
         return report
 
 
@@ -158,6 +163,9 @@ def _obey_inbox(held: HeldWorkspace) -> None:
     save_entries(warehouse, [entry for entry in inbox.entries if entry.action != ERASE])
     bury(inbox.erasures, tombstones, warehouse, held.settings, receipt)
     apply_tombstones(held, tombstones, inbox.erasures, receipt)
+    if inbox.entries and held.workspace.tables.exists():  # so that they still show as waiting
+        with suppress(OSError):
+            write_journal(held.workspace, warehouse)
     if not held.settings_fault:  # else the requests wait to be read with the users' aliases
         inbox.clear()
     session.journal = load_entries(warehouse)

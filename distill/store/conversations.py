@@ -156,11 +156,11 @@ def load_conversations(warehouse: Warehouse, keys: Sequence[Key]) -> list[Conver
     for user, conversation, id_, role, name, content, created_at, offset, extra in rows:
         more = json.loads(extra) if extra else {}
         messages[user, conversation].append(
-            Message(id_, role, content, name, _local(created_at, offset), **more)
+            Message(id_, role, content, name, local_time(created_at, offset), **more)
         )
     conversations = [
         Conversation(
-            id_, user, messages[user, id_], _local(at, offset), json.loads(metadata), outcome
+            id_, user, messages[user, id_], local_time(at, offset), json.loads(metadata), outcome
         )
         for user, id_, at, offset, metadata, outcome in heads
     ]
@@ -240,5 +240,5 @@ def _extra(message: Message) -> str | None:
     return json.dumps(extra)
 
 
-def _local(stored: datetime | None, offset: int) -> datetime | None:
+def local_time(stored: datetime | None, offset: int) -> datetime | None:
     return stored and in_utc(stored).astimezone(timezone(timedelta(seconds=offset)))

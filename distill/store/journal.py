@@ -9,6 +9,8 @@ from distill.journal import Entry
 from distill.store.warehouse import Warehouse
 from distill.workspace import Workspace
 
+_APPLIED_IN = "entries_applied_in"
+
 
 def post(workspace: Workspace, entries: Sequence[Entry]) -> None:
     """Leave entries for the next run. Works while a run holds the workspace."""
@@ -19,9 +21,21 @@ def post(workspace: Workspace, entries: Sequence[Entry]) -> None:
 def save_entries(warehouse: Warehouse, entries: Sequence[Entry]) -> None:
     known = {id_ for (id_,) in warehouse.rows("SELECT id FROM journal")}
     new = {entry.id: entry for entry in entries if entry.id not in known}
-    warehouse.insert(
-        "journal", [(i, e.user, e.at, json.dumps(e.to_dict())) for i, e in new.items()]
-    )
+    if new:
+        with warehouse.transaction():
+            rows = [(id_, e.user, e.at, json.dumps(e.to_dict())) for id_, e in new.items()]
+            warehouse.insert("journal", rows)
+            warehouse.set_state(_APPLIED_IN, applied_in(warehouse) | dict.fromkeys(new))
+
+
+def applied_in(warehouse: Warehouse) -> dict[str, str | None]:
+    """By id, the first snapshot to obey each entry, or None. Earlier versions kept no record."""
+    return warehouse.state(_APPLIED_IN) or {}
+
+
+def mark_applied(warehouse: Warehouse, snapshot: str) -> None:
+    if None in (snapshots := applied_in(warehouse)).values():
+        warehouse.set_state(_APPLIED_IN, {id_: e or snapshot for id_, e in snapshots.items()})
 
 
 def load_entries(warehouse: Warehouse) -> list[Entry]:
@@ -31,5 +45,8 @@ def load_entries(warehouse: Warehouse) -> list[Entry]:
 
 
 def delete_entries(warehouse: Warehouse, entries: Sequence[Entry]) -> None:
-    with warehouse.wanted(id=(entry.id for entry in entries)):
+    ids = {entry.id for entry in entries}
+    with warehouse.wanted(id=ids):
         warehouse.rows("DELETE FROM journal WHERE id IN (FROM wanted)")
+    kept = {id_: each for id_, each in applied_in(warehouse).items() if id_ not in ids}
+    warehouse.set_state(_APPLIED_IN, kept)

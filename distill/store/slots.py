@@ -17,17 +17,17 @@ _PUBLISHED = "(user_id IS NOT NULL OR NOT list_contains(?::VARCHAR[], id))"
 
 def withhold(warehouse: Warehouse, ids: Collection[str]) -> None:
     """Leave these shared memories, and no others, out of every slot."""
-    if sorted(ids) != _withheld(warehouse):
+    if sorted(ids) != withheld_ids(warehouse):
         warehouse.set_state(_WITHHELD, sorted(ids))
 
 
 def count_withheld(warehouse: Warehouse) -> Counter[str]:
     """By kind."""
     query = f"SELECT kind, count(*) FROM memories WHERE NOT {_PUBLISHED} GROUP BY kind"
-    return Counter(dict(warehouse.rows(query, _withheld(warehouse))))
+    return Counter(dict(warehouse.rows(query, withheld_ids(warehouse))))
 
 
-def _withheld(warehouse: Warehouse) -> list[str]:
+def withheld_ids(warehouse: Warehouse) -> list[str]:
     return warehouse.state(_WITHHELD) or []
 
 
@@ -44,7 +44,7 @@ def survey_slots(warehouse: Warehouse, shards: int) -> list[Slot]:
         f"SELECT {_SLOT} AS slot, kind, count(*), sum(digest) FROM memories "
         f"WHERE {_PUBLISHED} GROUP BY ALL ORDER BY slot, kind",
         shards,
-        _withheld(warehouse),
+        withheld_ids(warehouse),
     )
     slots: dict[str, Slot] = {}
     for name, kind, count, digest in rows:
@@ -68,7 +68,7 @@ def load_slots(
                 f"AND {_PUBLISHED} ORDER BY user_id, step, position",
                 shards,
                 group,
-                _withheld(warehouse),
+                withheld_ids(warehouse),
             )
             memories = defaultdict(list)
             for name, record in rows:

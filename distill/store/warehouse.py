@@ -73,6 +73,10 @@ class Warehouse:
         with _plain_errors(self.path):
             return self.db.execute(query, parameters).fetchall()
 
+    def table(self, query: str) -> pa.Table:
+        with _plain_errors(self.path):
+            return self.db.sql(query).to_arrow_table()
+
     def stream(self, query: str, *parameters: Any) -> Iterator[tuple[Any, ...]]:
         """Committed rows, a few at a time. Other queries may run meanwhile."""
         with _plain_errors(self.path), self.db.cursor() as cursor:

@@ -31,6 +31,7 @@ FILES = [
     *(f"data/{name}" for name in ("runs.jsonl", "holder.json", "lock", "metrics.prom")),
     *("data/rejected.txt", "data/inbox/app.jsonl", "indexes/CURRENT", "indexes/releases.json"),
     "indexes/history.json",
+    *(f"data/tables/{name}" for name in ("*.*", "*/*.parquet")),
     *(f"indexes/snapshots/{name}" for name in ("*.json", "*.sha256")),
     *(f"indexes/parts/*/{name}" for name in ("memories.jsonl", "vectors.faiss", "search.bin")),
     *(f"indexes/parts/*/{name}" for name in ("owners.json", "cards.json", "centres.bin")),

@@ -15,6 +15,7 @@ from distill.pipeline.erasure.receipt import Receipt
 from distill.pipeline.held import HeldWorkspace
 from distill.pipeline.inbox import erase_rejected
 from distill.pipeline.publishing import ROLLED_BACK, Publisher
+from distill.pipeline.tabulating import purge_tables
 from distill.publish import upload
 from distill.publish.audit import read_memories
 from distill.publish.release import make_live_here
@@ -81,6 +82,7 @@ def finish_erasure(held: HeldWorkspace, tombstones: Tombstones, receipt: Receipt
         shelf.keep_only(set(shelf.versions()) - set(outdated))
         receipt.deleted_snapshots = outdated
         warehouse.set_state(ROLLED_BACK, None)
+        purge_tables(held)
         # The ids are dropped before the rewrite, which is owed until it has happened.
         warehouse.set_state(OPEN_USERS, [])
         warehouse.rewrite()

@@ -9,7 +9,7 @@ from distill.analysts.jobs.label_shared_topic import LabelSharedTopic
 from distill.analysts.local.analyst import answer_locally, local_recipe
 from distill.hashing import fingerprint
 from distill.memory import Memory, Source
-from distill.steps.step import Corpus, StepResult, Tools
+from distill.steps.step import Corpus, Record, StepResult, Tools
 from distill.steps.summaries.checks import Checked
 from distill.steps.topics.growth import Plan, grow
 from distill.steps.topics.labelling import checked_label
@@ -69,12 +69,17 @@ def distil(corpus: Corpus, tools: Tools) -> StepResult:
     return result
 
 
+def leaf_key(user: str, gist: Record) -> str:
+    """By which the tree, and the operator's tables, know a conversation."""
+    return fingerprint(user, gist["conversation"], gist["text"])[:16]
+
+
 def _gists(corpus: Corpus) -> dict[str, Gist]:
     """By key, oldest first."""
     gists = []
     for user, record in corpus.records("gists"):
         conversation, text = record["conversation"], record["text"]
-        leaf = Leaf(fingerprint(user, conversation, text)[:16], text, user)
+        leaf = Leaf(leaf_key(user, record), text, user)
         gists.append(Gist(leaf, conversation, from_iso(record["at"])))
     return {gist.leaf.key: gist for gist in sorted(gists, key=lambda gist: gist.at or EARLIEST)}
 

@@ -25,7 +25,7 @@ def check(clauses: Sequence[Clause], cases: Cases, min_users: int = 1) -> Checke
     """A category that no clause names counts as seen once `min_users` people's cases show it."""
     supporting: list[list[int]] = [[] for _ in clauses]
     against, counterexamples = [], Counter[int]()
-    for row, position in enumerate(_positions(clauses, cases)):
+    for row, position in enumerate(deciding_clauses(clauses, cases)):
         outcome = cases.columns[OUTCOME][row]
         if position is None or outcome is None:
             continue
@@ -50,7 +50,9 @@ def check(clauses: Sequence[Clause], cases: Cases, min_users: int = 1) -> Checke
 
 
 def predictions(clauses: Sequence[Clause], cases: Cases) -> list[Value]:
-    return [None if at is None else clauses[at]["outcome"] for at in _positions(clauses, cases)]
+    return [
+        None if at is None else clauses[at]["outcome"] for at in deciding_clauses(clauses, cases)
+    ]
 
 
 def fields_of(clauses: Sequence[Clause]) -> list[str]:
@@ -62,7 +64,7 @@ def named_values(clauses: Sequence[Clause], name: str) -> set[str]:
     return {value for each in conditions for value in each.get("in", ())}
 
 
-def _positions(clauses: Sequence[Clause], cases: Cases) -> list[int | None]:
+def deciding_clauses(clauses: Sequence[Clause], cases: Cases) -> list[int | None]:
     names = fields_of(clauses)
 
     @cache
