@@ -60,7 +60,7 @@ class Report:
         scripts = ("script.js", "live.js") if live else ("script.js",)
         script = "\n".join((TEMPLATES / name).read_text(encoding="utf-8") for name in scripts)
         shared = manifest.parts.get(SHARED)
-        page = _templates().get_template("page.html")
+        page = templates().get_template("page.html")
         return page.render(
             user=user,
             live=live,
@@ -108,8 +108,8 @@ def _policy(script: str, live: bool) -> str:
 
 
 @cache
-def _templates() -> Environment:
-    templates = Environment(
+def templates() -> Environment:
+    found = Environment(
         loader=FileSystemLoader(TEMPLATES),
         autoescape=True,
         undefined=StrictUndefined,
@@ -117,7 +117,7 @@ def _templates() -> Environment:
         lstrip_blocks=True,
         finalize=lambda value: printable(value) if type(value) is str else value,
     )
-    templates.filters |= {
+    found.filters |= {
         "n": "{:,}".format,
         "number": spell_number,
         "cost": describe_cost,
@@ -133,8 +133,8 @@ def _templates() -> Environment:
         "day": lambda moment: _moment(moment).date().isoformat(),
         "minute": lambda moment: f"{_moment(moment):%Y-%m-%d %H:%M} UTC",
     }
-    templates.globals["canvas"] = f"0 0 {placement.WIDTH} {placement.WIDTH}"
-    return templates
+    found.globals["canvas"] = f"0 0 {placement.WIDTH} {placement.WIDTH}"
+    return found
 
 
 def _share(part: float, whole: float) -> str:

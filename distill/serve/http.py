@@ -186,7 +186,7 @@ def _refusal(request: Request, token: str | None) -> Response | None:
             return _error(
                 request, 403, f"Use a loopback address, or serve with {TOKEN_VARIABLE} set."
             )
-    elif request.scope["path"] not in PUBLIC_PATHS and not _bears(request, token):
+    elif request.scope["path"] not in PUBLIC_PATHS and not bears(request, token):
         advice = "Send the token as `Authorization: Bearer TOKEN`."
         if _is_browser(request):
             advice = (
@@ -203,7 +203,7 @@ def _refusal(request: Request, token: str | None) -> Response | None:
     return None
 
 
-def _bears(request: Request, token: str) -> bool:
+def bears(request: Request, token: str) -> bool:
     """A browser cannot send a bearer token, so the token also serves as a Basic password."""
     scheme, _, credentials = request.headers.get("authorization", "").partition(" ")
     given = credentials.encode()
@@ -234,15 +234,15 @@ def is_loopback(host: str) -> bool:
         return host.lower() == "localhost"
 
 
-def check_exposure(host: str, token: str | None) -> None:
+def check_exposure(host: str, token: str | None, variable: str = TOKEN_VARIABLE) -> None:
     """Refuse to offer people's memories to a network without a token that is hard to guess."""
     if token is None and not is_loopback(host):
         raise UsageError(
-            f"Serving on {host!r} needs a token. Set {TOKEN_VARIABLE}, for example to the output "
+            f"Serving on {host!r} needs a token. Set {variable}, for example to the output "
             "of `openssl rand -hex 24`."
         )
     if token is not None and (len(token) < MIN_TOKEN_CHARACTERS or not token.isascii()):
-        raise UsageError(f"{TOKEN_VARIABLE} needs {MIN_TOKEN_CHARACTERS} or more ASCII characters.")
+        raise UsageError(f"{variable} needs {MIN_TOKEN_CHARACTERS} or more ASCII characters.")
 
 
 def listen(host: str, port: int) -> socket.socket:
