@@ -6,6 +6,13 @@ import click
 
 from benchmarks.topics import clustering, growth, summaries
 
-commands = [clustering.quality, clustering.speed, growth.nights, growth.scale, summaries.rouge]
+commands = [
+    clustering.quality,
+    clustering.small,
+    clustering.speed,
+    growth.nights,
+    growth.scale,
+    summaries.rouge,
+]
 sys.stdout.reconfigure(line_buffering=True)
 click.Group(commands=commands)()

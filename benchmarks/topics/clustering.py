@@ -51,6 +51,23 @@ def speed(table: Path, texts: int | None) -> None:
     print(f"{seconds['raptor'] / seconds['graph']:.0f} times as fast")
 
 
+@click.command()
+@table_argument
+@click.option("--texts", "sizes", multiple=True, type=int, default=(200, 400))
+@click.option("--draws", default=3)
+def small(table: Path, sizes: tuple[int, ...], draws: int) -> None:
+    """Both clustering methods on random draws of a few texts: mean index and number of groups."""
+    data = Labelled.read(table)
+    print("texts  method  groups  index")
+    for size in sizes:
+        rngs = map(np.random.default_rng, range(draws))
+        drawn = [data.at(rng.permutation(len(data.texts))[:size]) for rng in rngs]
+        for method in ("graph", "raptor"):
+            found = [clusterer(method)(each.vectors, each.texts, 1, size // 3) for each in drawn]
+            index = mean(each.agreement(own) for each, own in zip(drawn, found, strict=True))
+            print(f"{size:5}  {method:6}{mean(len(set(own)) for own in found):8.0f}{index:7.1f}")
+
+
 def _subset(data: Labelled, seed: int) -> Labelled:
     rng = np.random.default_rng(seed)
     categories = rng.permutation(np.unique(data.labels))[: rng.integers(20, 41)]

@@ -61,6 +61,36 @@ def tree(
 
 
 @command()
+@click.argument("about", required=False)
+@click.option("--since", metavar="DATE", help="The first day to count.")
+@click.option("--until", metavar="DATE", help="The last day to count.")
+@click.option("--growing", is_flag=True, help="Only those that are growing, the fastest first.")
+@click.option("--by", type=click.Choice(["week", "month"]), help="Also count each period.")
+@click.option("-k", type=click.IntRange(1), default=10, help="How many to print (default: 10).")
+def topics(
+    workspace: Workspace,
+    as_json: bool,
+    about: str | None,
+    since: str | None,
+    until: str | None,
+    growing: bool,
+    by: str | None,
+    k: int,
+) -> None:
+    """Print the largest shared topics. With ABOUT, those about that, and their usual replies."""
+    snapshot = _open(workspace, None)
+    found = snapshot.topics(about, k, since=since, until=until, growing=growing, by=by)
+    if as_json:
+        say_json([each.to_dict() for each in found])
+        return
+    for topic in found:
+        _say_wrapped(topic.text, 0)
+    if not found:
+        is_narrowed = (about or since or until) and not growing
+        say("No shared topic fits that." if is_narrowed else _why_no_topics(None, growing))
+
+
+@command()
 @click.argument("start", metavar="[NAME]", required=False)
 @click.option("--user", metavar="ID", required=True, help="Whose graph to print.")
 @click.option("--depth", type=click.IntRange(1), default=1, help="Links to follow (default: 1).")
@@ -157,4 +187,4 @@ def _say_wrapped(text: str, indent: int) -> None:
     say(textwrap.fill(line, WIDTH, initial_indent=margin, subsequent_indent=f"{margin}  "))
 
 
-COMMANDS: list[click.Command] = [tree, graph]
+COMMANDS: list[click.Command] = [tree, topics, graph]

@@ -144,7 +144,7 @@ def _grouping(table: CaseTable, by: str, chosen: Mask) -> tuple[list[str], Codes
         return [UNKNOWN, *column.values], np.compress(chosen, column.codes)
     if by not in table.periods:
         present = np.flatnonzero(np.bincount(table.days)).tolist()
-        periods = [_period(date.fromordinal(day), by) if day else UNKNOWN for day in present]
+        periods = [period_of(date.fromordinal(day), by) if day else UNKNOWN for day in present]
         places = {name: place for place, name in enumerate(dict.fromkeys(periods))}
         of_day = np.zeros(present[-1] + 1, dtype=np.min_scalar_type(len(places)))
         of_day[present] = [places[each] for each in periods]
@@ -153,7 +153,7 @@ def _grouping(table: CaseTable, by: str, chosen: Mask) -> tuple[list[str], Codes
     return names, np.compress(chosen, codes)
 
 
-def _period(day: date, by: str) -> str:
+def period_of(day: date, by: str) -> str:
     """A week goes by its Monday."""
     return str(day - timedelta(day.weekday())) if by == "week" else str(day)[:7]
 

@@ -27,6 +27,7 @@ from distill.serve.query import (
     seconds,
 )
 from distill.serve.search.ranking import for_agents, rank, search
+from distill.serve.shared_topics import Survey, survey_topics
 from distill.serve.storage.follower import Answer, Follower
 from distill.serve.storage.release import Release
 from distill.serve.tools import Toolbox
@@ -171,6 +172,26 @@ class Snapshot:
         question = Question(where or {}, by, first and first.date(), last and last.date())
         name, owner = checked_query(study), checked_user(user)
         return self._answer(lambda r: count_cases(find_table(r.tables(owner), name), question))
+
+    def topics(
+        self,
+        about: str | None = None,
+        k: int = 10,
+        *,
+        since: Moment | None = None,
+        until: Moment | None = None,
+        growing: bool = False,
+        by: str | None = None,
+    ) -> list[Memory]:
+        """The largest shared topics between two days inclusive, or those nearest to `about`.
+
+        `growing` keeps those that have risen, the fastest first. `by` is "week" or "month".
+        """
+        first, last = checked_moment("since", since), checked_moment("until", until)
+        days = first and first.date(), last and last.date()
+        survey = Survey(checked_query(about or ""), *days, growing, by)
+        only, k = Filter(exclude=self._exclude), checked_count("k", k)
+        return self._answer(lambda release: survey_topics(release, survey, only, k))
 
     def related(self, start: str, user: str | None = None, depth: int = 1) -> list[Memory]:
         """What is linked to an entity (by name or id) or to a memory (by id), nearest first."""

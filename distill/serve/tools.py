@@ -20,7 +20,7 @@ NOTHING = "Nothing relevant is remembered."
 
 _CONVERSATIONAL = ("passage", "conversation")
 _DISTILLED = tuple(kind for kind in KINDS if kind not in _CONVERSATIONAL)
-_JSON_TYPES = {"string": str, "integer": int, "object": dict}
+_JSON_TYPES = {"string": str, "integer": int, "object": dict, "boolean": bool}
 
 
 def _tool(name: str, description: str, required: list[str], **arguments: Any) -> dict[str, Any]:
@@ -95,6 +95,18 @@ SCHEMAS = (
         until=_text("The last day to count, YYYY-MM-DD."),
     ),
     _tool(
+        "list_topics",
+        "List what all users bring up most, or what is growing, with counts and outcomes. With "
+        "`about`, get the topics on that subject and the replies that users are usually given.",
+        [],
+        about=_text("A subject or a situation, in plain words."),
+        k=_count(10),
+        since=_text("The first day to count, YYYY-MM-DD."),
+        until=_text("The last day to count, YYYY-MM-DD."),
+        growing={"type": "boolean", "description": "Only topics that are growing."},
+        by=_text('"week" or "month", to count each period.'),
+    ),
+    _tool(
         "expand_memory",
         "Open a memory that another tool returned: a topic's children, an entity's neighbours, "
         "an event's parts, a conversation's messages, or the messages that a fact rests on.",
@@ -118,6 +130,8 @@ class Reader(Protocol):
     def decide(self) -> Callable[..., Decision]: ...
     @property
     def count(self) -> Callable[..., Count]: ...
+    @property
+    def topics(self) -> Callable[..., list[Memory]]: ...
 
 
 class Toolbox:
@@ -150,6 +164,8 @@ class Toolbox:
         if name == "count_cases":
             count = snapshot.count(**given, user=user)
             return with_notice(fenced(RECALLED_TAG, [as_data(count.text)]))
+        if name == "list_topics":
+            return listing(snapshot.topics(**given))
         if name == "expand_memory":
             return listing(snapshot.expand(given["id"].strip("[]"), user))
         if name == "load_recent_conversations":

@@ -19,8 +19,8 @@ from distill.steps.studies.rules.checking import deciding_clauses
 from distill.steps.studies.sensitive import pooled
 from distill.steps.studies.synonyms import merge_synonyms
 from distill.steps.studies.tables import table_cases
-from distill.steps.topics.shared import leaf_key
-from distill.steps.topics.tree import Tree
+from distill.steps.topics.gists import leaf_key
+from distill.steps.topics.shared import homes
 from distill.store.results import step_records
 from distill.store.warehouse import Warehouse
 from distill.times import EARLIEST, from_iso, in_utc, offset_s
@@ -171,12 +171,8 @@ def _add_topics(rows: Rows, warehouse: Warehouse) -> None:
         (id_, parents.get(id_), e["level"], e["title"], e["size"], bool(e.get("growing")))
         for id_, e in topics.items()
     ]
-    tree = Tree.from_records(record for _, record in step_records(warehouse, "shared_topics"))
-    holders = defaultdict(list)
-    for topic in (each for each in tree if each.level == 1 and each.id in topics):
-        for key in topic.members + topic.visitors:
-            holders[key].append(topic.id)
-    for user, gist in step_records(warehouse, "gists") if holders else ():
-        for id_ in holders.get(leaf_key(user, gist), ()):
+    home = homes([record for _, record in step_records(warehouse, "shared_topics")])
+    for user, gist in step_records(warehouse, "gists") if topics else ():
+        if (id_ := home.get(leaf_key(user, gist))) in topics:
             at = in_utc(from_iso(gist["at"]))
             rows["topic_members"].append((user, id_, gist["conversation"], at))

@@ -20,6 +20,7 @@ TOOLS = [
     "load_recent_conversations",
     "decide",
     "count_cases",
+    "list_topics",
     "expand_memory",
 ]
 

@@ -41,6 +41,21 @@ def test_a_call_is_summarised_by_its_purpose_and_its_outcome(tmp_path):
     assert {"call-m1", "call-m8"} <= {source.message_id for source in memory.sources}
 
 
+@pytest.mark.parametrize(
+    ("turns", "ending"),
+    [
+        (["Your repair is booked.", "Make it Friday.", "Sorry, we cannot move it."], "cannot move"),
+        (["A fitter can come at 4 pm for £80.", "Never mind, it works again."], "Never mind"),
+    ],
+)
+def test_a_summary_keeps_the_ending_however_short_it_is(turns, ending):
+    said = ["I need a boiler repair at 14 Tanner Row in Leeds.", *turns]
+    lines = [Line(n, t, "user" if n % 2 else "assistant") for n, t in enumerate(said, start=1)]
+    lines.append(Line(len(lines) + 1, "Have a lovely day!", "assistant"))
+    body = answer_locally(SummariseConversation("u", tuple(lines), 20)).body
+    assert "boiler repair" in body and ending in body
+
+
 def test_a_short_answer_keeps_its_question():
     line = Line(1, "14 Tanner Row.", "user", asked="What is the address?")
     assert extract([line], 50).body == (

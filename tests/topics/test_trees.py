@@ -135,7 +135,7 @@ def test_a_tiny_history_costs_no_call(tmp_path):
 def test_the_shared_tree_says_what_users_talk_about_and_what_is_growing(shared):
     lowest = [each for each in shared[1].memories() if each.data["level"] == 1]
     labels = {"parcel": "not arrived", "password": "reset my password", "invoice": "double charge"}
-    assert sum(topic.data["size"] for topic in lowest) == len(desk())
+    assert sum(topic.data["size"] for topic in lowest) == len(desk()) - 5  # those of one user
     for topic in lowest:
         (subject,) = {source.conversation_id.split("-")[0] for source in topic.sources}
         assert labels[subject] in topic.text
@@ -166,7 +166,7 @@ def test_a_chat_model_labels_shared_topics_from_shared_wording_alone(tmp_path):
 
 def test_the_tree_command(own, shared):
     lines = printed(shared[0]).splitlines()
-    assert lines[0].endswith("(53 conversations, 49 users; growing, from 14 to 35)")
+    assert lines[0].endswith("(48 conversations, 48 users; growing, from 14 to 30)")
     assert all(line.startswith("  ") for line in lines[1:])
     assert printed(shared[0], "--depth", "1").splitlines() == lines[:1]
     assert "password" not in "".join(printed(shared[0], "--growing").splitlines()[1:])

@@ -23,9 +23,12 @@ class LabelSharedTopic(Job[Label]):
     phrases: tuple[str, ...]
     parts: tuple[str, ...]
     """The titles of its sub-topics, the largest first."""
+    draft_title: str = ""
+    """Made of phrases that enough users used, and that cover most of its conversations."""
 
     def payload(self) -> dict[str, Any]:
-        return {"phrases": self.phrases} | ({"parts": self.parts} if self.parts else {})
+        optional = {"parts": self.parts, "draft_title": self.draft_title}
+        return {"phrases": self.phrases} | {key: value for key, value in optional.items() if value}
 
     def reply_tokens(self) -> int:
         return 70

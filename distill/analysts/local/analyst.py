@@ -82,7 +82,7 @@ METHODS = {
         models=(SIMILARITY_MODEL,),
         examples=(case_acts.EXAMPLES,),
     ),
-    "summarise_topic": Method(summarise.answer, version=6),
+    "summarise_topic": Method(summarise.answer, version=7),
     "summarise_community": Method(summarise.answer, version=6),
     "identify_entities": Method(
         entity_types.answer,
@@ -90,7 +90,7 @@ METHODS = {
         models=(SIMILARITY_MODEL,),
         examples=(Path(entity_examples.__file__),),
     ),
-    "label_shared_topic": Method(label_shared_topic.answer, version=2),
+    "label_shared_topic": Method(label_shared_topic.answer, version=3),
     "read_case": Method(
         case_reader.answer,
         version=8,

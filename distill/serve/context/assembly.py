@@ -14,6 +14,7 @@ from distill.serve.fence import as_data, cost, fence_cost, fenced, with_notice
 from distill.serve.now import users_now
 from distill.serve.query import Filter
 from distill.serve.search.ranking import CONCLUSIONS, Ranking, rank
+from distill.serve.shared_topics import topics_asked
 from distill.serve.storage.release import Release
 from distill.text.enclosures import NOTICE, PROFILE_TAG, RECALLED_TAG
 from distill.text.english.counting import asks_for_count
@@ -69,7 +70,9 @@ def build_context(
     left -= fence_cost(RECALLED_TAG)
     rankings = rank(release, query, user, only, at, SHARED_TOPICS) if left > 0 else []
 
-    advice = _count(release, query, user, now and now.today, left)
+    today = now and now.today
+    advice = topics_asked(release, query, only, today if at else None, left)
+    advice += _count(release, query, user, today, left - sum(cost(line) for _, line in advice))
     advice += _advice(rankings, left - sum(cost(line) for _, line in advice))
     left -= sum(cost(line) for _, line in advice)
     lines: list[str] = []

@@ -13,7 +13,7 @@ def _recipe(tools: Tools) -> object:
 STEPS: tuple[Step, ...] = (
     UserStep(
         name="topics",
-        version=4,
+        version=5,
         distil=personal.distil,
         needs=("passages",),
         jobs=(SummariseTopic,),
@@ -21,9 +21,18 @@ STEPS: tuple[Step, ...] = (
         recipe=_recipe,
         grows=True,
     ),
-    UserStep(name="gists", version=2, distil=gists.distil, guests=True),
+    UserStep(
+        name="gists",
+        version=3,
+        distil=gists.distil,
+        recipe=lambda tools: tools.settings.strategies.model_dump(
+            include={"success", "failure", "top_rating"}
+        ),
+        guests=True,
+    ),
     SharedStep(
         name="shared_topics",
+        version=2,
         distil=shared.distil,
         needs=("gists",),
         jobs=(LabelSharedTopic,),

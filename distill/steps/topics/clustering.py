@@ -2,7 +2,8 @@
 
 Each text is linked to its nearest neighbours, by meaning and by wording. Averaging the vectors
 along those links draws each group together, much as UMAP does, in a few sparse products. Ward's
-method then gives every coarser grouping, and `group_count` says at which one to stop.
+method then gives every coarser grouping, and `group_count` says at which one to stop. A first
+pass finds how large the groups are, and a second takes neighbourhoods of that size.
 """
 
 from collections import Counter
@@ -14,7 +15,7 @@ import numpy as np
 
 from distill.models.encoders import Vectors
 from distill.snapshot.terms import terms
-from distill.steps.topics.group_count import Merges, cut, group_count
+from distill.steps.topics.group_count import Merges, count_by_silhouette, cut, group_count
 from distill.steps.topics.vectors import SEED, Labels, directions, nearest, renumbered, unit
 
 Clusterer = Callable[[Vectors, Sequence[str], int, int], Labels]
@@ -22,10 +23,13 @@ Clusterer = Callable[[Vectors, Sequence[str], int, int], Labels]
 
 MAX_EXACT = 4000
 """Ward's method holds every distance. Above this size it groups a sample, and the rest join."""
-WIDE_NEIGHBOURS = 20
-CLOSE_NEIGHBOURS = 9
+MIN_NEIGHBOURS, FIRST_NEIGHBOURS, MAX_NEIGHBOURS = 3, 10, 20
+NEIGHBOURS_SHARE = 0.9
+"""Of the size of a group. A wider neighbourhood would draw small groups into each other."""
 WORDING_SHARE = 0.35
-SMOOTHING_ROUNDS = 9
+MIN_ROUNDS, MAX_ROUNDS = 2, 9
+ROUNDS_A_ROOT = 1 / 6
+"""Times the square root of the number of texts. Much smoothing blurs a small set into one."""
 DIMENSIONS = 128
 WHITENING = 0.2
 """How far the strongest directions, which stand for broad themes, are damped: 0.5 is wholly."""
@@ -47,18 +51,26 @@ def cluster_by_graph(vectors: Vectors, texts: Sequence[str], fewest: int, most: 
     mean = vectors[rows].mean(axis=0)
     sample = unit(vectors[rows] - mean)
     neighbours = _neighbours(sample, [texts[row] for row in rows] if texts else [])
-    wide = _links(neighbours)
-    links = wide + 2 * _links(neighbours[:, :CLOSE_NEIGHBOURS])
-    smooth = _whitened(vectors[rows] - mean)
-    for _ in range(SMOOTHING_ROUNDS):
-        smooth = unit(links @ smooth)
-    merges = _ward(smooth)
-    labels = cut(merges, group_count(merges, wide, sample, fewest, most))
+    whitened = _whitened(vectors[rows] - mean)
+    _, merges = _smoothed(whitened, neighbours[:, :FIRST_NEIGHBOURS])
+    group_size = len(rows) / count_by_silhouette(merges, sample, fewest, most)[0]
+    neighbours = neighbours[:, : max(MIN_NEIGHBOURS, round(NEIGHBOURS_SHARE * group_size))]
+    smooth, merges = _smoothed(whitened, neighbours)
+    labels = cut(merges, group_count(merges, _links(neighbours), sample, fewest, most))
     for _ in range(2):  # Ward's method never takes a merge back
         labels = nearest(smooth, directions(smooth, labels))
     if has_copies or len(rows) < len(vectors):
         labels = _extended(vectors, rows, labels, mean)
     return renumbered(labels)
+
+
+def _smoothed(vectors: Vectors, neighbours: Labels) -> tuple[Vectors, Merges]:
+    """The vectors averaged along their links, of which the closer half weighs more."""
+    count = neighbours.shape[1]
+    links = _links(neighbours) + 2 * _links(neighbours[:, : max(2, count // 2)])
+    for _ in range(int(np.clip(ROUNDS_A_ROOT * len(vectors) ** 0.5, MIN_ROUNDS, MAX_ROUNDS))):
+        vectors = unit(links @ vectors)
+    return vectors, _ward(vectors)
 
 
 def _sample(vectors: Vectors) -> tuple[Labels, bool]:
@@ -68,7 +80,7 @@ def _sample(vectors: Vectors) -> tuple[Labels, bool]:
     for row in np.random.default_rng(SEED).permutation(len(vectors)).tolist():
         key = vectors[row].tobytes()
         copies[key] += 1
-        if copies[key] <= WIDE_NEIGHBOURS:
+        if copies[key] <= MAX_NEIGHBOURS:
             rows.append(row)
             if len(rows) == MAX_EXACT:
                 break
@@ -94,7 +106,7 @@ def _whitened(centred: Vectors) -> Vectors:
 def _neighbours(vectors: Vectors, texts: Sequence[str]) -> Labels:
     """For each row, the rows most like it, the nearest first."""
     size = len(vectors)
-    count = min(WIDE_NEIGHBOURS, int(size**0.5))
+    count = min(MAX_NEIGHBOURS, int(size**0.5))
     likeness = vectors @ vectors.T
     if texts:
         likeness *= 1 - WORDING_SHARE

@@ -14,6 +14,7 @@ Merges = NDArray[np.float64]
 RESOLUTION = 0.115
 """Halving a group is worth it if that cuts less than this share of its links, times ln 2."""
 SILHOUETTE_TOLERANCE = 0.05
+KNEE_TOLERANCE = 0.2
 COUNTS_TRIED = 30
 CLEAR_SILHOUETTE = 0.3
 FEWEST_UNCLEAR = 0.65
@@ -23,22 +24,37 @@ FEWEST_UNCLEAR = 0.65
 def group_count(merges: Merges, links: Any, vectors: Vectors, fewest: int, most: int) -> int:
     """A geometric mean of two estimates, whose errors have little in common.
 
-    The links give a steady one, which leans towards groups the size of a neighbourhood. The
-    silhouette has no such scale, but its curve is flat and its peak wanders, so it counts half.
+    The links give one that leans towards groups the size of a neighbourhood. The silhouette has no
+    such scale, but its curve is flat.
     """
-    fewest = min(fewest, len(merges))
-    most = min(max(most, fewest), len(merges))
+    fewest, most = _bounds(merges, fewest, most)
     by_links = fewest + int(_link_scores(merges, links)[fewest - 1 : most].argmax())
-    counts = np.unique(np.geomspace(max(2, fewest), most, COUNTS_TRIED).round().astype(int))
-    scores = np.array([_silhouette(vectors, cut(merges, count)) for count in counts])
-    good_enough = scores >= scores.max() - SILHOUETTE_TOLERANCE * abs(scores.max())
+    by_silhouette, silhouette = count_by_silhouette(merges, vectors, fewest, most)
     count = by_links
-    if by_links > 1 or scores.max() > CLEAR_SILHOUETTE:
-        count = round(float(max(2, by_links) ** 2 * counts[good_enough.argmax()]) ** (1 / 3))
-    if scores.max() > CLEAR_SILHOUETTE:
+    if by_links > 1 or silhouette > CLEAR_SILHOUETTE:
+        count = round((max(2, by_links) * by_silhouette) ** 0.5)
+    if silhouette > CLEAR_SILHOUETTE:
         return count
     # Texts with no clear groups are still easier to survey in parts than in one heap.
     return min(most, max(count, int(FEWEST_UNCLEAR * len(vectors) ** 0.5)))
+
+
+def count_by_silhouette(
+    merges: Merges, vectors: Vectors, fewest: int, most: int
+) -> tuple[float, float]:
+    """The middle of the curve's top, whose peak wanders, and the silhouette at that peak."""
+    fewest, most = _bounds(merges, max(2, fewest), most)
+    counts = np.unique(np.geomspace(fewest, most, COUNTS_TRIED).round().astype(int))
+    scores = np.array([_silhouette(vectors, cut(merges, count)) for count in counts])
+    top = counts[scores >= scores.max() - SILHOUETTE_TOLERANCE * abs(scores.max())]
+    # In a large set the top runs on far to the right, through groups of mere paraphrases.
+    knee = counts[scores >= scores.max() - KNEE_TOLERANCE * abs(scores.max())][0]
+    return float(min(np.exp(np.log(top).mean()), 2 * knee)), float(scores.max())
+
+
+def _bounds(merges: Merges, fewest: int, most: int) -> tuple[int, int]:
+    fewest = min(fewest, len(merges))
+    return fewest, min(max(most, fewest), len(merges))
 
 
 def cut(merges: Merges, count: int) -> Labels:

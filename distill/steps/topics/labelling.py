@@ -1,20 +1,66 @@
 """Labels for shared topics, made only of what several users said."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from functools import partial
 
 from distill.analysts.jobs.label_shared_topic import Label, LabelSharedTopic
 from distill.analysts.jobs.summarise import Sentence, Summary
 from distill.analysts.local.analyst import answer_locally
+from distill.models.encoders import Vectors
 from distill.steps.evidence import unsupported_figures, unsupported_names
+from distill.steps.step import Tools
 from distill.steps.summaries.checks import MAX_TITLE_CHARACTERS, Checked
+from distill.steps.topics.gists import Gist
+from distill.steps.topics.titling import topic_title
+from distill.steps.topics.tree import Leaf, Topic, Tree
+from distill.steps.topics.wording import Wording
 from distill.text.english import privacy
 
+LISTED_PARTS = 6
 
-def checked_label(job: LabelSharedTopic, reply: Label | None, dropped: Counter[str]) -> Checked:
+
+@dataclass
+class Labeller:
+    tree: Tree
+    under: dict[str, list[Gist]]
+    wording: Wording
+    embed: Callable[[Sequence[Leaf]], Vectors]
+    tools: Tools
+    dropped: Counter[str]
+
+    def write(self, topics: Sequence[Topic]) -> list[Checked]:
+        titles = {e.id: e.summary.title for e in self.tree if e.summary and e not in topics}
+        taken, jobs = set(titles.values()), {}
+        # Where two topics would have one title, the larger gets it.
+        for topic in sorted(topics, key=self._smallness):
+            children = topic.members if topic.level > 1 else []
+            largest = sorted(children, key=lambda each: -len(self.under[each]))[:LISTED_PARTS]
+            read = self.wording.sample([gist.leaf for gist in self.under[topic.id]])
+            title = self._title(topic, read, taken)
+            taken.add(title)
+            parts = tuple(titles[child] for child in largest)
+            jobs[topic] = LabelSharedTopic(None, self.wording.phrases(read), parts, title)
+        replies = iter(self.tools.analyst.ask([jobs[e] for e in topics if jobs[e].phrases]))
+        return [
+            _checked(job, next(replies) if job.phrases else answer_locally(job), self.dropped)
+            for job in map(jobs.__getitem__, topics)
+        ]
+
+    def _smallness(self, topic: Topic) -> int:
+        return -len(self.under[topic.id])
+
+    def _title(self, topic: Topic, read: Sequence[Leaf], taken: Collection[str]) -> str:
+        embed_shared = partial(self.tools.embed, owner=None)
+        subjects = self.wording.subjects(read)
+        return topic_title(subjects, self.embed(read), embed_shared, topic.level, taken)
+
+
+def _checked(job: LabelSharedTopic, reply: Label | None, dropped: Counter[str]) -> Checked:
     """The reply, or the local analyst's if it is missing or adds a name or a figure."""
     provisional = reply is None
-    if reply is None or not _is_supported(reply, [*job.phrases, *job.parts]):
+    if reply is None or not _is_supported(reply, [*job.phrases, *job.parts, job.draft_title]):
         dropped["summary_failed" if provisional else "unsupported_label"] += 1
         reply = answer_locally(job)
     title, text = " ".join(reply.title.split()).rstrip("."), " ".join(reply.summary.split())

@@ -16,11 +16,11 @@ from distill.steps.step import History, StepResult, Tools
 from distill.steps.summaries.checks import Checked, is_tiny, summarise
 from distill.steps.topics.growth import Plan, grow, keep_as_one_topic
 from distill.steps.topics.summarising import root_first, shape_of, summarise_changes
-from distill.steps.topics.titling import nearest_in_meaning, phrases_allowed
+from distill.steps.topics.titling import topic_title
 from distill.steps.topics.tree import Leaf, Topic, Tree
 from distill.text.english import concepts
 from distill.text.english.salience import is_bare_question, is_fragment, salience
-from distill.text.english.titles import subjects_of, title_of
+from distill.text.english.titles import subjects_of
 from distill.text.sentences import sentences
 from distill.text.tokens import count_tokens
 
@@ -154,8 +154,7 @@ class _Writer:
         speakers = concepts.names_of({turn.line.speaker for turn in turns})
         subjects = subjects_of(list(enumerate(texts)), ignored=speakers)
         embed = partial(self.tools.embed, owner=self.user)
-        subjects = nearest_in_meaning(subjects, embed(texts), embed)
-        return title_of(subjects, len(texts), phrases_allowed(topic.level), taken)
+        return topic_title(subjects, embed(texts), embed, topic.level, taken)
 
 
 def _lines_of(children: Sequence[Topic]) -> list[Line]:

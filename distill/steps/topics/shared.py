@@ -1,128 +1,120 @@
-"""One tree over everybody's conversations: what users talk about, and what is growing."""
+"""One tree over everybody's conversations: what users talk about, and what they are told."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import timedelta
 from functools import partial
+from typing import Any
 
 from distill.analysts.jobs.label_shared_topic import LabelSharedTopic
-from distill.analysts.local.analyst import answer_locally, local_recipe
+from distill.analysts.local.analyst import local_recipe
 from distill.hashing import fingerprint
-from distill.memory import Memory, Source
+from distill.memory import Memory, Source, memory_id
+from distill.models.encoders import Vectors
+from distill.snapshot.shared_topics import outcomes_and_replies
 from distill.steps.step import Corpus, Record, StepResult, Tools
-from distill.steps.summaries.checks import Checked
+from distill.steps.topics.figures import Counting
+from distill.steps.topics.fitting import Fitting
+from distill.steps.topics.gists import Gist, gists_of
 from distill.steps.topics.growth import Plan, grow
-from distill.steps.topics.labelling import checked_label
+from distill.steps.topics.labelling import Labeller
+from distill.steps.topics.replies import usual_replies
 from distill.steps.topics.summarising import root_first, shape_of, summarise_changes
 from distill.steps.topics.tree import Leaf, Topic, Tree
 from distill.steps.topics.wording import Wording
-from distill.times import EARLIEST, from_iso
+from distill.times import EARLIEST
 
-LISTED_PARTS = 6
-GROWTH_DEVIATIONS = 2
-"""A topic is growing if its count has risen by more than chance would explain."""
-
-
-@dataclass(frozen=True, slots=True)
-class Gist:
-    leaf: Leaf
-    conversation: str
-    at: datetime | None
+OTHER_ID = memory_id("topic", None, "other")
+OTHER_TITLE = "Other"
+OTHER_SUMMARY = "Conversations that fit no topic that several users share."
 
 
 def distil(corpus: Corpus, tools: Tools) -> StepResult:
-    gists = _gists(corpus)
+    gists = gists_of(corpus)
     settings, min_users = tools.settings.topics, tools.settings.privacy.min_users
+    embed = partial(_embed, tools)
+    fitting = Fitting(lambda keys: embed([gists[key].leaf for key in keys]))
 
     def is_shown(topic: Topic) -> bool:
-        return len({gists[key].leaf.owner for key in topic.members}) >= min_users
+        return len({gists[key].leaf.owner for key in fitting(topic.members)}) >= min_users
 
     plan = Plan(
-        None,
-        settings,
-        limit=settings.max_conversations,
-        embed=lambda leaves: tools.embed([e.text for e in leaves], [e.owner for e in leaves]),
-        encoder=tools.embed.recipe,
-        is_shown=is_shown,
+        None, settings, settings.max_conversations, embed, tools.embed.recipe, is_shown=is_shown
     )
     result = StepResult()
     tree = Tree.from_records(corpus.previous.records)
     leaves = [gist.leaf for gist in gists.values()]
     done = grow(tree, leaves, plan)
-    under = {id_: [gists[key] for key in keys] for id_, keys in tree.leaves_under().items()}
-    write = partial(_labels, tree, under, Wording(leaves, min_users), tools, result)
-    writers = tools.analyst.recipe(LabelSharedTopic), local_recipe(LabelSharedTopic)
-    recipe = fingerprint(writers, min_users)
-    made = summarise_changes(tree, plan, write, recipe)
-
-    times = [gist.at for gist in gists.values() if gist.at] or [EARLIEST]
-    period = timedelta(days=settings.trend_days)
+    under: dict[str, list[Gist]] = {}
     for topic in tree:
-        if topic.level > 1 or is_shown(topic):
-            result.memories.append(_memory(topic, under[topic.id], times[0], times[-1], period))
-        else:
-            result.dropped["too_few_users"] += len(topic.members)
+        if topic.level > 1:
+            under[topic.id] = [gist for child in topic.members for gist in under[child]]
+        elif is_shown(topic):
+            under[topic.id] = [gists[key] for key in fitting(topic.members)]
+    labeller = Labeller(tree, under, Wording(leaves, min_users), embed, tools, result.dropped)
+    writers = tools.analyst.recipe(LabelSharedTopic), local_recipe(LabelSharedTopic)
+    made = summarise_changes(tree, plan, labeller.write, fingerprint(writers, min_users))
     if done:
         counts = ", ".join(f"{count} {what}" for what, count in done.items())
         result.notes.append(f"Shared topics: {counts}, {made} summarised.")
-    result.memories, result.records = root_first(result.memories), tree.to_records()
+    others = _add_memories(result, tree, under, list(gists.values()), tools)
+    head, *topics = tree.to_records()
+    result.records = [head | {"others": others}, *topics]
     return result
 
 
-def leaf_key(user: str, gist: Record) -> str:
-    """By which the tree, and the operator's tables, know a conversation."""
-    return fingerprint(user, gist["conversation"], gist["text"])[:16]
+def homes(records: Sequence[Record]) -> dict[str, str]:
+    """From this step's records, the id of each leaf's lowest topic, by the leaf's key."""
+    tree = Tree.from_records(records)
+    found = {key: topic.id for topic in tree if topic.level == 1 for key in topic.members}
+    return found | {key: OTHER_ID for record in records for key in record.get("others", ())}
 
 
-def _gists(corpus: Corpus) -> dict[str, Gist]:
-    """By key, oldest first."""
-    gists = []
-    for user, record in corpus.records("gists"):
-        conversation, text = record["conversation"], record["text"]
-        leaf = Leaf(leaf_key(user, record), text, user)
-        gists.append(Gist(leaf, conversation, from_iso(record["at"])))
-    return {gist.leaf.key: gist for gist in sorted(gists, key=lambda gist: gist.at or EARLIEST)}
+def _embed(tools: Tools, leaves: Sequence[Leaf]) -> Vectors:
+    return tools.embed([each.text for each in leaves], [each.owner for each in leaves])
 
 
-def _labels(
-    tree: Tree,
-    under: dict[str, list[Gist]],
-    wording: Wording,
-    tools: Tools,
-    result: StepResult,
-    topics: Sequence[Topic],
-) -> list[Checked]:
-    titles = {topic.id: topic.summary.title for topic in tree if topic.summary}
-    jobs = []
-    for topic in topics:
-        leaves = [gist.leaf for gist in under[topic.id]]
-        children = topic.members if topic.level > 1 else []
-        largest = sorted(children, key=lambda child: -len(under[child]))[:LISTED_PARTS]
-        phrases = wording.phrases(leaves)
-        jobs.append(LabelSharedTopic(None, phrases, tuple(titles[child] for child in largest)))
-    replies = iter(tools.analyst.ask([job for job in jobs if job.phrases]))
-    return [
-        checked_label(job, next(replies) if job.phrases else answer_locally(job), result.dropped)
-        for job in jobs
-    ]
+def _add_memories(
+    result: StepResult, tree: Tree, under: dict[str, list[Gist]], gists: list[Gist], tools: Tools
+) -> list[str]:
+    """Returns the keys of the leaves that fit nowhere.
+
+    "Other" is no part of the stored tree, where its members wait for others like them.
+    """
+    min_users = tools.settings.privacy.min_users
+    times = [gist.at for gist in gists if gist.at] or [EARLIEST]
+    period = timedelta(days=tools.settings.topics.trend_days)
+    counting = Counting(times[0], times[-1], period, min_users)
+    placed = {gist.leaf.key for own in under.values() for gist in own}
+    others = [gist for gist in gists if gist.leaf.key not in placed]
+    has_other = bool(placed) and len({gist.leaf.owner for gist in others}) >= min_users
+    if has_other:
+        shape = {"title": OTHER_TITLE, "level": 1, "size": len(others), "children": []}
+        data = shape | {"other": True} | counting.figures(others)
+        result.memories.append(_memory(OTHER_ID, OTHER_SUMMARY, data, others))
+    elif others:
+        result.dropped["too_few_users"] += len(others)
+    for topic in tree:
+        if topic.id not in under:
+            continue
+        assert topic.summary is not None
+        takes_other = has_other and topic.level == len(tree.levels) > 1
+        own = gists if takes_other else under[topic.id]
+        data = shape_of(topic, len(own)) | counting.figures(own)
+        if takes_other:
+            data["children"] = [*topic.members, OTHER_ID]
+        if topic.level == 1:
+            data["replies"] = usual_replies(((e.leaf.owner, e.replies) for e in own), min_users)
+        result.memories.append(_memory(topic.id, topic.summary.body, data, own))
+    result.memories = root_first(result.memories)
+    return [gist.leaf.key for gist in others]
 
 
-def _memory(
-    topic: Topic, gists: Sequence[Gist], earliest: datetime, latest: datetime, period: timedelta
-) -> Memory:
-    assert topic.summary is not None
-    periods = [(latest - gist.at) // period for gist in gists if gist.at]
-    recent, before = periods.count(0), periods.count(1)
-    has_risen = recent - before > GROWTH_DEVIATIONS * (recent + before) ** 0.5
-    # With nothing older in the logs to compare with, everything would seem to be growing.
-    growing = has_risen and latest - earliest >= period
-    users = len({gist.leaf.owner for gist in gists})
-    trend = {"users": users, "recent": recent, "before": before, "growing": growing}
+def _memory(id_: str, summary: str, data: dict[str, Any], gists: Sequence[Gist]) -> Memory:
     return Memory(
-        id=topic.id,
+        id=id_,
         kind="topic",
         user=None,
-        text=f"{topic.summary.title}. {topic.summary.body}",
-        sources=[Source(gist.conversation) for gist in gists] if topic.level == 1 else [],
-        data=shape_of(topic, len(gists)) | trend,
+        text=" ".join([f"{data['title']}.", summary, *outcomes_and_replies(data)]),
+        sources=[Source(gist.conversation) for gist in gists] if data["level"] == 1 else [],
+        data=data,
     )

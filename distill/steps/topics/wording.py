@@ -7,8 +7,9 @@ from functools import cached_property
 
 from distill.steps.topics.tree import Leaf
 from distill.text.english import lexicon
-from distill.text.english.concepts import WORD, concept_of, concepts, is_unspaced
+from distill.text.english.concepts import WORD, concept_of, is_unspaced
 from distill.text.english.phrases import NEGATION, PARTICLES, common_phrases
+from distill.text.english.titles import Subject, stems_of, subjects_of
 
 BACKGROUND_LEAVES = 2000
 MAX_LEAVES_READ = 300
@@ -22,18 +23,26 @@ class Wording:
     def __init__(self, everything: Sequence[Leaf], min_users: int) -> None:
         self._everything, self._min_users = everything, min_users
 
-    def phrases(self, leaves: Sequence[Leaf]) -> tuple[str, ...]:
+    def sample(self, leaves: Sequence[Leaf]) -> list[Leaf]:
+        """Those of a topic's leaves that are read."""
+        return _spread_over_users(leaves, max(MAX_LEAVES_READ, self._min_users))
+
+    def subjects(self, read: Sequence[Leaf]) -> list[Subject]:
+        """What may go into a title. Enough users used each, and no word in it could be a name."""
+        found = subjects_of([(leaf.owner, leaf.text) for leaf in read], self._min_users)
+        return [each for each in found if not any(map(could_be_name, WORD.findall(each.text)))]
+
+    def phrases(self, read: Sequence[Leaf]) -> tuple[str, ...]:
         """The most telling first. Enough users used each, and no word in it could be a name."""
-        read = _spread_over_users(leaves, max(MAX_LEAVES_READ, self._min_users))
         worths = {
             concept: share * math.log1p(share / self._background.get(concept, share / 10))
             for concept, share in _shares(read).items()
         }
         voiced = ((leaf.owner, leaf.text) for leaf in read)
         left = {
-            phrase.text: (phrase.voices**0.25 * _fluency(words), _stems(phrase.text))
+            phrase.text: (phrase.voices**0.25 * _fluency(words), stems_of(phrase.text))
             for phrase in common_phrases(voiced, self._min_users, clauses=True)
-            if not any(map(_could_be_name, words := WORD.findall(phrase.text)))
+            if not any(map(could_be_name, words := WORD.findall(phrase.text)))
         }
 
         def gain(text: str) -> float:
@@ -51,11 +60,6 @@ class Wording:
     @cached_property
     def _background(self) -> dict[str, float]:
         return _shares(self._everything[:: math.ceil(len(self._everything) / BACKGROUND_LEAVES)])
-
-
-def _stems(text: str) -> set[str]:
-    """Hyphens are ignored, so that "sign-in" and "sign in" are not both chosen."""
-    return {stem for concept in concepts(text) for stem in concept.split("-")} - set(PARTICLES)
 
 
 def _fluency(words: Sequence[str]) -> float:
@@ -82,11 +86,11 @@ def _spread_over_users(leaves: Sequence[Leaf], count: int) -> list[Leaf]:
 
 
 def _shares(leaves: Sequence[Leaf]) -> dict[str, float]:
-    counts = Counter(concept for leaf in leaves for concept in _stems(leaf.text))
+    counts = Counter(concept for leaf in leaves for concept in stems_of(leaf.text))
     return {concept: count / len(leaves) for concept, count in counts.items()}
 
 
-def _could_be_name(word: str) -> bool:
+def could_be_name(word: str) -> bool:
     """Many users can have met the same Sarah. A brand that the dictionary lacks goes with her."""
     word = word.removesuffix("'s").removesuffix("’s")
     if is_unspaced(word) or lexicon.is_capitalised_by_rule(word) or not concept_of(word):

@@ -66,20 +66,6 @@ def worth(phrase: Phrase) -> float:
     return phrase.voices * length * _nouniness(words[-1])
 
 
-def unlike(phrases: Iterable[Phrase], count: int, overlap: float = 0.0) -> list[Phrase]:
-    """The first phrases of which no more than the share `overlap` is in an earlier one."""
-    chosen: list[Phrase] = []
-    seen: set[str] = set()
-    for phrase in phrases:
-        own = set(map(concept_of, WORD.findall(phrase.text))) - {""}
-        if len(own & seen) <= overlap * len(own):
-            chosen.append(phrase)
-            seen |= own
-            if len(chosen) == count:
-                break
-    return chosen
-
-
 def listed(items: Sequence[str]) -> str:
     if items and all(map(is_unspaced, items)):
         return "、".join(items)

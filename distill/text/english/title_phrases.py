@@ -226,6 +226,8 @@ def _state(thing: str, right: list[_Word]) -> list[str]:
         has_object = after.is_nominal or after.plain in _DETERMINERS | _OBJECTS | {"to"}
         if has_object or not word.is_verb or not concept_of(word.first):
             return []
+        if word.first.endswith("ing") and after.text and not negated:
+            return []  # "the fee is showing in the app" needs its end
         if word.is_participle:
             return [f"{thing} {'not ' * negated}{word.plain}"]
         doing = inflect(word.first, "VBG") + word.plain.removeprefix(word.first)

@@ -10,11 +10,17 @@ from distill.text.english.grammar import is_plural
 from distill.text.english.phrases import NEGATION, PARTICLES, common_phrases, listed
 from distill.text.english.title_phrases import title_phrases
 
-MOST = 0.55
-"""A title has to cover this share of the texts. Others say the same in other words."""
+MOST = 0.5
+"""A title has to cover this share of the texts."""
 LEAST_ADDED = 0.12
 """A further phrase has to cover this share of them that the earlier ones do not."""
+LEAST_WEIGHT = 0.15
+"""Beside the first phrase's. A word such as "things" covers much, and adds nothing."""
+MIN_COVERED = 0.4
+"""A list of phrases that covers less says that there is more."""
 MAX_TITLE_WORDS = 9
+MAX_SUBJECTS = 100
+NEARLY_ALL = 0.75
 MIN_KNOWN_WORDS = 0.6
 """With a smaller share of its words in the dictionary, a text is not read as English."""
 
@@ -56,7 +62,9 @@ def subjects_of(
             # Words that often meet in a text, but seldom in this phrase, are not known as it.
             usage = min(1.0, len(who) / max(len(covered), 1)) ** 0.45
             found.append(Subject(text, stems, covered, usage * _form(text, stems)))
-    return sorted(found, key=lambda subject: -subject.worth)
+    found.sort(key=lambda subject: -subject.worth)
+    best = found[:MAX_SUBJECTS]
+    return [each for each in best if not any(_is_cut_from(other, each) for other in best)]
 
 
 def weighted(subjects: Iterable[Subject], factor: Callable[[Subject], float]) -> list[Subject]:
@@ -82,6 +90,15 @@ def stems_of(text: str) -> frozenset[str]:
     return frozenset(found.difference(PARTICLES))
 
 
+def _is_cut_from(longer: Subject, shorter: Subject) -> bool:
+    """Whether it seldom stands without the other's first word: "trip flight" and "round"."""
+    is_ending = " " in shorter.text and longer.text.partition(" ")[2] == shorter.text
+    is_usual = len(longer.covered) >= NEARLY_ALL * len(shorter.covered)
+    return (
+        is_ending and is_usual and is_listable(longer.text) and longer.weight >= shorter.weight / 2
+    )
+
+
 def _led_by(first: Subject, subjects: Sequence[Subject], texts: int, most_phrases: int) -> str:
     chosen, covered, used = [first.text], first.covered, first.stems
     while len(covered) < MOST * texts and len(chosen) < most_phrases:
@@ -92,20 +109,25 @@ def _led_by(first: Subject, subjects: Sequence[Subject], texts: int, most_phrase
             if (added := len(each.covered - covered)) >= max(LEAST_ADDED * texts, 1)
             and each.stems.isdisjoint(used)
             and len(each.text.split()) < room
-            and _is_listable(each.text)
+            and is_listable(each.text)
+            and (" " in each.text or is_listable(first.text))
+            and each.weight >= LEAST_WEIGHT * first.weight
         }
         if not gains:
             break
         best = max(gains, key=gains.__getitem__)
         chosen, covered, used = [*chosen, best.text], covered | best.covered, used | best.stems
-    title = listed(chosen)
+    chosen.sort(key=lambda phrase: not is_listable(phrase))
+    is_partial = most_phrases > 2 and len(covered) < MIN_COVERED * texts
+    title = listed([*chosen, "other subjects"] if is_partial else chosen)
     return title[0].upper() + title[1:] if title.split()[0].islower() else title
 
 
-def _is_listable(phrase: str) -> bool:
-    """A bare noun phrase. After an "and", any other could be read in two ways."""
+def is_listable(phrase: str) -> bool:
+    """A bare noun phrase. Any other goes last, or it would seem to take in what follows."""
     first, *rest = phrase.split()
-    return not (rest and first.endswith("ing")) and not any(map(lexicon.is_small_word, rest))
+    has_verb = rest and (first.endswith("ing") or lexicon.word_classes(rest[-1]) == {"VERB"})
+    return not has_verb and not any(map(lexicon.is_small_word, rest))
 
 
 def _phrases(voiced: Sequence[tuple[object, str]], least: int) -> list[tuple[object, str]]:
@@ -124,7 +146,7 @@ def _best_spelling(spellings: Counter[str]) -> str:
 
     def preference(text: str) -> tuple[bool, float]:
         is_lone_plural = " " not in text and is_plural(text)
-        return is_lone_plural, spellings[text] * (2 if text.islower() else 1)
+        return is_lone_plural, spellings[text] * (1 if any(map(str.istitle, text.split())) else 2)
 
     return max(spellings, key=preference)
 
