@@ -2,16 +2,20 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime
+from itertools import groupby
 
 import numpy as np
 
 from distill.memory import KINDS, Memory
 from distill.snapshot.layout import ROW, Block, Flag, Numbers, short_hash
 from distill.snapshot.terms import date_terms, identifier_terms, terms
+from distill.text.english.stance import is_standing, reports_deed, speaks_of_self
+from distill.text.sentences import sentences
 
 MAX_TIERS = 32
+LONG_REPLY_PIECES = 3
 _TIME_WORD = re.compile(
     r"\b(?:yesterday|today|tomorrow|tonight|last|next|ago|recently|(?:week|weekend|month|year)s?"
     r"|(?:mon|tues|wednes|thurs|fri|satur|sun)day|(?:19|20)\d\d|\d\d?(?:st|nd|rd|th))\b",
@@ -26,7 +30,7 @@ def build_block(
     speakers = {name: n for n, name in enumerate(sorted({*map(_speaker, memories)} - {""}))}
     tiers = sorted({tier for each in memories for tier in each.data.get("sensitivity", ())})
     conversations: dict[str, int] = {}
-    rows, postings = [], []
+    rows, postings, said = [], [], list(_passage_flags(memories))
     for row, memory in enumerate(memories):
         text = _searchable(memory)
         concerns = date_terms(" ".join([memory.text, *memory.data.get("dates", ())]))
@@ -47,7 +51,7 @@ def build_block(
                 short_hash(memory.id),
                 sum(1 << bit for bit in held),
                 KINDS.index(memory.kind),
-                _flags(memory),
+                _flags(memory) | said[row],
             )
         )
     table = np.array(rows, dtype=ROW)
@@ -79,6 +83,32 @@ def _flags(memory: Memory) -> int:
         Flag.TELLS_TIME: _TIME_WORD.search(memory.text),
     }
     return sum(flag for flag, holds in facts.items() if holds)
+
+
+def _passage_flags(memories: Sequence[Memory]) -> Iterator[int]:
+    """For each memory, what it is as a part of a message."""
+    for message, group in groupby(memories, key=_message):
+        pieces = list(group)
+        # Whoever has done something says so first. Further down, "I" is mostly a sample's.
+        is_lecture = len(pieces) >= LONG_REPLY_PIECES and not reports_deed(pieces[0].text)
+        for number, piece in enumerate(pieces):
+            replies, pasted = piece.data.get("role") == "assistant", "voice" in piece.data
+            is_own = bool(message) and not replies and not pasted
+            facts = {
+                Flag.CONTINUES: message and number,
+                Flag.ASSISTANT: replies,
+                Flag.ADVICE: replies and is_lecture,
+                Flag.PASTED: pasted,
+                Flag.STANDING: is_own and any(map(is_standing, sentences(piece.text))),
+                Flag.OF_SELF: is_own and speaks_of_self(piece.text),
+            }
+            yield sum(flag for flag, holds in facts.items() if holds) if message else 0
+
+
+def _message(memory: Memory) -> tuple[str, str | None] | None:
+    if memory.kind != "passage" or not memory.sources:
+        return None
+    return memory.sources[0].conversation_id, memory.sources[0].message_id
 
 
 def _citations(memories: Sequence[Memory]) -> Numbers:

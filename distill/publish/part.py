@@ -21,7 +21,7 @@ from distill.snapshot import layout
 from distill.snapshot.card_views import card_view
 from distill.snapshot.case_tables import take_tables
 
-VERSION = 4
+VERSION = 5
 """Raise it when `write_part` writes different files, so that old parts are not reused."""
 
 

@@ -53,6 +53,17 @@ class Flag(IntFlag):
     DATED = 16
     QUESTION = 32
     TELLS_TIME = 64
+    # The rest are of passages. A snapshot from before they were added has none of them set.
+    CONTINUES = 128
+    """It is of the same message as the row before."""
+    ASSISTANT = 256
+    ADVICE = 512
+    """Part of a long reply of the assistant's that does not open by reporting something done."""
+    PASTED = 1024
+    """Code or quoted text."""
+    STANDING = 2048
+    """The user gives an instruction or a preference in it."""
+    OF_SELF = 4096
 
 
 class Extent(NamedTuple):

@@ -144,4 +144,35 @@ OTHERS = [
     card(user, f"safe{n}", "safe", f"safe-{n}", f"The user keeps the safe in room {n}.")
     for n, user in enumerate(LOOKALIKES)
 ]
-EVERYTHING = [*ANA, *FRIENDS, *COMMON, *OTHERS]
+
+
+def lecture(subject, *points):
+    """A long reply of generic advice, in Markdown."""
+    filler = f"Take the time to think about your {subject}, since every {subject} differs. " * 8
+    items = [f"{n}. **{point}**\n   {filler}" for n, point in enumerate(points, start=1)]
+    return "\n".join([f"## Tips for your {subject}", "Here is how to go about it:", *items])
+
+
+def topic(user, name, title, *talks):
+    ids = [passage.id for each in talks for passage in each]
+    return memory("topic", user, name, f"{title}.", title=title, level=1, children=[], passages=ids)
+
+
+# fmt: off
+_SOIL = talk("kai", "soil", "2025-03-01", "My garden has heavy clay soil and faces north.",
+             lecture("garden soil", "Test the acidity", "Add compost", "Lay mulch", "Drain it"))
+_SHED = talk("kai", "shed", "2025-04-05", "I built a shed for the garden out of larch.", "Lovely.")
+_BEANS = talk("kai", "beans", "2025-06-20", "I picked the first beans in the garden.", "Enjoy!")
+KAI = [
+    *_SOIL, *_SHED, *_BEANS,
+    *talk("kai", "rule", "2025-06-21", "Always give versions when I ask about tools.", "I will."),
+    *talk("kai", "taste", "2025-06-22", "I avoid boats, as I get seasick.", "Understood."),
+    *talk("kai", "blood", "2025-06-23", "My blood type is A positive.", "Noted."),
+    *talk("kai", "script", "2025-06-24", "My project uses the libraries Flask and Jinja.", "Good."),
+    topic("kai", "ground", "Preparing the garden", _SOIL, _SHED),
+    topic("kai", "harvest", "The garden's harvest", _BEANS),
+]
+SCALING = memory("strategy", None, "scale", "Scale service: checklist. When a request calls for "
+                 "`scale_service`: first call `get_quota`. Beware of a replica quota.")
+# fmt: on
+EVERYTHING = [*ANA, *FRIENDS, *KAI, SCALING, *COMMON, *OTHERS]

@@ -1,21 +1,28 @@
 """What one user's memories can offer a context: facts, and sentences from their conversations."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from distill.memory import Memory
-from distill.serve.context.excerpts import Wording, excerpts, worded
+from distill.serve.context.excerpts import excerpts, outline
 from distill.serve.context.outdated import Outdated
-from distill.serve.fence import cost
+from distill.serve.context.wording import Wording, worded
+from distill.serve.fence import as_data, cost
 from distill.serve.search.ranking import PERSONAL, Ranking
+from distill.serve.storage.collection import Mask
+from distill.snapshot.layout import Flag
 from distill.snapshot.terms import terms
 
 OUTDATED = "(since changed)"
+TOPICS = "topics"
+"""The group of an account's topics, which stand in the order in which they came up."""
 MATCH_WEIGHT = 0.5
 """Search favours all the turns around an answer. A sentence has to earn more of its own place."""
 MAX_RIVALS = 6
+OUTLINED_HITS, MAX_POINTS = 3, 10
+LEADING_ADVICE = 3
 
 
 @dataclass(eq=False, slots=True)
@@ -26,7 +33,7 @@ class Offer:
     place: tuple[int, int]
     """Its row, and for a sentence its number in the passage."""
     group: str = ""
-    """Offers of a group are shown together: a conversation's sentences, or an event's parts."""
+    """A group is shown together: the sentences under one heading, or an event's parts."""
     updates: Sequence["Offer"] = ()
     """What holds now, if this has changed since."""
 
@@ -39,28 +46,29 @@ class Offers:
     def __init__(self, ranking: Ranking, count: int, tight: bool) -> None:
         """The offers of the best `count` passages, and of half as many distilled memories.
 
-        They are `tight` if far more is relevant than will fit, and are then condensed.
+        They are `tight` if far more is relevant than will fit.
         """
         self._ranking, self._collection, self.tight = ranking, ranking.collection, tight
         self._scores = ranking.scores + MATCH_WEIGHT * np.minimum(ranking.relevance.match, 1)
         self._outdated = Outdated(ranking.collection)
         self.speakers = terms(" ".join(["user", *ranking.collection.block.speakers]))
         self._facts: dict[int, Offer] = {}
+        self._said: dict[int, list[Offer]] = {}
 
         def best(count: int, *kinds: str) -> list[int]:
             return ranking.best(count, ranking.relevant & ranking.collection.of_kind(*kinds))
 
-        self.facts = [self._fact(row) for row in best(count // 2, *PERSONAL)]
+        self.facts = [self.fact(row) for row in best(count // 2, *PERSONAL)]
         """Cards, events, preferences and insights, the best first."""
         for event in [each for each in self.facts if each.memory.kind == "event"]:
             for part in [event, *self._named(event.memory.data.get("parts", ()))]:
                 part.group = part.group or event.memory.id
-        passages = best(count, "passage")
+        passages = ranking.best(count, _quotable(ranking))
         for row in best(count // 20, "conversation", "topic", "community"):
             # A summary answers a broad question. For a pointed one it only takes space.
             if not passages or ranking.scores[row] > ranking.scores[passages[0]]:
-                self._fact(row)
-        self.excerpts = [each for row in passages for each in self._sentences(row)]
+                self.fact(row)
+        self.excerpts = [each for row in passages for each in self.sentences(row)]
         self.all = [*self._facts.values(), *self.excerpts]
 
     def rivals(self, fact: Offer) -> list[Offer]:
@@ -78,7 +86,7 @@ class Offers:
         event = [each for each in self._facts.values() if fact.group == each.group != ""]
         return event + self._named(fact.memory.data.get("premises", ()))
 
-    def _fact(self, row: int) -> Offer:
+    def fact(self, row: int) -> Offer:
         if row not in self._facts:
             memory = self._collection.memory(row)
             text = memory.text
@@ -87,14 +95,41 @@ class Offers:
             self._facts[row] = self._offer(memory, text, (row, 0), "")
         return self._facts[row]
 
-    def _sentences(self, row: int) -> Iterator[Offer]:
-        memory = self._collection.memory(row)
-        group = f"conversation {self._collection.rows['conversation'][row]}"
-        for number, sentence in enumerate(excerpts(memory.text, memory.data.get("question", ""))):
-            yield self._offer(memory, sentence, (row, number), group)
+    def sentences(self, row: int) -> list[Offer]:
+        if row not in self._said:
+            memory = self._collection.memory(row)
+            group = heading(memory)
+            self._said[row] = [
+                self._offer(memory, sentence, (row, number), group)
+                for number, sentence in enumerate(excerpts(memory))
+            ]
+        return self._said[row]
+
+    def topic(self, row: int) -> Offer:
+        """Its title, and the day on which it first came up."""
+        own, memory = self._collection, self._collection.memory(row)
+        passages = own.tree.under[row]
+        first = int(passages[self._ranking.allowed[passages]][0])
+        day = own.memory(first).valid_from
+        since = f" from {day.date()}" if day else ""
+        text = f"Topic{since}: {memory.data.get('title', '')}."
+        return Offer(memory, worded(text), float(self._scores[row]), (first, 0), TOPICS)
+
+    def outlines(self) -> list[Offer]:
+        """The points of the best replies, which are too long to quote."""
+        own, found = self._collection, []
+        prose = self._ranking.relevant & own.flagged(Flag.ADVICE) & ~own.flagged(Flag.PASTED)
+        messages = dict.fromkeys(own.turns.message[self._ranking.best(OUTLINED_HITS, prose)])
+        for message in messages:
+            rows = np.flatnonzero(prose & (own.turns.message == message)).tolist()
+            pieces = [own.memory(each) for each in rows]
+            if len(points := outline(pieces)[:MAX_POINTS]) > 1:
+                text = f"(in outline) {'; '.join(points)}."
+                found.append(self._offer(pieces[0], text, (rows[0], -1), heading(pieces[0])))
+        return found
 
     def _offer(self, memory: Memory, text: str, place: tuple[int, int], group: str) -> Offer:
-        wording = worded(text, self.tight and memory.kind == "passage")
+        wording = worded(text)
         offer = Offer(memory, wording, float(self._scores[place[0]]), place, group)
         if memory.kind not in PERSONAL and (old := self._outdated.repeated_by(memory, text)):
             marked = f"{wording.text} {OUTDATED}"
@@ -104,4 +139,33 @@ class Offers:
 
     def _named(self, ids: list[str]) -> list[Offer]:
         rows = map(self._collection.row_of, ids)
-        return [self._fact(row) for row in rows if row is not None and self._ranking.allowed[row]]
+        return [self.fact(row) for row in rows if row is not None and self._ranking.allowed[row]]
+
+
+def most_telling(sentences: Sequence[Offer], asked: Iterable[str]) -> Offer | None:
+    """The one that shares the most words with the query and then has the most details."""
+    wanted = set(asked)
+
+    def merit(offer: Offer) -> tuple[bool, int, float]:
+        tells = offer.wording.details
+        return offer.wording.form >= 1, len(wanted & tells.keys()), sum(tells.values())
+
+    return max(sentences, key=merit, default=None)
+
+
+def heading(passage: Memory) -> str:
+    """Its day, and whom the conversation was with. Key words, in lower case, are left out."""
+    day = f"{passage.valid_from.date()}" if passage.valid_from else "Undated"
+    about = passage.data.get("about", "")
+    return as_data(f"# {day} {about if about[:1].isupper() else ''}")
+
+
+def _quotable(ranking: Ranking) -> Mask:
+    """Advice and code can be had again, so they are quoted only as the answer itself."""
+    collection = ranking.collection
+    passages = ranking.relevant & collection.of_kind("passage")
+    quotable = passages & ~collection.flagged(Flag.PASTED)
+    if not ranking.query.asks_reply:
+        quotable &= ~collection.flagged(Flag.ADVICE)
+    quotable[ranking.best(LEADING_ADVICE, passages)] = True
+    return quotable

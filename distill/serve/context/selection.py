@@ -5,15 +5,15 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
-from distill.serve.context.excerpts import details
-from distill.serve.context.offers import Offer, Offers
+from distill.serve.context.offers import Offer, Offers, most_telling
 from distill.serve.context.page import Page
+from distill.serve.context.wording import details
 from distill.serve.search.ranking import PERSONAL
 from distill.snapshot.terms import terms
 
 SHARPNESS = 6.0
 """How quickly a mention of a detail counts for less as its score falls behind the best."""
-OWN_SHARPNESS = 3.0
+OWN_SHARPNESS = 2.0
 """The same for an offer's own score, on top of the worth of its details."""
 REPETITION = 0.6
 """A detail counts for more the more often it comes up, by this power."""
@@ -22,13 +22,13 @@ DETAILS_COUNTED = 5
 ASKED_BONUS = 0.3
 """For each of up to two words that a line shares with the query."""
 FACT_BONUS = 1.5
-TIGHT_FACT_BONUS = 0.5
+TIGHT_FACT_BONUS = 0.35
 """A distilled fact stands alone and is current, but what was said holds more for its length."""
 LINE_TOKENS = 10
 """Added to a line's length, so that a whole sentence beats a few fragments."""
 LEADING_FACTS = 3
 LEAD_MARGIN = 0.1
-TIGHT_LEADING_SHARE = 0.2
+TIGHT_LEADING_SHARE = 0.1
 """What leading facts may take of a tight budget, besides an insight, which no message holds."""
 LEADING_PASSAGES = 2
 MIN_NOVELTY = 0.25
@@ -41,7 +41,7 @@ def fill(page: Page, offers: Offers, query: str, known: Iterable[str]) -> None:
     """`known` is text that the context holds already."""
     if not offers.all:
         return
-    told = {detail for text in known for detail in details(text)}
+    told = {detail for text in [*known, *page.texts] for detail in details(text)}
     quoted: list[str] = []
     asked = set(terms(query)).difference(offers.speakers)
     worth = _worth(offers.all) | dict.fromkeys(offers.speakers, 0.0)
@@ -75,8 +75,8 @@ def fill(page: Page, offers: Offers, query: str, known: Iterable[str]) -> None:
     least = -queue[0][0] * MIN_VALUE
     for offer in _leading_facts(offers, best, page.left):
         take(offer, 0)
-    for offer in _direct_answers(offers.excerpts, asked):
-        take(offer, MIN_NOVELTY)
+    for number, offer in enumerate(_direct_answers(offers.excerpts, asked)):
+        take(offer, MIN_NOVELTY if number else -1)  # the very words, even beside their card
     while queue and -queue[0][0] > least:
         _, number = heapq.heappop(queue)
         if (offer := offers.all[number]).wording.tokens > page.left:
@@ -118,10 +118,5 @@ def _direct_answers(offers: Sequence[Offer], asked: set[str]) -> list[Offer]:
     for offer in offers:
         if offer.wording.form >= 1:
             passages[offer.place[0]].append(offer)
-    return [
-        max(
-            each,
-            key=lambda o: (len(asked & o.wording.details.keys()), sum(o.wording.details.values())),
-        )
-        for each in list(passages.values())[:LEADING_PASSAGES]
-    ]
+    leading = list(passages.values())[:LEADING_PASSAGES]
+    return [best for each in leading if (best := most_telling(each, asked))]

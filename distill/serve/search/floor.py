@@ -24,9 +24,12 @@ def bar(floor: float, query: str, size: int, speakers: list[str] | None) -> floa
         return math.inf
     if speakers is None:  # a rule that does not apply misleads, however few rules there are
         return _scaled(floor, max(size, USUAL_SIZE // 3))
+    return _scaled(floor, size) * (ABOUT_THE_USER if is_about_user(query, speakers) else 1)
+
+
+def is_about_user(query: str, speakers: list[str]) -> bool:
     names_one = not set(terms(" ".join(speakers))).isdisjoint(terms(query))
-    is_personal = names_one or _FIRST_PERSON.search(_IMPERSONAL.sub("", query))
-    return _scaled(floor, size) * (ABOUT_THE_USER if is_personal else 1)
+    return names_one or bool(_FIRST_PERSON.search(_IMPERSONAL.sub("", query)))
 
 
 def _scaled(floor: float, size: int) -> float:

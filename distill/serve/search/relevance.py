@@ -1,7 +1,6 @@
 """How well each memory of a collection answers a query: the signals, and their weighted sum."""
 
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,7 +10,7 @@ from distill.models.encoders import Vectors
 from distill.serve.options import Options
 from distill.serve.query import start_of
 from distill.serve.search.entity_types import naming_what_is_asked
-from distill.serve.storage.collection import Collection, Mask
+from distill.serve.storage.collection import FEW_PASSAGES, Collection, Mask
 from distill.serve.storage.vectors import Scores
 from distill.snapshot.layout import Flag, Numbers
 from distill.snapshot.terms import identifier_terms, terms
@@ -23,24 +22,37 @@ DAYS_LATER = 7
 """People tell of things after they happen. A date's pull fades over about this many days."""
 
 WEIGHTS = {
-    "meaning": 0.24,
-    "nearby_meaning": 0.33,
-    "conversation_meaning": 0.13,
-    "words": 0.1,
+    "meaning": 0.29,
+    "nearby_meaning": 0.3,
+    "conversation_meaning": 0.11,
+    "words": 0.09,
     "nearby_words": 0.13,
     "conversation_words": 0.07,
-    "cited": 0.1,
-    "speaker": 0.08,
-    "date": 0.125,
+    "cited": 0.14,
+    "speaker": 0.09,
+    "date": 0.18,
     "identifier": 1.0,
-    "length": 0.03,
-    "question": -0.03,
+    "length": 0.025,
+    "question": -0.025,
     "tells_time": 0.02,
-    "answers_when": 0.055,
+    "answers_when": 0.065,
     "entity_type": 0.12,
+    "advice": -0.11,
+    "continues": -0.07,
+    "of_self": 0.02,
+    "standing": 0.06,
+    "reply_asked": 0.05,
+    "typical": -0.33,
+    "feedback": 0.055,
 }
-"""Fitted to LoCoMo questions with known evidence. benchmarks/retrieval.py measures them."""
-CUES = ("speaker", "date", "entity_type", "length", "question", "tells_time", "answers_when")
+"""From benchmarks/weights.py, on chats between friends, with an assistant and with a firm."""
+CUES = (
+    *("speaker", "date", "entity_type", "length", "question", "tells_time", "answers_when"),
+    *("advice", "continues", "of_self", "standing", "reply_asked"),
+)
+FEEDBACK_PASSAGES = 5
+STANDING_HALF_RANK = 3
+"""An instruction or preference counts half as much when this many others fit the query better."""
 
 _ASKS_WHEN = re.compile(r"\b(?:when|how long|wh(?:at|ich) (?:day|date|month|year))\b", re.I)
 
@@ -53,6 +65,8 @@ class Query:
     options: Options
     offset: float = 0
     """By how many seconds the user's days start before those of UTC."""
+    asks_reply: bool = False
+    """Whether it is about what the assistant said."""
 
     @cached_property
     def words(self) -> list[str]:
@@ -87,15 +101,21 @@ def signals(collection: Collection, query: Query, visible: Mask) -> dict[str, Sc
     own_words, nearby_words = _word_scores(collection, query.words, visible)
     tells_time = (collection.flagged(Flag.TELLS_TIME) & turns.passages).astype(np.float32)
     length = np.log((np.minimum(collection.rows["words"], 60) + 1) / 15, dtype=np.float32)
-    return {
+    match, nearby = _match(meaning, own_words), turns.mean_nearby(meaning)
+    speaker = _by_named_speakers(collection, query.words)
+    voice = _by_voice(collection, query, match + nearby, visible)
+    first_pass = match + WEIGHTS["speaker"] * speaker + WEIGHTS["advice"] * voice["advice"]
+    return voice | {
         "meaning": meaning,
-        "nearby_meaning": turns.mean_nearby(meaning),
+        "typical": collection.typicality,
+        "feedback": _like_the_best(collection, first_pass, visible),
+        "nearby_meaning": nearby,
         "conversation_meaning": turns.best_of_conversation(meaning),
         "words": own_words,
         "nearby_words": nearby_words,
         "conversation_words": turns.best_of_conversation(own_words),
-        "cited": _best_citing(collection, _match(meaning, own_words)),
-        "speaker": _by_named_speakers(collection, query.words),
+        "cited": _best_citing(collection, match),
+        "speaker": speaker,
         "date": _in_periods(collection, query),
         "entity_type": naming_what_is_asked(collection, query.text, visible),
         "identifier": _holding(collection, query.identifiers),
@@ -104,6 +124,33 @@ def signals(collection: Collection, query: Query, visible: Mask) -> dict[str, Sc
         "tells_time": tells_time,
         "answers_when": tells_time * bool(_ASKS_WHEN.search(query.text)),
     }
+
+
+def _by_voice(
+    collection: Collection, query: Query, fit: Scores, visible: Mask
+) -> dict[str, Scores]:
+    """What the user said counts for more than advice, unless the advice is asked for."""
+    rows = np.flatnonzero(visible & collection.flagged(Flag.STANDING))
+    standing = np.zeros_like(fit)
+    # By rank, since an instruction shares little with the requests to which it applies.
+    standing[rows[np.argsort(-fit[rows])]] = 1 / (1 + np.arange(len(rows)) / STANDING_HALF_RANK)
+    for_user, for_reply = np.float32(not query.asks_reply), np.float32(query.asks_reply)
+    return {
+        "advice": for_user * collection.flagged(Flag.ADVICE),
+        "continues": for_user * collection.flagged(Flag.CONTINUES),
+        "of_self": for_user * collection.flagged(Flag.OF_SELF),
+        "standing": for_user * standing,
+        "reply_asked": for_reply * collection.flagged(Flag.ASSISTANT),
+    }
+
+
+def _like_the_best(collection: Collection, scores: Scores, visible: Mask) -> Scores:
+    """A second hop: what resembles the best passages, though the query does not name it."""
+    rows = np.flatnonzero(visible & collection.turns.passages)
+    if len(rows) < FEW_PASSAGES:  # the best of so few are mostly beside the point
+        return np.zeros_like(scores)
+    best = rows[np.argpartition(-scores[rows], FEEDBACK_PASSAGES)[:FEEDBACK_PASSAGES]]
+    return collection.likeness(best) - collection.typicality
 
 
 def _weights(options: Options) -> dict[str, float]:
@@ -115,6 +162,7 @@ def _weights(options: Options) -> dict[str, float]:
         weights |= {name: weights[name] * options.context_weight for name in around}
         share = whole / (weights[own] + sum(weights[name] for name in around))
         weights |= {name: weights[name] * share * scale for name in (own, *around)}
+    weights |= {name: weights[name] * options.meaning_weight for name in ("typical", "feedback")}
     weights["cited"] *= options.citation_weight
     return weights | {name: weights[name] * options.cue_weight for name in CUES}
 
@@ -133,23 +181,21 @@ def bm25(counts: Numbers, damped: Scores) -> Scores:
     return np.asarray(counts * (SATURATION + 1) / (counts + damped), dtype=np.float32)
 
 
-def _word_scores(collection: Collection, words: Iterable[str], visible: Mask) -> Scores:
+def _word_scores(collection: Collection, words: list[str], visible: Mask) -> Scores:
     """Two rows: BM25, and how much of the query the turns around a row cover between them.
 
     Both are shares of what a memory of ordinary length with every word would get.
     """
-    scores, covered = np.zeros((2, len(collection)), dtype=np.float32)
-    attainable = 0.0
-    for word in words:
+    scores = np.zeros(len(collection), dtype=np.float32)
+    holds = np.zeros((len(words), len(collection)), dtype=np.bool_)
+    weights = np.array([collection.rarity(word) for word in words], dtype=np.float32)
+    for number, word in enumerate(words):
         rows, counts = collection.postings(word)
-        weight = collection.rarity(word)
-        attainable += weight
         if len(rows):
-            scores[rows] += weight * bm25(counts, damping(collection, rows))
-            holds = np.zeros_like(visible)
-            holds[rows] = visible[rows]
-            covered[collection.turns.here_or_nearby(holds)] += weight
-    return np.stack([scores * visible, covered]) / np.float32(attainable or 1)
+            scores[rows] += weights[number] * bm25(counts, damping(collection, rows))
+            holds[number, rows] = True
+    covered = np.einsum("w,wr->r", weights, collection.turns.here_or_nearby(holds & visible))
+    return np.stack([scores * visible, covered], dtype=np.float32) / np.float32(weights.sum() or 1)
 
 
 def _best_citing(collection: Collection, match: Scores) -> Scores:

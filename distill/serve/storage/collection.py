@@ -8,16 +8,19 @@ from datetime import datetime
 from functools import cached_property, lru_cache
 
 import numpy as np
-from numpy.typing import NDArray
 
 from distill.errors import SnapshotError
 from distill.memory import KINDS, Memory
+from distill.serve.storage.tree import Tree
+from distill.serve.storage.turns import Mask as Mask
 from distill.serve.storage.turns import Turns
 from distill.serve.storage.vectors import Rows, Scores, VectorRange
 from distill.snapshot import layout
 from distill.snapshot.layout import Block, Flag, short_hash
 
-Mask = NDArray[np.bool_]
+TYPICAL_SAMPLE = 256
+FEW_PASSAGES = 100
+"""With this many, half of what is typical of them is put down to chance."""
 
 
 class Collection:
@@ -93,7 +96,30 @@ class Collection:
 
     @cached_property
     def turns(self) -> Turns:
-        return Turns(self.of_kind("passage"), self.rows["conversation"])
+        continues = self.flagged(Flag.CONTINUES)
+        return Turns(self.of_kind("passage"), continues, self.rows["conversation"])
+
+    @cached_property
+    def tree(self) -> Tree:
+        rows = np.flatnonzero(self.of_kind("topic") & self.flagged(Flag.ACTIVE)).tolist()
+        return Tree({row: self.memory(row) for row in rows}, self.rows["name"])
+
+    @cached_property
+    def typicality(self) -> Scores:
+        """How much more a passage is like all the others than passages are on average."""
+        rows = np.flatnonzero(self.turns.passages)
+        if not len(rows):
+            return np.zeros(len(self), dtype=np.float32)
+        like = self.likeness(rows[:: len(rows) // TYPICAL_SAMPLE + 1])
+        trust = len(rows) / (len(rows) + FEW_PASSAGES)
+        return np.asarray(trust * (like - like[rows].mean()) * self.turns.passages, np.float32)
+
+    def likeness(self, rows: Rows) -> Scores:
+        """Each memory's mean cosine with those of some rows."""
+        radii = np.maximum(self.rows["radius"], 1e-6)
+        mean = (self.vectors.centred(rows) / radii[rows, None]).mean(axis=0)
+        cosines: Scores = self.vectors.products_with(mean) / radii
+        return cosines
 
     def similarities(self, query: Scores) -> Scores:
         """Each memory's cosine with a query, both measured from the encoder's centres."""

@@ -34,7 +34,10 @@ class VectorRange:
 
     def products(self, query: Scores) -> Scores:
         """The inner product of each row with the query, both taken from their centres."""
-        direction, products = self._direction(query), np.zeros(self.count, dtype=np.float32)
+        return self.products_with(self._direction(query))
+
+    def products_with(self, direction: Scores) -> Scores:
+        products = np.zeros(self.count, dtype=np.float32)
         for start in range(0, self.count, ROWS_AT_ONCE):
             first, count = self.first_row + start, min(ROWS_AT_ONCE, self.count - start)
             only = _faiss.SearchParameters(sel=faiss.IDSelectorRange(first, first + count))
@@ -44,12 +47,15 @@ class VectorRange:
         return products - np.float32(self.means[1] @ direction)
 
     def products_of(self, query: Scores, rows: Rows) -> Scores:
-        direction = self._direction(query)
-        with one_thread():
-            vectors = self.index.reconstruct_batch(self.first_row + rows)
         # Not BLAS, whose threads would fight those of the serving app.
-        products: Scores = np.einsum("ij,j->i", vectors, direction) - self.means[1] @ direction
+        products: Scores = np.einsum("ij,j->i", self.centred(rows), self._direction(query))
         return products
+
+    def centred(self, rows: Rows) -> Scores:
+        """The vectors of some rows, taken from the centre of documents."""
+        with one_thread():
+            vectors: Scores = self.index.reconstruct_batch(self.first_row + rows) - self.means[1]
+        return vectors
 
     def nearest(self, query: Scores, allowed: NDArray[np.bool_], k: int) -> Rows:
         """About the `k` allowed rows that are nearest. The fewer allowed, the wider it looks."""
