@@ -13,7 +13,7 @@ def _recipe(tools: Tools) -> object:
 STEPS: tuple[Step, ...] = (
     UserStep(
         name="topics",
-        version=5,
+        version=6,
         distil=personal.distil,
         needs=("passages",),
         jobs=(SummariseTopic,),
@@ -32,7 +32,7 @@ STEPS: tuple[Step, ...] = (
     ),
     SharedStep(
         name="shared_topics",
-        version=2,
+        version=3,
         distil=shared.distil,
         needs=("gists",),
         jobs=(LabelSharedTopic,),

@@ -12,8 +12,11 @@ from distill.text.english.titles import Subject, is_listable, title_of
 SUBJECTS_EMBEDDED = 20
 SHARPNESS = 3
 """A phrase at four fifths of the best one's cosine has to cover twice as much."""
+HIGHER_SHARPNESS = 1.5
 COVERING_COSINE = 0.55
 """A member this like a phrase says the same in other words."""
+MAX_OTHER_WORDS = 2
+"""So many members may do so for each that has the words. "Black cat" is like any text on cats."""
 
 
 def topic_title(
@@ -23,26 +26,28 @@ def topic_title(
     level: int,
     taken: Collection[str],
 ) -> str:
-    """A higher topic has several subjects, and so gets a list of things."""
-    if level > 1:
-        subjects = [each for each in subjects if is_listable(each.text)]
-    nearest = _nearest_in_meaning(subjects, members, embed)
-    return title_of(nearest, len(members), 2 if level == 1 else 3, taken)
+    """Counting words alone would choose "steps" or "example", which any text may have.
 
-
-def _nearest_in_meaning(
-    subjects: Sequence[Subject], members: Vectors, embed: Callable[[Sequence[str]], Vectors]
-) -> list[Subject]:
-    """Counting words alone would choose "steps" or "example", which any text may have."""
-    subjects = subjects[:SUBJECTS_EMBEDDED]
+    A higher topic has several subjects, and so gets a list of things.
+    """
+    subjects = [e for e in subjects if level == 1 or is_listable(e.text)][:SUBJECTS_EMBEDDED]
     if not subjects:
-        return []
+        return ""
     vectors = embed([each.text for each in subjects])
     cosines = (vectors @ unit(members.mean(axis=0))).clip(0.01)
-    factors = ((cosines / cosines.max()) ** SHARPNESS).tolist()
-    alike = [np.flatnonzero(row >= COVERING_COSINE).tolist() for row in vectors @ members.T]
-    found = (
-        replace(each, weight=each.weight * factor, covered=each.covered.union(rows))
-        for each, factor, rows in zip(subjects, factors, alike, strict=True)
-    )
-    return sorted(found, key=lambda subject: -subject.worth)
+    factors = (cosines / cosines.max()) ** (SHARPNESS if level == 1 else HIGHER_SHARPNESS)
+    subjects = [
+        replace(each, weight=each.weight * factor)
+        for each, factor in zip(subjects, factors.tolist(), strict=True)
+    ]
+    if level == 1:
+        subjects = list(map(_with_paraphrases, subjects, vectors @ members.T))
+    subjects.sort(key=lambda each: -each.worth)
+    return title_of(subjects, len(members), 2 if level == 1 else 3, taken)
+
+
+def _with_paraphrases(subject: Subject, cosines: Vectors) -> Subject:
+    alike = [at for at in np.argsort(-cosines).tolist() if cosines[at] >= COVERING_COSINE]
+    added = [at for at in alike if at not in subject.covered]
+    room = MAX_OTHER_WORDS * len(subject.covered)
+    return replace(subject, covered=subject.covered.union(added[:room]))

@@ -28,7 +28,8 @@ _BREAK = re.compile(r"[^\w\s'’./-]|[./](?!\w)|\s[-'’]|\n")
 _ARTICLES = lexicon.word_set("a an the")
 _OWNERS = lexicon.word_set("my our your his her their its this these those")
 _DETERMINERS = _ARTICLES | _OWNERS | lexicon.word_set("some any each every no another")
-_JOINING = lexicon.word_set("of for to from with in on at by")
+_OF_VERBS = lexicon.word_set("to with in at by")
+_JOINING = _OF_VERBS | lexicon.word_set("of for from on")
 _PREPOSITIONS = _JOINING | lexicon.word_set("about into over without between during after before")
 _SUBJECTS = lexicon.word_set("i we you they he she it who i'll we'll you'll i'd we'd let's please")
 _OBJECTS = lexicon.word_set("me us it them him you")
@@ -86,7 +87,7 @@ def title_phrases(text: str) -> tuple[str, ...]:
             if following and is_common:
                 other = words[slice(*following)]
                 if len(other) + end - start <= MAX_NAME_WORDS:
-                    found += _joined(thing, words[end : following[0]], _said(other))
+                    found += _joined(thing, words[end : following[0]], _said(other), left)
     return tuple(dict.fromkeys(found))
 
 
@@ -184,7 +185,7 @@ def _is_adjective(word: _Word) -> bool:
 def _is_head(word: _Word) -> bool:
     classes = lexicon.word_classes(word.first)
     is_noun = "NOUN" in classes or not classes or " " in word.text or word.text[0].isupper()
-    return is_noun and is_telling(word.first) and not word.plain.endswith("'s")
+    return is_noun and is_telling(word.first.capitalize()) and not word.plain.endswith("'s")
 
 
 def _endings(thing: list[_Word]) -> list[str]:
@@ -235,10 +236,14 @@ def _state(thing: str, right: list[_Word]) -> list[str]:
     return []
 
 
-def _joined(thing: str, between: list[_Word], other: str) -> list[str]:
+def _joined(thing: str, between: list[_Word], other: str, left: list[_Word]) -> list[str]:
     article = _article(between[-1]) if between else ""
     is_joined = len(between) == 1 + bool(article) and between[0].plain in _JOINING
-    return [f"{thing} {between[0].plain} {article}{other}"] if is_joined else []
+    if not is_joined:
+        return []
+    # In "took a cat to the shelter", the shelter goes with the verb.
+    is_loose = between[0].plain in _OF_VERBS and _is_object(left) and other.islower()
+    return [] if is_loose else [f"{thing} {between[0].plain} {article}{other}"]
 
 
 def _article(word: _Word) -> str:

@@ -77,11 +77,23 @@ def title_of(
 ) -> str:
     """The best phrase, with others until most of the texts are covered. Nothing if there is none.
 
-    `taken` holds other topics' titles, which it differs from if it can.
+    `taken` holds other topics' titles, which it differs from where it can.
     """
-    titles = (_led_by(each, subjects, texts, most_phrases) for each in subjects[:4])
-    first = next(titles, "")
-    return first if first not in taken else next((e for e in titles if e not in taken), first)
+    if not subjects:
+        return ""
+    chosen = _covering(subjects, texts, most_phrases)
+    is_broad = most_phrases > 2
+    is_partial = is_broad and len(_covered(chosen)) < MIN_COVERED * texts
+    # A poorer phrase would be less true of the texts, so the title says more instead.
+    others = [[each] for each in subjects[1:] if each.worth >= NEARLY_ALL * subjects[0].worth]
+    further = [
+        [*chosen, each]
+        for each in subjects
+        if _may_follow(each, chosen) and len(each.covered) >= MIN_COVERED * texts * is_broad
+    ]
+    titles = [_written(each, is_partial) for each in (chosen, *others, *further[:3])]
+    titles.append(_written(chosen, is_broad))
+    return next((each for each in titles if each not in taken), titles[0])
 
 
 def stems_of(text: str) -> frozenset[str]:
@@ -99,27 +111,39 @@ def _is_cut_from(longer: Subject, shorter: Subject) -> bool:
     )
 
 
-def _led_by(first: Subject, subjects: Sequence[Subject], texts: int, most_phrases: int) -> str:
-    chosen, covered, used = [first.text], first.covered, first.stems
-    while len(covered) < MOST * texts and len(chosen) < most_phrases:
-        room = MAX_TITLE_WORDS - len(" ".join(chosen).split())
+def _covering(subjects: Sequence[Subject], texts: int, most_phrases: int) -> list[Subject]:
+    chosen = [subjects[0]]
+    while len(covered := _covered(chosen)) < MOST * texts and len(chosen) < most_phrases:
         gains = {
             each: each.weight * added
             for each in subjects
             if (added := len(each.covered - covered)) >= max(LEAST_ADDED * texts, 1)
-            and each.stems.isdisjoint(used)
-            and len(each.text.split()) < room
-            and is_listable(each.text)
-            and (" " in each.text or is_listable(first.text))
-            and each.weight >= LEAST_WEIGHT * first.weight
+            and _may_follow(each, chosen)
         }
         if not gains:
             break
-        best = max(gains, key=gains.__getitem__)
-        chosen, covered, used = [*chosen, best.text], covered | best.covered, used | best.stems
-    chosen.sort(key=lambda phrase: not is_listable(phrase))
-    is_partial = most_phrases > 2 and len(covered) < MIN_COVERED * texts
-    title = listed([*chosen, "other subjects"] if is_partial else chosen)
+        chosen.append(max(gains, key=gains.__getitem__))
+    return chosen
+
+
+def _covered(chosen: Sequence[Subject]) -> set[int]:
+    return {number for each in chosen for number in each.covered}
+
+
+def _may_follow(subject: Subject, chosen: Sequence[Subject]) -> bool:
+    words = sum(len(each.text.split()) for each in (*chosen, subject))
+    return (
+        words < MAX_TITLE_WORDS
+        and all(subject.stems.isdisjoint(each.stems) for each in chosen)
+        and is_listable(subject.text)
+        and (" " in subject.text or is_listable(chosen[0].text))
+        and subject.weight >= LEAST_WEIGHT * chosen[0].weight
+    )
+
+
+def _written(chosen: Sequence[Subject], is_partial: bool) -> str:
+    phrases = sorted((each.text for each in chosen), key=lambda phrase: not is_listable(phrase))
+    title = listed([*phrases, "other subjects"] if is_partial else phrases)
     return title[0].upper() + title[1:] if title.split()[0].islower() else title
 
 
