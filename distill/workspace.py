@@ -30,6 +30,10 @@ class Workspace:
         return self.data / "tables"
 
     @property
+    def console_key(self) -> Path:
+        return self.data / "console.key"
+
+    @property
     def batches(self) -> Path:
         return self.data / "batches"
 

@@ -8,6 +8,7 @@ import click
 from distill.cli import (
     analyst,
     coding,
+    console,
     evaluate,
     logs,
     operate,
@@ -36,7 +37,7 @@ def cli() -> None:
 
 
 AREAS = (run, logs, serve, personal, studies, topics, strategies, analyst, operate, rights)
-for module in (*AREAS, coding, report, sql, evaluate):
+for module in (*AREAS, coding, report, console, sql, evaluate):
     for each in module.COMMANDS:
         cli.add_command(each)
 

@@ -39,6 +39,15 @@ def hold(workspace: Workspace, command: str, wait_s: float = 0.5) -> Iterator[No
         os.umask(umask)
 
 
+def is_held(workspace: Workspace) -> bool:
+    """It takes the lock for an instant, which a run that starts meanwhile waits out."""
+    try:
+        with FileLock(workspace.data / "lock", mode=0o600, timeout=0):
+            return False
+    except Timeout:
+        return True
+
+
 def describe_holder(workspace: Workspace) -> str:
     if last := _last_holder(workspace):
         return "`distill {command}` (process {pid} on {host}, since {since})".format(**last)

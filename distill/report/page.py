@@ -80,7 +80,7 @@ class Report:
             own_topics=own and topics_of(own),
             graph=own and graph_of(own),
             script=Markup(script),
-            policy=_policy(script, live),
+            policy=content_policy(script, live),
         ).encode(errors="replace")
 
     def _rewordings(self, owner: str | None) -> list[Change]:
@@ -97,7 +97,7 @@ class Report:
         return changes_of(self.release)
 
 
-def _policy(script: str, live: bool) -> str:
+def content_policy(script: str, live: bool) -> str:
     """A second guard behind escaping: markup that did get in could neither run nor call out."""
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     server = "'self'" if live else "'none'"

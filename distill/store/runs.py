@@ -11,6 +11,7 @@ from distill.hashing import fingerprint
 from distill.workspace import Workspace
 
 RUNS_KEPT = 400
+REMOVED = "(removed by an erasure)"
 _FIELDS = {"command", "started_at", "outcome", "seconds", "error", "steps", "snapshot", "published"}
 _FIELDS |= {"staged", "paused", "backlog", "failed_jobs", "model_calls", "cost"}
 
@@ -24,6 +25,15 @@ def load_runs(workspace: Workspace) -> list[Run]:
         if runs.get(run["started_at"], run)["outcome"] == "unfinished":
             runs[run["started_at"]] = run
     return list(runs.values())
+
+
+def runs_changed_at(workspace: Workspace) -> list[tuple[int, int]]:
+    """Differs whenever `load_runs` would."""
+    found = []
+    for path in (workspace.runs, _running(workspace)):
+        with suppress(FileNotFoundError):
+            found.append(((stat := path.stat()).st_ino, stat.st_mtime_ns))
+    return found
 
 
 def count_damaged_runs(workspace: Workspace) -> int:
@@ -52,7 +62,7 @@ def strip_messages(workspace: Workspace) -> None:
     """Remove notes and errors, the only places where a run names users and conversations."""
     runs = load_runs(workspace)
     for run in runs:
-        run["error"] = run["error"] and "(removed by an erasure)"
+        run["error"] = run["error"] and REMOVED
         for step in run["steps"].values():
             step["notes"] = []
     _write(workspace, runs)

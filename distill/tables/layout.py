@@ -86,9 +86,9 @@ def files_of(table: str) -> str:
 
 def views(source: Callable[[str], str]) -> str:
     """The SQL that makes each table a view. `source` says where a table's files are read from."""
-    whole = [f"CREATE VIEW {name} AS FROM {source(name)};" for name in WHOLE]
+    whole = [f"CREATE OR REPLACE VIEW {name} AS FROM {source(name)};" for name in WHOLE]
     segmented = [
-        f"CREATE VIEW {name} AS SELECT t.* EXCLUDE (segment) FROM {source(name)} t\n"
+        f"CREATE OR REPLACE VIEW {name} AS SELECT t.* EXCLUDE (segment) FROM {source(name)} t\n"
         f"  SEMI JOIN {source(CURRENT)} c\n"
         "  ON t.segment = c.segment AND t.user_id IS NOT DISTINCT FROM c.user_id;"
         for name in SEGMENTED

@@ -1,5 +1,7 @@
 """Reading the tables, whatever a run is doing meanwhile."""
 
+import copy
+import glob
 import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -51,18 +53,25 @@ class Tables(Warehouse):
     def __init__(self, folder: Path) -> None:
         super().__init__(Path(":memory:"))
         self.folder = folder
-        self.db.execute("SET temp_directory = ''")
+        # No text stays behind, on the disk or in a cache, for an erasure to miss.
+        self.db.execute("SET temp_directory = ''; SET enable_external_file_cache = false")
+        # In a pattern, the folder's own brackets and stars must stand for themselves.
+        prefix = glob.escape(str(folder.absolute())).replace("'", "''")
+        self.rows(views(lambda table: f"read_parquet('{prefix}/{files_of(table)}')"))
 
     @classmethod
     @contextmanager
     def at(cls, folder: Path) -> Iterator["Tables"]:
         tables = cls(folder)
         with tables.db:
-            # In a pattern, the folder's own brackets and stars must stand for themselves.
-            prefix = "".join(f"[{c}]" if c in "[*?" else c for c in str(folder.absolute()))
-            prefix = prefix.replace("'", "''")
-            tables.rows(views(lambda table: f"read_parquet('{prefix}/{files_of(table)}')"))
             yield tables
+
+    @contextmanager
+    def for_thread(self) -> Iterator["Tables"]:
+        """The same tables on a connection of their own, which is quicker than opening them."""
+        twin = copy.copy(self)
+        with self.db.cursor() as twin.db:
+            yield twin
 
     def rows(self, query: str, *parameters: Any) -> list[tuple[Any, ...]]:
         return undisturbed(self.folder, lambda: self.db.execute(query, parameters).fetchall())

@@ -1,0 +1,1 @@
+"""How fast the console opens its views on a large workspace."""
