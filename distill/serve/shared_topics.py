@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, replace
 from datetime import date
+from typing import Any
 
 from distill.errors import UsageError
 from distill.memory import Memory
@@ -101,7 +102,7 @@ def _days(topics: list[Memory]) -> list[date]:
 
 
 def _counted(topic: Memory, survey: Survey, first_log: date | None) -> Memory:
-    data = {"recent": 0, "before": 0, "growing": False} | topic.data
+    data: dict[str, Any] = {"recent": 0, "before": 0, "growing": False} | topic.data
     days = {date.fromisoformat(day): count for day, count in data.get("days", {}).items()}
     since, until = survey.since, survey.until
     inside = {d: n for d, n in days.items() if (since or date.min) <= d <= (until or date.max)}

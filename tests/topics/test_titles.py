@@ -26,7 +26,11 @@ def test_phrases_are_whole(text, phrase, garbled):
 def test_a_title_names_what_most_texts_hold():
     texts = ["The night shift was long.", "I swapped a night shift.", "Who has the night shift?"]
     assert title([*texts, "Ask whoever is on call."]) == "Night shift"
-    assert title(texts, taken={"Night shift"}) not in ("", "Night shift")
+
+
+def test_a_title_that_is_taken_says_more():
+    texts = ["The ferry is full.", "I missed the ferry.", "Is the ferry near the harbour?"]
+    assert (title(texts), title(texts, taken={"Ferry"})) == ("Ferry", "Ferry and harbour")
 
 
 def test_a_second_phrase_is_added_where_one_covers_too_few():
