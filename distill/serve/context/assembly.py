@@ -8,6 +8,7 @@ import numpy as np
 
 from distill.memory import Memory
 from distill.serve.context.account import add_account
+from distill.serve.context.advice import advice_for
 from distill.serve.context.counted import count_asked
 from distill.serve.context.offers import Offers
 from distill.serve.context.page import Page
@@ -17,13 +18,11 @@ from distill.serve.context.standing import add_standing
 from distill.serve.fence import as_data, cost, fence_cost, fenced, with_notice
 from distill.serve.now import users_now
 from distill.serve.query import Filter
-from distill.serve.search.floor import is_about_user
-from distill.serve.search.ranking import ADVICE, CONCLUSIONS, Ranking, rank
+from distill.serve.search.ranking import Ranking, rank
 from distill.serve.shared_topics import topics_asked
 from distill.serve.storage.release import Release
-from distill.snapshot.terms import terms
 from distill.text.enclosures import NOTICE, PROFILE_TAG, RECALLED_TAG
-from distill.text.english.asking import asks_for_account, asks_for_figure
+from distill.text.english.asking import asks_for_account
 from distill.text.english.counting import asks_for_count
 
 PASSAGES_PER_TOKEN = 0.15
@@ -31,10 +30,8 @@ MIN_PASSAGES, MAX_PASSAGES = 200, 2000
 """How many of the best passages are read for sentences to quote."""
 TIGHT = 1.5
 """A budget is tight if this many words are relevant for each of its tokens."""
-ADVICE_SHARE = 0.4
-"""The most that a rule, statistic or strategy may take from what fits the query better."""
-STATISTIC_MARGIN = 0.9
-"""A rule may go with a personal answer. A statistic has to be about as good an answer itself."""
+CONVINCING = 0.8
+"""A best match of this share of the setting `floor` may have all of the budget."""
 MIN_ROOM = 80
 """Tokens that even a weak match may have."""
 SHARED_TOPICS = 3
@@ -82,7 +79,7 @@ def build_context(
     today = now and now.today
     advice = topics_asked(release, query, only, today if at else None, left)
     advice += _count(release, query, user, today, left - sum(cost(line) for _, line in advice))
-    advice += _advice(rankings, query, left - sum(cost(line) for _, line in advice))
+    advice += advice_for(rankings, query, left - sum(cost(line) for _, line in advice))
     left -= sum(cost(line) for _, line in advice)
     lines: list[str] = []
     shown: list[Memory] = []
@@ -125,7 +122,7 @@ def _recalled(
 def _confidence(ranking: Ranking) -> float:
     """The share of the budget that is worth spending: less where even the best match is weak."""
     best, floor = ranking.relevance.match[ranking.allowed].max(), ranking.query.options.floor
-    return float(np.clip(best / floor, 0, 1)) ** 3 if floor else 1
+    return float(np.clip(best / (CONVINCING * floor), 0, 1)) ** 3 if floor else 1
 
 
 def _count(
@@ -134,43 +131,6 @@ def _count(
     memory = count_asked(release.tables(user), query, today) if asks_for_count(query) else None
     line = f"- {as_data(memory.text)}" if memory else ""
     return [(memory, line)] if memory and cost(line) <= budget else []
-
-
-def _advice(rankings: list[Ranking], query: str, budget: int) -> list[Line]:
-    """The best rule or statistic and the best strategy, if they fit the query."""
-    best_overall = max((r.scores[row] for r in rankings for row in r.best(1)), default=0)
-    knows_subject = any(
-        (r.relevant & ~r.collection.of_kind(*ADVICE)).any() for r in rankings if r.collection.user
-    )
-    lines = []
-    for kinds in (CONCLUSIONS, ("strategy",)):
-        fitting = [
-            ranking.hit(row)
-            for ranking in rankings
-            for row in ranking.best(1, ranking.relevant & ranking.collection.of_kind(*kinds))
-        ]
-        if hit := max(fitting, key=lambda each: each.score or 0, default=None):
-            line = f"- {as_data(hit.text)}"
-            if not _fits_request(hit, query, best_overall, knows_subject):
-                continue
-            if cost(line) <= budget * (1 if hit.score == best_overall else ADVICE_SHARE):
-                lines.append((hit, line))
-                budget -= cost(line)
-    return lines
-
-
-def _fits_request(hit: Memory, query: str, best_score: float, knows_subject: bool) -> bool:
-    """Sharing a word is not enough where the user speaks of their own affairs.
-
-    "How is my cat?" wants no count of cats, nor "Service my car" a checklist for web services.
-    """
-    is_own_affair = is_about_user(query, [])
-    if hit.kind == "statistic":
-        is_an_answer = (hit.score or 0) >= STATISTIC_MARGIN * best_score
-        return is_an_answer and (asks_for_figure(query) or not is_own_affair)
-    if hit.kind == "strategy" and is_own_affair and knows_subject:
-        return len({*terms(query)}.intersection(terms(hit.text))) > 1
-    return True
 
 
 def _shared_topics(ranking: Ranking, budget: int) -> list[Line]:

@@ -112,7 +112,7 @@ class Offers:
         first = int(passages[self._ranking.allowed[passages]][0])
         day = own.memory(first).valid_from
         since = f" from {day.date()}" if day else ""
-        text = f"Topic{since}: {memory.data.get('title', '')}."
+        text = f"Topic{since}: {memory.data.get('title', memory.text)}."
         return Offer(memory, worded(text), float(self._scores[row]), (first, 0), TOPICS)
 
     def outlines(self) -> list[Offer]:
