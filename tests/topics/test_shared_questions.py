@@ -89,7 +89,13 @@ def test_a_context_answers_questions_about_all_users(snapshot, question, first):
 
 @pytest.mark.parametrize(
     "question",
-    ["What were my main problems in May?", "Basil is growing well.", "What do we usually do?"],
+    [
+        "What were my main problems in May?",
+        "Basil is growing well.",
+        "List the main topics we discussed.",
+        "What did we do in Rome?",
+        "What do we usually do?",
+    ],
 )
 def test_other_questions_are_left_alone(question):
     assert topic_question(question) is None
@@ -112,8 +118,10 @@ def test_a_wrong_survey_is_explained(snapshot, arguments, cause):
         snapshot.topics(**arguments)
 
 
-def test_a_refusal_is_not_counted_as_a_grant_and_one_user_is_not_three():
+def test_a_usual_reply_is_no_refusal_of_it_no_one_users_and_names_nobody():
     given = [(f"u{n}", ["We can refund the booking fee."]) for n in range(3)]
     given += [("u3", ["We can not refund the booking fee."])]
     given += [("u4", ["Your locker opens with the brass key."])] * 3
     assert usual_replies(given, 3) == [{"text": "We can refund the booking fee.", "users": 3}]
+    named = [(f"u{n}", ["I have asked Mark to inspect the boiler."]) for n in range(3)]
+    assert usual_replies(named, 3)[0]["text"] == "I have asked … to inspect the boiler."

@@ -23,7 +23,7 @@ STEPS: tuple[Step, ...] = (
     ),
     UserStep(
         name="gists",
-        version=3,
+        version=4,
         distil=gists.distil,
         recipe=lambda tools: tools.settings.strategies.model_dump(
             include={"success", "failure", "top_rating"}
@@ -32,7 +32,7 @@ STEPS: tuple[Step, ...] = (
     ),
     SharedStep(
         name="shared_topics",
-        version=3,
+        version=4,
         distil=shared.distil,
         needs=("gists",),
         jobs=(LabelSharedTopic,),

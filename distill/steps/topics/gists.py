@@ -9,6 +9,7 @@ from distill.hashing import fingerprint
 from distill.steps.step import Corpus, History, Record, StepResult, Tools
 from distill.steps.strategies.reading.outcomes import recorded_verdict
 from distill.steps.topics.tree import Leaf
+from distill.steps.topics.wording import could_be_name
 from distill.text.english import concepts, privacy
 from distill.text.english.outcomes import read_grade
 from distill.text.english.salience import is_fragment
@@ -99,7 +100,8 @@ def gist(conversation: Conversation, names: Collection[str]) -> str:
 def _outcome(conversation: Conversation, names: Collection[str], tools: Tools) -> str:
     """The log's own word for it, such as "refunded", or else what its grade or feedback says."""
     word = " ".join((conversation.outcome or "").split())
-    if word and len(word) <= MAX_OUTCOME_CHARACTERS and not read_grade(word):
+    is_label = 0 < len(word) <= MAX_OUTCOME_CHARACTERS and not read_grade(word)
+    if is_label and not any(map(could_be_name, concepts.WORD.findall(word))):
         return privacy.scrub(word, names).casefold()
     verdict = recorded_verdict(conversation, tools.settings.strategies)
     return verdict.outcome if verdict else ""

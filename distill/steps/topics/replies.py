@@ -105,6 +105,9 @@ def _with_gaps(text: str, shared: set[int]) -> str:
 
 
 def _is_particular(piece: str, opens: bool) -> bool:
-    if opens and lexicon.is_ordinary(piece):  # it owes its capital to its place
-        return False
-    return sum(map(str.isdigit, piece)) > MAX_DIGITS or any(map(could_be_name, WORD.findall(piece)))
+    """Inside a sentence even an ordinary word is a name if it has a capital: "ask for Mark"."""
+    words = [word for word in WORD.findall(piece) if not lexicon.is_small_word(word)]
+    is_named = not opens and any(
+        word.istitle() and not lexicon.is_capitalised_by_rule(word) for word in words
+    )
+    return is_named or any(map(could_be_name, words)) or sum(map(str.isdigit, piece)) > MAX_DIGITS

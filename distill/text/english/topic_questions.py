@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 _MATTERS = r"(?:complaints?|issues|problems|questions|requests|topics|subjects|themes|reasons)"
 _USERS = r"(?:users|customers|callers|clients|people)"
-_STAFF = r"(?:agents?|staff|support(?: team)?|operators|we)"
+_STAFF = r"(?:agents?|staff|support(?: team)?|operators)"
 _USUALLY = r"(?:usually|normally|typically|generally|mostly|tend to)"
 _COMMONEST = re.compile(
     rf"\b(?:top|main|biggest|commonest|most (?:common|frequent))(?: \w+)? {_MATTERS}\b"
@@ -20,14 +20,15 @@ _GROWING = re.compile(
     re.IGNORECASE,
 )
 _REPLIES = re.compile(
-    rf"\b(?:what|how) (?:do|does|did|should) (?:our |the |an? )?(?:human )?{_STAFF} "
-    rf"(?:{_USUALLY} )?(?:do|say|tell|reply|respond|answer|handle|deal with)\b"
+    r"\b(?:what|how) (?:do|does|did|should) (?:our |the |an? )?(?:human )?"
+    rf"(?:{_STAFF}(?: {_USUALLY})?|we {_USUALLY}) "
+    r"(?:do|say|tell|reply|respond|answer|handle|deal with)\b"
     r"(?: (?:when|if|about|to|for|with))?(?P<about>[^?]+)"
     r"|\b(?:usual|standard|typical) (?:reply|replies|response|answer)s? (?:when|if|to|for)"
     r"(?P<named>[^?]+)",
     re.IGNORECASE,
 )
-_OF_ONESELF = re.compile(r"\b(?:I|[Mm]y)\b")
+_OF_ONESELF = re.compile(r"\b(?:I|[Mm]y|we)\b")
 _NARROWED = re.compile(r"\s+(?:of|in|with|about|for|on|when|facing)\s+(?P<to>[^?]+)", re.IGNORECASE)
 _OF_USERS = re.compile(rf"\b{_USERS}\b", re.IGNORECASE)
 
