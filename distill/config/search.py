@@ -30,7 +30,7 @@ class SearchSettings(Section):
     citation_weight: float = Field(default=1.0, ge=0, le=100)
     """Scales what a passage gains from the distilled memories that cite it."""
     cue_weight: float = Field(default=1.0, ge=0, le=100)
-    """Scales the cues: a speaker or a date that the query names, and a passage's form."""
+    """Scales the cues: a speaker or a date that the query names, and a passage's form and voice."""
     half_life_days: float = Field(default=90, gt=0, allow_inf_nan=False)
     """A memory's recency halves in this many days."""
     floor: float = Field(default=0.28, ge=0, le=1)

@@ -46,6 +46,15 @@ def test_a_taste_reaches_a_request_for_suggestions_that_names_nobody(snapshot):
     assert "seasick" in snapshot.context("What are the best ferry cruises?", "kai").text
 
 
+def test_a_preference_comes_with_the_sentence_that_it_rests_on(tmp_path):
+    said = talk("bo", "c", "2025-01-01", "Quiet hotels suit me, far from any main road.", "Noted.")
+    cites = [("c", "m0", "Quiet hotels suit me")]
+    taste = memory("preference", "bo", "quiet", "The user likes quiet hotels.", cites=cites)
+    talks = [talk("bo", f"{n}", "2025-02-01", f"Hotel {n} in Rome costs ${n}0.") for n in range(30)]
+    reader = publish(tmp_path, [*said, *(each for one in talks for each in one), taste])
+    assert "any main road" in reader.context("Suggest a hotel in Rome", "bo", 140).text
+
+
 def test_a_broad_question_gets_topics_and_turns_in_time_order(snapshot):
     text = snapshot.context("Summarise how my garden developed", "kai").recalled
     expected = ["from 2025-03-01: Preparing", "from 2025-06-20: The garden's harvest"]

@@ -86,6 +86,20 @@ class Offers:
         event = [each for each in self._facts.values() if fact.group == each.group != ""]
         return event + self._named(fact.memory.data.get("premises", ()))
 
+    def quoted_by(self, fact: Offer) -> list[Offer]:
+        """The sentences on which it rests."""
+        citing, cited = self._collection.block.citations
+        rows = [
+            row for row in cited[citing == fact.place[0]].tolist() if self._ranking.allowed[row]
+        ]
+        quotes = [worded(source.quote).text for source in fact.memory.sources if source.quote]
+        return [
+            sentence
+            for row in rows
+            for sentence in self.sentences(row)
+            if not sentence.updates and any(each in sentence.wording.text for each in quotes)
+        ]
+
     def fact(self, row: int) -> Offer:
         if row not in self._facts:
             memory = self._collection.memory(row)

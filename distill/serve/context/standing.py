@@ -24,7 +24,6 @@ MOST_OF_A_SORT = 5
 MOST_TASTES_UNASKED = 2
 MIN_MATCH = 0.05
 """Below this, nothing sets the request apart from one on any other subject."""
-SHARE_OF_BEST = 0.35
 MIN_NOVELTY = 0.25
 
 
@@ -55,22 +54,27 @@ def _fitting(ranking: Ranking, query: str, suggests: bool) -> Mask:
     is_lowered = suggests and not is_about_user(query, own.block.speakers)
     if not ranking.relevant.any() and best < ranking.bar * (ABOUT_THE_USER if is_lowered else 1):
         return np.zeros_like(standing)
-    fitting: Mask = standing & (match >= max(MIN_MATCH, SHARE_OF_BEST * best))
+    fitting: Mask = standing & (match >= MIN_MATCH)
     return fitting
 
 
 def _sorts(offers: Offers, ranking: Ranking, fitting: Mask, suggests: bool) -> list[list[Offer]]:
     """What was distilled, then instructions and tastes in the user's words, which hold more."""
-    said = ranking.collection.flagged(Flag.STANDING)
-    facts = [offers.fact(row) for row in ranking.best(MOST_OF_A_SORT, fitting & ~said)]
+    flagged = ranking.collection.flagged(Flag.STANDING)
+    facts = [offers.fact(row) for row in ranking.best(MOST_OF_A_SORT, fitting & ~flagged)]
     sentences = [
         sentence
-        for row in ranking.best(2 * MOST_OF_A_SORT, fitting & said)
+        for row in ranking.best(2 * MOST_OF_A_SORT, fitting & flagged)
         for sentence in offers.sentences(row)
         if is_standing(sentence.wording.text) and not sentence.updates
     ]
     instructions = [each for each in sentences if is_instruction(each.wording.text)]
-    tastes = [each for each in sentences if each not in instructions]
+    # What the analyst took for a preference is one, whatever its grammar.
+    sentences += [
+        said for f in facts if f.memory.kind == "preference" for said in offers.quoted_by(f)
+    ]
+    tastes = [each for each in dict.fromkeys(sentences) if each not in instructions]
+    tastes.sort(key=lambda each: -each.score)
     if suggests:
         return [facts, instructions, tastes]
     scoped = [each for each in facts if each.memory.data.get("scope")]
