@@ -21,7 +21,7 @@ from distill.pipeline.shared import distil_shared
 from distill.publish.centres import centres
 from distill.publish.part import model_files, write_files
 from distill.snapshot.manifest import ENCODER, SHARED, Manifest, user_hash
-from distill.steps.topics.shared import leaf_key
+from distill.steps.topics.gists import leaf_key
 from distill.steps.topics.tree import Topic, Tree
 from distill.store.results import EVERYBODY, Unit, save_units
 from distill.store.runs import RUNS_KEPT, save_run

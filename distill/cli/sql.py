@@ -3,6 +3,7 @@
 import csv
 import io
 import math
+import sys
 from datetime import date, time
 from decimal import Decimal
 from typing import Any
@@ -38,7 +39,7 @@ def sql(query: str | None, as_csv: bool, workspace: Workspace, as_json: bool) ->
         rows = [(name, ", ".join(each.names)) for name, each in (SEGMENTED | WHOLE).items()]
     else:
         require_tables(workspace)
-        text = click.get_text_stream("stdin").read() if query == "-" else query
+        text = sys.stdin.read() if query == "-" else query
         columns, rows = run_query(workspace.tables, text)
     if as_json:
         if len(set(columns)) < len(columns):

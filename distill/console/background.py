@@ -6,24 +6,24 @@ from concurrent.futures import Future, wait
 from typing import Any, TypeVar
 
 T = TypeVar("T")
-PATIENCE_S = 0.15
+PATIENCE_S = 0.1
+RESULTS_KEPT = 16
 
 
 class Background:
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._latest: dict[str, tuple[Hashable, Future[Any]]] = {}
+        self._futures: dict[Hashable, Future[Any]] = {}
 
-    def result(self, name: str, version: Hashable, work: Callable[[], T]) -> T | None:
-        """None until it is done. Of each name only the latest version is kept, and no failure."""
+    def result(self, key: Hashable, work: Callable[[], T]) -> T | None:
+        """None until it is done. The results last asked for are kept, and no failure."""
         with self._lock:
-            if name not in self._latest or self._latest[name][0] != version:
-                self._latest[name] = version, _started(work)
-            future = self._latest[name][1]
+            self._futures[key] = future = self._futures.pop(key, None) or _started(work)
+            self._futures = dict(list(self._futures.items())[-RESULTS_KEPT:])
         if not wait([future], PATIENCE_S).done:
             return None
         if future.exception():
-            self._latest.pop(name, None)
+            self._futures.pop(key, None)
         found: T = future.result()
         return found
 

@@ -1,7 +1,7 @@
 """What the views work with: one console for the process, and one visit for each request."""
 
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
@@ -102,9 +102,7 @@ class Visit:
     @cached_property
     def waiting(self) -> list[Entry]:
         """The decisions that the live snapshot does not obey yet, oldest first."""
-        posted = []
-        with suppress(FileNotFoundError):  # a run has just moved them to the journal
-            posted = read_inbox(self.workspace).entries
+        posted = read_inbox(self.workspace).entries  # first, since a run moves them to the journal
         live = self.release.manifest.version if self.release else ""
         taken_in = self.tables.entries("NOT is_applied OR snapshot > ?", live)
         return sorted({each.id: each for each in taken_in + posted}.values(), key=lambda e: e.at)

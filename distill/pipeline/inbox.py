@@ -44,15 +44,19 @@ class Inbox:
                 file, [*dict.fromkeys([*_lines(file), *lines] if file.exists() else lines)]
             )
         for file in self.files:
-            file.unlink()
+            file.unlink(missing_ok=True)
 
 
 def read_inbox(workspace: Workspace) -> Inbox:
     """It changes nothing. A line that is not an entry spoils no other."""
     inbox = Inbox(files=sorted(filter(Path.is_file, workspace.inbox.glob("*.jsonl"))))
     for file in inbox.files:
-        written_at = datetime.fromtimestamp(file.stat().st_mtime, UTC)
-        for number, line in enumerate(decode(file.read_bytes()).split("\n"), 1):
+        try:
+            written_at = datetime.fromtimestamp(file.stat().st_mtime, UTC)
+            content = file.read_bytes()
+        except FileNotFoundError:  # a run has just taken it
+            continue
+        for number, line in enumerate(decode(content).split("\n"), 1):
             try:
                 inbox.entries += [_parse(line, written_at, number)] if line.strip() else []
             except (ValueError, RecursionError, OverflowError) as error:

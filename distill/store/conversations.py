@@ -142,15 +142,20 @@ def keys_of(warehouse: Warehouse, users: Iterable[str]) -> list[Key]:
 
 def load_conversations(warehouse: Warehouse, keys: Sequence[Key]) -> list[Conversation]:
     """Those that exist, by user and then in time order."""
+    # The range of the users lets DuckDB pass over most of a table that is sorted by them.
+    users = (min(keys)[0], max(keys)[0]) if keys else ("", "")
     with _wanting(warehouse, keys):
         heads = warehouse.rows(
             "SELECT user_id, id, created_at, offset_s, metadata, outcome FROM conversations "
-            "SEMI JOIN wanted USING (user_id, id)"
+            "SEMI JOIN wanted USING (user_id, id) WHERE user_id BETWEEN ? AND ?",
+            *users,
         )
         rows = warehouse.rows(
             "SELECT user_id, conversation_id, id, role, name, content, created_at, offset_s, extra "
             "FROM messages m SEMI JOIN wanted w "
-            "ON m.user_id = w.user_id AND m.conversation_id = w.id ORDER BY position"
+            "ON m.user_id = w.user_id AND m.conversation_id = w.id "
+            "WHERE m.user_id BETWEEN ? AND ? ORDER BY position",
+            *users,
         )
     messages = defaultdict(list)
     for user, conversation, id_, role, name, content, created_at, offset, extra in rows:

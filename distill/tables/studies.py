@@ -97,8 +97,10 @@ def list_cases(
     ):
         values = tables.records(
             "FROM case_values v SEMI JOIN wanted w ON v.user_id IS NOT DISTINCT FROM w.user_id "
-            "AND v.conversation_id = w.conversation_id WHERE study = ?",
+            "AND v.conversation_id = w.conversation_id "
+            "WHERE study = $1 AND ($2::VARCHAR IS NULL OR v.user_id = $2)",
             study.name,
+            choice.user,
         )
     places = {name: place for place, name in enumerate(study.reading["columns"])}
     by_case = defaultdict(list)

@@ -67,7 +67,7 @@ def correct_case(visit: Visit, form: Form, study: str, user: str, id: str) -> No
     case = next(iter(list_cases(visit.tables, found, Choice(user, id))), None)
     is_case, stored = "is_case" in form, spelled_values(case)
     undone = {
-        e.target.get("field") for e in visit.waiting_for(user, study=study, conversation_id=id)
+        str(e.target.get("field")) for e in visit.waiting_for(user, study=study, conversation_id=id)
     }
     changes = {
         name: value

@@ -66,7 +66,7 @@ def runs(visit: Visit, page: int = 0) -> Page:
             "FROM memories WHERE kind = 'statistic' AND (data->>'held_back') = 'true'"
         ),
         "rejected": rejected_files(visit.workspace),
-        **_changes_in(visit, visit.release and visit.release.manifest.version),
+        **_changes_in(visit, visit.release.manifest.version if visit.release else None),
     }
     return Page("runs.html", "runs", context)
 
@@ -98,7 +98,7 @@ def _changes_in(visit: Visit, version: str | None) -> dict[str, Any]:
     before = shelf.live_before(version)
     kept = tuple(each in shelf.versions() for each in (before, version))  # an erasure deletes them
     work = partial(_compare, shelf, before, version)
-    changes = visit.console.background.result("changes", (before, version, kept), work)
+    changes = visit.console.background.result(("changes", before, version, kept), work)
     return {"version": version, "changes": changes}
 
 

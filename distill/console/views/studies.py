@@ -15,7 +15,7 @@ from distill.errors import UsageError
 from distill.hashing import fingerprint
 from distill.memory import Memory
 from distill.pipeline.decisions import rule_entry
-from distill.report.charts import MAX_BARS, Chart, chart_of
+from distill.report.charts import MAX_BARS, Bar, Chart, chart_of
 from distill.report.placement import shortened
 from distill.steps.studies.counting import OTHER, UNKNOWN
 from distill.steps.studies.rules.checking import fields_of
@@ -71,7 +71,7 @@ def cases(visit: Visit, study: str, owner: str | None = None, page: int = 0, **a
         "total": count_cases(visit.tables, found, choice),
         "page": page,
         "waiting": {
-            (each.user, each.target.get("conversation_id"))
+            (each.user, str(each.target.get("conversation_id")))
             for each in visit.waiting
             if each.target.get("study") == study
         },
@@ -113,12 +113,12 @@ def linked_chart(statistic: Memory, cases_at: CasesAt) -> Chart:
             leads_on = link(bar.label, field=name, rarer=True)
         bars.append(replace(bar, label=leads_on))
     estimates = {of_value(name, v): each for v, each in data.get("estimates", {}).items()}
-    groups = {
+    groups: dict[str, list[Bar]] = {
         link(group, field=data["by"]["field"], value=None if group == UNKNOWN else group): stack
         for group, stack in chart.groups.items()
     }
     memory = replace(statistic, data=data | {"estimates": estimates})
-    return replace(chart, memory=memory, bars=bars, groups={**groups})
+    return replace(chart, memory=memory, bars=bars, groups=groups)
 
 
 def _linked_rule(rule: Memory, column: str, cases_at: CasesAt) -> Memory:
@@ -145,7 +145,7 @@ def _waiting_rule(visit: Visit, study: StoredStudy) -> Memory:
         elif not given_rule:
             clauses[number - 1]["support"] += count
     categories = (name for name in fields_of(clauses) if name not in study.reading["numeric"])
-    data = {
+    data: dict[str, Any] = {
         "study": study.name,
         "clauses": clauses,
         "fields": {name: {"values": []} for name in categories},

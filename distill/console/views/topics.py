@@ -53,9 +53,8 @@ def topics(visit: Visit) -> Page:
 def map_of(console: Console, release: Release) -> Map | None:
     """None while it is being drawn."""
     shared = release.manifest.parts.get(SHARED)
-    return console.background.result(
-        "map", shared and shared.name, partial(_draw, console, release)
-    )
+    key = "map", shared and shared.name
+    return console.background.result(key, partial(_draw, console, release))
 
 
 def _draw(console: Console, release: Release) -> Map:

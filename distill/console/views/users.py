@@ -27,7 +27,7 @@ MAX_WORDS = 8
 class _Marked(Holdings):
     """A memory about which a decision waits has it in its `data`, for the templates."""
 
-    waiting: dict[Any, Entry]
+    waiting: dict[str, Entry]
 
     def memories(self, *kinds: str, history: bool = False) -> list[Memory]:
         return [
@@ -63,9 +63,9 @@ def user(visit: Visit, user: str, page: int = 0) -> Page:
     sizes = _sizes(visit, user)
     waiting = visit.waiting_for(user)
     own = _Marked(
-        visit.release and visit.release.collection(user),
+        visit.release.collection(user) if visit.release else None,
         Filter(),
-        {each.target["memory"]: each for each in waiting if "memory" in each.target},
+        {str(each.target["memory"]): each for each in waiting if "memory" in each.target},
     )
     conversations = visit.tables.records(
         "SELECT user_id, id, started_at FROM conversations WHERE user_id = ? "
