@@ -14,8 +14,11 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
 
+import numpy as np
+import psutil
 from playwright.sync_api import Page, sync_playwright
 
 from benchmarks.console import generated
@@ -111,10 +114,24 @@ def _time_views(workspace: Workspace) -> None:
             page.wait_for_selector(".explorer", timeout=300_000)
             print(f"the map is drawn {time.perf_counter() - started:.1f} s after the start")
             for name, address in views.items():
+                before = _processor_s(server.pid)
                 times = [_open(page, url + address) for _ in range(OPENINGS)]
-                print(f"{name:32}first {times[0]:.2f} s, median {statistics.median(times):.2f} s")
+                used = (_processor_s(server.pid) - before) / OPENINGS
+                print(
+                    f"{name:26}first {times[0]:.2f} s, median {statistics.median(times):.2f} s; "
+                    f"processor: server {used[0]:.2f} s, browser {used[1]:.2f} s"
+                )
         finally:
             server.terminate()
+
+
+def _processor_s(server: int) -> np.ndarray:
+    """Used so far by the server and by the browser. Other work on the machine hardly moves it."""
+    used = np.zeros(2)
+    for process in psutil.Process().children(recursive=True):
+        with suppress(psutil.NoSuchProcess):
+            used[int(process.pid != server)] += sum(process.cpu_times()[:2])
+    return used
 
 
 def _open(page: Page, url: str) -> float:
