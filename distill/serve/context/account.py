@@ -48,7 +48,8 @@ def _branch_fits(ranking: Ranking) -> Scores:
     for fit, rows in zip(fits, under.values(), strict=True):
         total[rows] += fit - fits.mean()
         depth[rows] += 1
-    return total / np.maximum(depth, 1)
+    total /= np.maximum(depth, 1)
+    return total
 
 
 def _turns(ranking: Ranking, gains: Scores) -> Iterator[int]:

@@ -32,8 +32,8 @@ TIGHT = 1.5
 """A budget is tight if this many words are relevant for each of its tokens."""
 CONVINCING = 0.8
 """A best match of this share of the setting `floor` may have all of the budget."""
-MIN_ROOM = 80
-"""Tokens that even a weak match may have."""
+MIN_ROOM = 300
+"""Tokens that even a weak match may have: what a user did not think to ask matches weakly."""
 SHARED_TOPICS = 3
 
 Line = tuple[Memory, str]
