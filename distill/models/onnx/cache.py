@@ -3,7 +3,6 @@
 import os
 import re
 import shutil
-import subprocess
 import sys
 from functools import cache
 from pathlib import Path
@@ -11,6 +10,7 @@ from typing import Literal
 
 from distill.errors import DistillError
 from distill.model_names import with_revision
+from distill.models.onnx.converter import Converter
 from distill.models.onnx.gpu import GpuModel, gpu_device
 from distill.models.onnx.model import OnnxModel
 
@@ -52,17 +52,18 @@ def converted(name: str, head: Head) -> Path:
     return folder
 
 
+@cache
+def _converter() -> Converter:
+    return Converter()
+
+
 def _convert(name: str, head: Head, folder: Path) -> None:
-    print(f"Preparing {name} (once on this machine)…", file=sys.stderr)
+    print(f"Downloading and converting {name} (once on this machine)…", file=sys.stderr)
     draft = Path(f"{folder}.draft")
     shutil.rmtree(draft, ignore_errors=True)
     draft.mkdir()
-    command = [sys.executable, "-m", "distill.models.onnx.convert", name, head, str(draft)]
-    done = subprocess.run(command, capture_output=True, text=True, check=False)
-    if done.returncode:
+    if cause := _converter().convert(name, head, draft):
         shutil.rmtree(draft)
-        causes = re.findall(r"^[\w.]*(?:Error|Exception): .*", done.stderr, re.MULTILINE)
-        cause = causes[-1][:200] if causes else f"exit status {done.returncode}"
         raise DistillError(
             f"The model {with_revision(name)} could not be downloaded or converted ({cause}). "
             f"Check its name and that huggingface.co can be reached, or copy {folder.parent} from "

@@ -1,9 +1,9 @@
 """Convert a Hugging Face model to a quantised ONNX file.
 
-Run as a program, so that torch's memory is given back when it is done:
-python -m distill.models.onnx.convert NAME HEAD FOLDER
+`Converter` runs it as a program, and writes it a line of JSON for each model: [NAME, HEAD, FOLDER].
 """
 
+import gc
 import json
 import sys
 from pathlib import Path
@@ -15,6 +15,7 @@ from onnxruntime.quantization import QuantType, quantize_dynamic
 
 from distill.model_names import FINE_TUNED, REVISIONS
 from distill.models.fine_tuned import load_fine_tuned
+from distill.models.onnx.converter import DONE
 from distill.models.onnx.model import GRAPH, LABELS, TOKENIZER
 
 LOADERS = {
@@ -94,5 +95,13 @@ def _kept_exact(config: Any) -> list[str]:
     return [f"/model/deberta/encoder/layer.{n}/output/dense/MatMul" for n in layers]
 
 
+def main() -> None:
+    for line in sys.stdin:
+        name, head, folder = json.loads(line)
+        convert(name, head, Path(folder))
+        gc.collect()
+        print(DONE, flush=True)
+
+
 if __name__ == "__main__":
-    convert(sys.argv[1], sys.argv[2], Path(sys.argv[3]))
+    main()
