@@ -1,4 +1,5 @@
 PYTHON ?= python3.11
+TORCH_INDEX ?=
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
@@ -39,9 +40,9 @@ docs: $(INSTALLED)
 pins:
 	$(BIN)/pip freeze --exclude-editable | sed 's/+cpu$$//' > constraints.txt
 
-# torch goes first and alone, so that pip takes a CPU build wherever it is offered one.
+# torch goes first and alone, so that TORCH_INDEX can name an index of CPU builds.
 $(INSTALLED): pyproject.toml constraints.txt
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --constraint constraints.txt torch
+	$(BIN)/pip install --quiet --constraint constraints.txt torch $(if $(TORCH_INDEX),--index-url $(TORCH_INDEX))
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev]"
 	touch $@

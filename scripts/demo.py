@@ -5,6 +5,7 @@ Beside each answer stands plain top-k retrieval over the raw messages, with the 
 
 import json
 import os
+import sys
 from pathlib import Path
 
 from rich.console import Console
@@ -30,11 +31,15 @@ QUESTIONS = (
 def run_flow() -> None:
     # With no server named, Prefect starts a private one for the length of this process.
     os.environ.setdefault("PREFECT_HOME", str(ROOT / "data" / "prefect"))
-    os.environ.setdefault("PREFECT_SERVER_EPHEMERAL_STARTUP_TIMEOUT_SECONDS", "180")
+    os.environ.setdefault("PREFECT_LOGGING_LEVEL", "WARNING")
     os.environ.setdefault("PREFECT_SERVER_LOGGING_LEVEL", "CRITICAL")
     from flows.nightly import nightly
 
-    nightly(workspace=str(ROOT))
+    print("Running the nightly flow on data/samples…", file=sys.stderr)
+    ended = nightly(workspace=str(ROOT), return_state=True)
+    if not ended.is_completed():
+        sys.exit(f"The flow did not complete. {ended.message}")
+    print(ended.message, file=sys.stderr)
 
 
 def plain_top_k(user: str | None, question: str) -> list[str]:
