@@ -13,6 +13,7 @@ import pytest
 from distill.config import Settings
 from distill.config.loading import load_settings
 from distill.errors import UsageError
+from distill.model_names import REVISIONS
 from distill.scaffold import COPIED, TEMPLATES
 from distill.workspace import Workspace
 from scripts.reference import DOCS, PAGES
@@ -58,6 +59,36 @@ def test_init_writes_the_checkouts_own_flows(name):
 @pytest.mark.parametrize("page", PAGES)
 def test_the_generated_reference_is_current(page):
     assert (DOCS / page).read_text(encoding="utf-8") == PAGES[page](), "run `make docs`"
+
+
+def test_the_manual_gives_each_models_revision():
+    rows = re.findall(
+        r"huggingface\.co/(\S+)\) \| `(\w+)`", (DOCS / "models.md").read_text("utf-8")
+    )
+    assert dict(rows) == REVISIONS
+
+
+def prose_of(page):
+    return re.sub(r"```.*?```", "", page.read_text(encoding="utf-8"), flags=re.S)
+
+
+def anchors_of(page):
+    """As GitHub makes them, with a number after a heading that came before."""
+    headings = re.findall(r"^#+ (.*)", prose_of(page), re.M)
+    names = [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]
+    return {*names, *(f"{name}-{names[:n].count(name)}" for n, name in enumerate(names))}
+
+
+def test_the_manuals_links_lead_somewhere_and_the_readme_lists_every_page():
+    broken = []
+    for page in [ROOT / "README.md", ROOT / "indexes" / "README.md", *DOCS.glob("*.md")]:
+        for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose_of(page)):
+            target = page.parent / path if path else page
+            if not target.exists() or (anchor and anchor not in anchors_of(target)):
+                broken.append(f"{page.name}: {path}#{anchor}")
+    assert not broken
+    listed = re.findall(r"\(docs/([\w-]+\.md)", prose_of(ROOT / "README.md"))
+    assert set(listed) == {page.name for page in DOCS.glob("*.md")}
 
 
 @pytest.mark.parametrize(
