@@ -16,10 +16,10 @@ from distill.config import Settings
 from distill.memory import Memory, Source, memory_id
 from distill.models.embedder import Embedder
 from distill.models.encoders import Vectors
-from distill.publish.audit import read_memories
 from distill.publish.centres import centres
 from distill.publish.part import model_files, write_files
 from distill.publish.shelf import Shelf
+from distill.snapshot.contents import read_memories
 from distill.snapshot.layout import VECTORS
 from distill.snapshot.manifest import (
     ENCODER,

@@ -38,6 +38,11 @@ def copy_into(folder: Path, files: Mapping[str, Path]) -> None:
         shutil.copyfile(file, folder / name)
 
 
+def write_into(folder: Path, files: Mapping[str, bytes]) -> None:
+    for name, content in files.items():
+        (folder / name).write_bytes(content)
+
+
 def checksum(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,5 +1,6 @@
 """Small helpers that tests of every area use."""
 
+import gzip
 import io
 import json
 import os
@@ -54,6 +55,16 @@ def distill_command(folder, *arguments, **options):
     """Run the real command in a workspace."""
     line = [sys.executable, "-m", "distill", *map(str, arguments), "-w", str(folder)]
     return subprocess.run(line, capture_output=True, encoding="utf-8", check=False, **options)
+
+
+def unpacked(file):
+    return gzip.decompress(file.read_bytes()) if file.suffix == ".gz" else file.read_bytes()
+
+
+def unpacked_bytes(folder):
+    """All that the files in a folder hold, apart from a model's."""
+    files = [f for f in folder.rglob("*") if f.is_file() and not (f.parent / "model.onnx").exists()]
+    return b"".join(map(unpacked, files))
 
 
 def free_port():

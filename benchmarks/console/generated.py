@@ -14,18 +14,18 @@ import pyarrow as pa
 from benchmarks import logs
 from benchmarks.report import DIMENSIONS, topic_tree
 from distill.files import copy_into
-from distill.memory import Source
+from distill.memory import Memory, Source
 from distill.pipeline.held import HeldWorkspace
 from distill.pipeline.report import RunReport, StepReport
 from distill.pipeline.shared import distil_shared
 from distill.publish.centres import centres
 from distill.publish.part import model_files, write_files
-from distill.snapshot.manifest import ENCODER, SHARED, Manifest, user_hash
+from distill.snapshot.manifest import ENCODER, SHARED, Manifest, shard_of
 from distill.steps.topics.gists import leaf_key
 from distill.steps.topics.tree import Topic, Tree
 from distill.store.results import EVERYBODY, Unit, save_units
 from distill.store.runs import RUNS_KEPT, save_run
-from distill.store.slots import load_slots, survey_slots
+from distill.store.slots import load_records, survey_owners
 from distill.store.warehouse import Warehouse
 from distill.times import to_iso
 
@@ -59,7 +59,7 @@ _MESSAGES = f"""
 """
 _MEMORIES = """
     INSERT INTO memories
-    SELECT kind, user_id, n, key, kind, user_id, user_hash, hash(key), json_object(
+    SELECT kind, user_id, n, key, kind, user_id, hash(key), json_object(
         'id', key, 'kind', kind, 'user', user_id, 'text', content, 'status', 'active',
         'valid_from', strftime(began, '%Y-%m-%dT%H:%M:%SZ'), 'valid_to', NULL,
         'sources', [{conversation_id: conversation_id, message_id: message, quote: content}],
@@ -76,7 +76,7 @@ _MEMORIES = """
         FROM messages m JOIN talks t ON t.id = conversation_id,
             (VALUES ('passage'), ('conversation'), ('card'), ('entity')) k(kind)
         WHERE kind = 'passage' OR position = 0
-    ) JOIN hashes USING (user_id)
+    )
 """
 
 
@@ -88,13 +88,10 @@ def fill(held: HeldWorkspace, conversations: int) -> None:
         for n in range(TEMPLATES)
         for position, message in enumerate(logs.assistant_conversation(n)["messages"])
     ]
-    users = [f"user-{n}" for n in range(conversations // PER_USER + 1)]
-    hashes = pa.table({"user_id": users, "user_hash": list(map(user_hash, users))})
     warehouse.rows(_CONVERSATIONS, conversations)
     with warehouse.temporary("turns", pa.Table.from_pylist(turns)):
         warehouse.rows(_MESSAGES)
-    with warehouse.temporary("hashes", hashes):
-        warehouse.rows(_MEMORIES)
+    warehouse.rows(_MEMORIES)
     _add_records(warehouse)
     distil_shared(held.session, warehouse, set(), {"studies"})
     _add_runs(held)
@@ -141,18 +138,19 @@ def publish(held: HeldWorkspace) -> None:
     """
     settings, shelf, embed = held.settings, held.shelf, held.session.tools.embed
     shards, search = settings.publish.shards, settings.search.model_dump(mode="json")
-    wanted = (SHARED, str(user_hash(USER) % shards))
-    slots = [each for each in survey_slots(held.warehouse, shards) if each.name in wanted]
+    slots = {slot: list[str]() for slot in (SHARED, shard_of(USER, shards))}
+    for each in survey_owners(held.warehouse):
+        slots.get(shard_of(each.owner, shards), []).append(each.owner)
     parts = {ENCODER: shelf.add_part(partial(copy_into, files=model_files(embed, search)), "", {})}
-    for group in load_slots(held.warehouse, shards, slots):
-        for slot, memories in group.items():
-            shape = len(memories), DIMENSIONS
-            vectors = np.random.default_rng(0).standard_normal(shape, np.float32)
-            if own := [row for row, each in enumerate(memories) if each.user == USER]:
-                vectors[own] = embed([memories[row].text for row in own], USER)
-            faiss.normalize_L2(vectors)
-            write = partial(write_files, memories=memories, vectors=vectors, means=centres(embed))
-            parts[slot] = shelf.add_part(write, "", dict(Counter(e.kind for e in memories)))
+    for slot, owners in slots.items():
+        records = load_records(held.warehouse, owners)
+        memories = [Memory.from_dict(json.loads(e)) for owner in owners for e in records[owner]]
+        vectors = np.random.default_rng(0).standard_normal((len(memories), DIMENSIONS), np.float32)
+        if own := [row for row, each in enumerate(memories) if each.user == USER]:
+            vectors[own] = embed([memories[row].text for row in own], USER)
+        faiss.normalize_L2(vectors)
+        write = partial(write_files, memories=memories, vectors=vectors, means=centres(embed))
+        parts[slot] = shelf.add_part(write, "", dict(Counter(e.kind for e in memories)))
     version, now = shelf.next_version(), to_iso(datetime.now(UTC))
     shelf.add_manifest(Manifest(version, str(now), asdict(embed.spec), search, shards, parts))
     shelf.make_live(version)

@@ -131,17 +131,15 @@ def _find(
 def _owner(workspace: Workspace, memory_id: str) -> str | None:
     import json
 
-    from distill.snapshot.layout import MEMORIES
-    from distill.snapshot.manifest import part_path, read_manifest
+    from distill.snapshot.contents import Contents, read_lines
+    from distill.snapshot.manifest import read_manifest
 
-    needle = json.dumps(memory_id).encode()
-    for part in read_manifest(workspace.indexes).parts.values():
-        if MEMORIES not in part.files:
-            continue
-        with (part_path(workspace.indexes, part) / MEMORIES).open("rb") as lines:
-            for record in (json.loads(line) for line in lines if needle in line):
-                if record["id"] == memory_id:
-                    return Memory.from_dict(record).user
+    needle, manifest = json.dumps(memory_id).encode(), read_manifest(workspace.indexes)
+    for slot in Contents(workspace.indexes, manifest).slots:
+        lines = read_lines(workspace.indexes, manifest.parts[slot])
+        for record in (json.loads(line) for line in lines if needle in line):
+            if record["id"] == memory_id:
+                return Memory.from_dict(record).user
     return None
 
 

@@ -13,13 +13,13 @@ from distill.files import copy_into
 from distill.memory import Memory
 from distill.models.embedder import Embedder
 from distill.models.encoders import Vectors
-from distill.publish.audit import read_memories
 from distill.publish.centres import centres
 from distill.publish.part import model_files, write_files
 from distill.publish.shelf import Shelf
 from distill.serve.snapshot import Snapshot
 from distill.snapshot import layout
-from distill.snapshot.manifest import ENCODER, SHARED, Manifest, Part, part_path
+from distill.snapshot.contents import Contents, read_memories
+from distill.snapshot.manifest import ENCODER, Manifest, Part, part_path, shard_of
 
 PREFIX_FIELDS = ("prefix", "question", "about")
 
@@ -63,14 +63,20 @@ class Variants:
 
     @cached_property
     def _rows(self) -> dict[str, Rows]:
-        slots = {SHARED, *map(self._manifest.slot_of, self._users)} & self._manifest.parts.keys()
-        found = {}
-        for slot in sorted(slots):
-            part = self._manifest.parts[slot]
-            index = faiss.read_index(str(part_path(self._root, part) / layout.VECTORS))
-            rows = read_memories(self._root, part), index.reconstruct_n(0, index.ntotal)
-            found[slot] = _where(rows, lambda m: m.user is None or m.user in self._users)
-        return found
+        """By shard: the copies have no patches."""
+        contents, found = Contents(self._root, self._manifest), dict[str, list[Rows]]()
+        for owner in ["", *sorted(set(self._users) - {""})]:
+            if slot := contents.slot_serving(owner):
+                part, at = self._manifest.parts[slot], contents.owners(slot)[owner]
+                file = str(part_path(self._root, part) / layout.VECTORS)
+                index = faiss.read_index(file, faiss.IO_FLAG_MMAP_IFC)
+                vectors = index.reconstruct_n(at.first_row, at.end_row - at.first_row)
+                rows = read_memories(self._root, part, at), vectors
+                found.setdefault(shard_of(owner, self._manifest.shards), []).append(rows)
+        return {
+            slot: ([m for own, _ in owners for m in own], np.concatenate([v for _, v in owners]))
+            for slot, owners in found.items()
+        }
 
     def _parts(self, change: Callable[[Rows], Rows]) -> dict[str, Part]:
         parts, means = {}, centres(self._embed)
@@ -93,7 +99,9 @@ class Variants:
         search, version = self._manifest.search | changes, self._shelf.next_version()
         parts = parts | self._encoder(search)
         self._shelf.add_manifest(
-            replace(self._manifest, version=version, search=search, parts=parts)
+            replace(
+                self._manifest, version=version, search=search, parts=parts, patches={}, outdated={}
+            )
         )
         return Snapshot.open(self._shelf.root, version)
 

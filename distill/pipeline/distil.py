@@ -10,7 +10,8 @@ from distill.pipeline.backlog import UserWork
 from distill.pipeline.cluster.dispatch import distil_on_cluster
 from distill.pipeline.session import Session
 from distill.pipeline.shared import distil_shared
-from distill.pipeline.wave import UserState, distil_wave, load_wave, user_states
+from distill.pipeline.wave import Wave, advance
+from distill.snapshot.manifest import user_hash
 from distill.store import results
 from distill.store.conversations import user_logs
 from distill.store.ledger import StoredLedger
@@ -43,22 +44,26 @@ def distil_pending(
     results.delete_units(warehouse, backlog.unwanted_units(session, logs, stored))
     chosen = [log for log in logs if scope.users is None or log.user in scope.users]
     pending = backlog.pending_users(session, chosen, stored, scope.steps)
+    if not session.capped:  # stored side by side, the users of a shard are read back in one piece
+        pending.sort(
+            key=lambda work: user_hash(work.log.user) % session.tools.settings.publish.shards
+        )
     left, done = Leftover(all_users=len(logs)), 0
     # An erasure must see which ledger entries are used, and cannot depend on a cluster being up.
     spread = pending and session.tools.settings.run.scheduler and not session.erasing
     distil = distil_on_cluster if spread else _distil_here
     if pending:
         session.observer.progress("users", 0, len(pending))
-    for states in distil(session, warehouse, ledger, pending):
+    for wave in distil(session, warehouse, ledger, pending):
         ledger.flush()
-        ready = [state for state in states if state.finished or session.erasing]
-        results.save_units(warehouse, [unit for state in ready for unit in state.made.values()])
-        left.broken_users += sum(state.broken for state in states)
-        for state in states:
-            if not state.finished and not state.broken:
+        finished = wave.finished
+        results.save_rows(warehouse, wave.made if session.erasing else wave.made.only(finished))
+        left.broken_users += len(wave.broken)
+        for work in wave.users:
+            if work.log.user not in finished and work.log.user not in wave.broken:
                 left.users += 1
-                left.steps |= state.work.fingerprints.keys()
-        done += len(states)
+                left.steps |= work.fingerprints.keys()
+        done += len(wave.users)
         session.observer.progress("users", done, len(pending))
     waited_for = set() if session.erasing else left.steps
     left.steps |= distil_shared(session, warehouse, waited_for, scope.steps)
@@ -67,15 +72,15 @@ def distil_pending(
 
 def _distil_here(
     session: Session, warehouse: Warehouse, ledger: StoredLedger, pending: Sequence[UserWork]
-) -> Iterator[list[UserState]]:
-    for wave in backlog.waves(pending, session.tools.settings.run.wave_messages, session.capped):
+) -> Iterator[Wave]:
+    for users in backlog.waves(pending, session.tools.settings.run.wave_messages, session.capped):
         if session.out_of_time:
-            yield user_states(wave, [], [])
+            yield Wave(users)
             continue
-        states = load_wave(session, warehouse, wave)
-        with ledger.holding(state.user for state in states):
-            distil_wave(session, states)
-        yield states
+        wave = Wave.load(session, warehouse, users)
+        with ledger.holding(work.log.user for work in users):
+            wave.made, wave.broken = advance(session, wave)
+        yield wave
 
 
 def check_failures(session: Session, left: Leftover) -> None:

@@ -25,7 +25,7 @@ from distill.pipeline.order import check_plugin_steps
 from distill.pipeline.run import open_session
 from distill.pipeline.session import Session, Unobserved
 from distill.pipeline.shared import distil_shared
-from distill.pipeline.wave import distil_wave, load_wave
+from distill.pipeline.wave import Wave, distil_wave
 from distill.publish.shelf import Shelf
 from distill.steps.step import SharedStep
 from distill.steps.studies.discovery.openings import is_on
@@ -200,7 +200,7 @@ class _Planner:
         return self._tokens_of(sample) * scale
 
     def _rehearse(self, wave: Sequence[UserWork], chat: PlanningAnalyst) -> None:
-        states = load_wave(self.session, self.warehouse, wave)
+        states = Wave.load(self.session, self.warehouse, wave).states()
         with self.ledger.holding(state.user for state in states):
             distil_wave(self.session, states)
         for state in states:

@@ -1,5 +1,6 @@
 """From the warehouse to a live snapshot: build aside, audit, then move the pointer."""
 
+from collections.abc import Collection
 from functools import partial
 
 from distill.analysts.analyst import Pending
@@ -7,11 +8,12 @@ from distill.analysts.choosing import choose_embedder
 from distill.errors import UsageError
 from distill.hashing import fingerprint
 from distill.pipeline.backlog import pending_users
+from distill.pipeline.cluster.building import build_on_cluster
 from distill.pipeline.held import HeldWorkspace
 from distill.pipeline.probes import audit_probes
 from distill.publish import audit
 from distill.publish.audit import describe_damage
-from distill.publish.build import build_snapshot
+from distill.publish.build import build_here, build_snapshot
 from distill.publish.leaks import find_leaks
 from distill.publish.release import AuditFailed, apply_retention, previous_release, release
 from distill.snapshot.manifest import Manifest
@@ -40,7 +42,7 @@ class Publisher:
             )
             return
         try:
-            manifest = self.build()
+            manifest = self.build(spread=bool(self._settings.run.scheduler))
         except Pending:  # a paid encoder is at the cap
             report.paused = self._session.tools.analyst.budget.paused
             return
@@ -72,13 +74,16 @@ class Publisher:
             raise UsageError("There is no earlier snapshot to go back to: see `distill snapshots`.")
         return self.promote(previous, force=True)
 
-    def build(self) -> Manifest:
+    def build(self, *, spread: bool = False) -> Manifest:
+        """With `spread`, the cluster's workers build the parts."""
         after = self._tombstones().snapshots_before
         self._withhold_leaks()
         embed = choose_embedder(self._settings.encoder, self._session.tools.analyst)
         progress = partial(self._session.observer.progress, "publish")
+        builder = partial(build_on_cluster, self._settings) if spread else build_here
+        build = partial(builder, self._warehouse, self._ledger, embed)
         return build_snapshot(
-            self._warehouse, self._settings, self._ledger, embed, self._shelf, after, progress
+            self._warehouse, self._settings, embed, build, self._shelf, after, progress
         )
 
     def _withhold_leaks(self) -> None:
@@ -104,12 +109,15 @@ class Publisher:
         Quotes and names are checked for the newest only: the logs have moved on from the others.
         """
         newest = manifest.version == self._shelf.versions()[-1]
-        pending = pending_users(self._session, user_logs(self._warehouse), stamps(self._warehouse))
-        outdated = {work.log.user for work in pending}
         warehouse = self._warehouse if newest else None
         return audit.audit_parts(
-            self._shelf, manifest, self._settings, warehouse, trusted, outdated
+            self._shelf, manifest, self._settings, warehouse, trusted, self._pending_among
         )
+
+    def _pending_among(self, users: Collection[str]) -> set[str]:
+        logs = [log for log in user_logs(self._warehouse) if log.user in users]
+        pending = pending_users(self._session, logs, stamps(self._warehouse))
+        return {work.log.user for work in pending}
 
     def check_integrity(self, manifest: Manifest) -> None:
         if findings := self._findings(manifest, self._shelf.readable_manifest(self._shelf.live)):

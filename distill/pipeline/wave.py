@@ -1,6 +1,6 @@
 """Distilling one wave of users. Once loaded, it needs no warehouse, so it can run anywhere."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -18,8 +18,8 @@ from distill.snapshot.layout import encodable
 from distill.steps.evidence import quotes_hold
 from distill.steps.sensitivity import with_tiers, with_tiers_by_meaning
 from distill.steps.step import History, StepResult, UserStep
-from distill.store.conversations import keys_of, load_conversations
-from distill.store.results import Unit, load_units
+from distill.store.conversations import LogRows, keys_of, load_log_rows
+from distill.store.results import Unit, UnitRows, load_rows
 from distill.store.warehouse import Warehouse
 
 
@@ -56,23 +56,51 @@ class UserState:
         )
 
 
-def user_states(
-    wave: Sequence[UserWork], conversations: Sequence[Conversation], stored: Sequence[Unit]
-) -> list[UserState]:
-    logs, units = defaultdict(list), defaultdict[str, dict[str, Unit]](dict)
-    for conversation in conversations:
-        logs[conversation.user].append(conversation)
-    for unit in stored:
-        units[unit.unit][unit.step] = unit
-    return [UserState(work, logs[work.log.user], units[work.log.user]) for work in wave]
+@dataclass
+class Wave:
+    """Some users' work as plain rows, which the committing process passes on without parsing."""
+
+    users: Sequence[UserWork]
+    logs: LogRows = field(default_factory=lambda: LogRows([], []))
+    stored: UnitRows = field(default_factory=UnitRows)
+    made: UnitRows = field(default_factory=UnitRows)
+    broken: set[str] = field(default_factory=set)
+
+    @classmethod
+    def load(cls, session: Session, warehouse: Warehouse, users: Sequence[UserWork]) -> "Wave":
+        ids = [work.log.user for work in users]
+        reused = {name for step in session.steps for name in step.needs}
+        reused |= {step.name for step in session.steps if step.grows}
+        stored = load_rows(warehouse, [(step, user) for user in ids for step in reused])
+        return cls(users, load_log_rows(warehouse, keys_of(warehouse, ids)), stored)
+
+    @property
+    def finished(self) -> set[str]:
+        made = set(self.made.keys)
+        return {
+            work.log.user
+            for work in self.users
+            if all((step, work.log.user) in made for step in work.fingerprints)
+        }
+
+    def states(self) -> list[UserState]:
+        states = {work.log.user: UserState(work, [], {}) for work in self.users}
+        for conversation in self.logs.parsed():
+            states[conversation.user].conversations.append(conversation)
+        for unit in self.stored.parsed():
+            states[unit.unit].stored[unit.step] = unit
+        for unit in self.made.parsed():
+            states[unit.unit].made[unit.step] = unit
+        for user in self.broken:
+            states[user].broken = True
+        return list(states.values())
 
 
-def load_wave(session: Session, warehouse: Warehouse, wave: Sequence[UserWork]) -> list[UserState]:
-    users = [work.log.user for work in wave]
-    reused = {name for step in session.steps for name in step.needs}
-    reused |= {step.name for step in session.steps if step.grows}
-    stored = load_units(warehouse, [(step, user) for user in users for step in reused])
-    return user_states(wave, load_conversations(warehouse, keys_of(warehouse, users)), stored)
+def advance(session: Session, wave: Wave) -> tuple[UnitRows, set[str]]:
+    """What `made` and `broken` are once the wave has gone as far as it can."""
+    distil_wave(session, states := wave.states())
+    made = UnitRows.of(unit for state in states for unit in state.made.values())
+    return made, {state.user for state in states if state.broken}
 
 
 def distil_wave(session: Session, states: Sequence[UserState]) -> None:

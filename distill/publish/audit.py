@@ -1,8 +1,7 @@
 """The checks that a snapshot passes before it goes live."""
 
-import json
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 
 import faiss
@@ -12,7 +11,8 @@ from distill.errors import SnapshotError
 from distill.memory import Memory
 from distill.publish.leaks import find_leaks
 from distill.publish.shelf import Shelf
-from distill.snapshot.manifest import ENCODER, SHARED, Manifest, Part, part_path
+from distill.snapshot.contents import Contents, read_memories
+from distill.snapshot.manifest import PATCH, SHARED, Manifest, Part, part_path, shard_of
 from distill.snapshot.seals import altered_files
 from distill.store.warehouse import Warehouse
 
@@ -21,42 +21,57 @@ SMALL_COUNT = 20
 MEMORIES_AT_ONCE = 50_000
 
 
-def read_memories(root: Path, part: Part) -> list[Memory]:
-    lines = (part_path(root, part) / "memories.jsonl").read_bytes().splitlines()
-    return [Memory.from_dict(json.loads(line)) for line in lines]
-
-
 def audit_parts(
     shelf: Shelf,
     manifest: Manifest,
     settings: Settings,
     warehouse: Warehouse | None,
-    trusted: Manifest | None = None,
-    outdated: Collection[str] = (),
+    trusted: Manifest | None,
+    outdated_among: Callable[[Collection[str]], Collection[str]],
 ) -> list[str]:
     """Checksums, indexes and isolation; with the warehouse, also quotes and names.
 
-    Parts that a `trusted` snapshot has too need only their checksums. The quotes of `outdated`
-    users are not checked: their logs have changed since their memories were made.
+    Parts that a `trusted` snapshot has too are read only if they were touched since. The quotes of
+    outdated users need not hold: their logs have changed since their memories were made.
     """
-    findings: list[str] = []
+    audited = {
+        slot
+        for slot, part in manifest.parts.items()
+        if trusted and trusted.parts.get(slot) == part and trusted.shards == manifest.shards
+    }
+    findings = [
+        f"checksums: {file} is missing or altered"
+        for slot, part in manifest.parts.items()
+        for file in (
+            altered_files(shelf.root, trusted, part)
+            if trusted and slot in audited
+            else shelf.flag_damaged_files(part)
+        )
+    ]
+    if findings:
+        return findings
+    contents = Contents(shelf.root, manifest)
     quoting: list[Memory] = []
-    for slot, part in manifest.parts.items():
-        audited = trusted and trusted.parts.get(slot) == part and trusted.shards == manifest.shards
-        if damaged := shelf.damaged_files(part):
-            findings += [f"checksums: {file} is missing or altered" for file in damaged]
-        elif slot != ENCODER and not audited:
-            memories = read_memories(shelf.root, part)
-            findings += _check_index(shelf.root, part, memories)
-            findings += _check_isolation(manifest, slot, memories)
-            if warehouse and slot == SHARED:
-                findings += [each.finding for each in find_leaks(warehouse, memories, settings)]
-            elif warehouse:
-                quoting += [each for each in memories if each.user not in outdated]
+    misquoted: dict[str, str] = {}
+    for slot in (each for each in contents.slots if each not in audited):
+        memories = read_memories(shelf.root, manifest.parts[slot])
+        findings += _check_index(shelf.root, manifest.parts[slot], memories)
+        findings += _check_isolation(manifest, slot, memories)
+        if warehouse and slot == SHARED:
+            findings += [each.finding for each in find_leaks(warehouse, memories, settings)]
+        elif warehouse:
+            served = contents.served(slot)
+            quoting += [each for each in memories if each.user in served]
         if warehouse and len(quoting) >= MEMORIES_AT_ONCE:
-            findings += _check_quotes(warehouse, quoting)
+            misquoted |= _misquoted(warehouse, quoting)
             quoting = []
-    return findings + (_check_quotes(warehouse, quoting) if warehouse else [])
+    misquoted |= _misquoted(warehouse, quoting) if warehouse and quoting else {}
+    excused = outdated_among(set(misquoted.values())) if misquoted else ()
+    return findings + [
+        f"quotes: {memory} quotes what its user's message does not say"
+        for memory, user in misquoted.items()
+        if user not in excused
+    ]
 
 
 def describe_damage(shelf: Shelf) -> str | None:
@@ -90,15 +105,16 @@ def _check_index(root: Path, part: Part, memories: list[Memory]) -> Iterator[str
 
 
 def _check_isolation(manifest: Manifest, slot: str, memories: list[Memory]) -> Iterator[str]:
+    homes = {user: shard_of(user, manifest.shards) for user in {each.user for each in memories}}
     for memory in memories:
-        if slot != (SHARED if memory.user is None else manifest.slot_of(memory.user)):
+        if slot != homes[memory.user] and not (memory.user and slot.startswith(PATCH)):
             yield f"isolation: {memory.id} is in a part that is not its owner's"
         if memory.user is None and any(source.quote for source in memory.sources):
             yield f"isolation: the shared memory {memory.id} carries a quote"
 
 
-def _check_quotes(warehouse: Warehouse, memories: list[Memory]) -> list[str]:
-    """Each quote must be in a message of the memory's own user, which proves isolation too."""
+def _misquoted(warehouse: Warehouse, memories: list[Memory]) -> dict[str, str]:
+    """By id, the user of each memory with a quote that is in no message of that user's."""
     quoted = [(memory, source) for memory in memories for source in memory.sources if source.quote]
     with warehouse.wanted(
         memory=(memory.id for memory, _ in quoted),
@@ -109,10 +125,10 @@ def _check_quotes(warehouse: Warehouse, memories: list[Memory]) -> list[str]:
     ):
         rows = warehouse.rows(
             """
-            SELECT DISTINCT memory FROM wanted
+            SELECT DISTINCT memory, user_id FROM wanted
             LEFT JOIN messages USING (user_id, conversation_id, id)
             WHERE NOT coalesce(contains(content, quote), false)
             ORDER BY memory
             """
         )
-    return [f"quotes: {memory} quotes what its user's message does not say" for (memory,) in rows]
+    return dict(rows)

@@ -1,57 +1,67 @@
 """Building a snapshot from the warehouse, reusing every part that has not changed."""
 
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import asdict, replace
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 
 from distill.config import Settings
-from distill.files import copy_into
+from distill.errors import SnapshotError
+from distill.files import copy_into, write_into
 from distill.hashing import fingerprint
 from distill.models.embedder import Embedder
-from distill.publish import part as part_files
+from distill.publish.centres import centres
+from distill.publish.part import VERSION, Built, Order, build_part, model_files
+from distill.publish.placement import Copies, Copy, place
 from distill.publish.shelf import Shelf
-from distill.snapshot.manifest import ENCODER, Manifest, Part
+from distill.snapshot.contents import read_owners
+from distill.snapshot.manifest import ENCODER, Manifest, Part, shard_of
+from distill.snapshot.seals import altered_files
 from distill.store.ledger import StoredLedger
-from distill.store.slots import load_slots, survey_slots
+from distill.store.slots import count_published, load_records, survey_owners
 from distill.store.warehouse import Warehouse
+
+MEMORIES_AT_ONCE = 20_000
+
+Builder = Callable[[Mapping[str, Copies]], Iterator[Built]]
+"""Builds the part of each slot, in any order."""
 
 
 def build_snapshot(
     warehouse: Warehouse,
     settings: Settings,
-    ledger: StoredLedger,
     embed: Embedder,
+    build: Builder,
     shelf: Shelf,
     after: str,
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Manifest:
-    """A snapshot of what is stored, not yet live. Its version is later than `after`.
+    """A snapshot of what is stored, not yet live. Its version is later than `after`, an erasure's.
 
     If nothing has changed, it is the newest one on the shelf.
     """
-    shards = settings.publish.shards
-    search = settings.search.model_dump(mode="json")
+    shards, search = settings.publish.shards, settings.search.model_dump(mode="json")
     newest = shelf.readable_manifest(max(shelf.versions(), default=None))
-    old_parts = newest.parts.values() if newest else ()
-    reusable = {part.source: part for part in old_parts if not shelf.damaged_files(part)}
-
-    slots = {slot.name: slot for slot in survey_slots(warehouse, shards)}
-    sources = {
-        name: fingerprint(part_files.VERSION, embed.recipe, slot.digest, slot.counts)
-        for name, slot in slots.items()
-    }
-    parts = {name: reusable[source] for name, source in sources.items() if source in reusable}
-    for group in load_slots(warehouse, shards, [s for s in slots.values() if s.name not in parts]):
-        with ledger.holding({m.user for each in group.values() for m in each if m.user}):
-            for name, memories in group.items():
-                write = partial(part_files.write_part, memories=memories, embed=embed)
-                parts[name] = shelf.add_part(write, sources[name], slots[name].counts)
-                progress(len(parts), len(slots))
-    ledger.flush()
-    if files := part_files.model_files(embed, search):
-        parts[ENCODER] = _encoder_part(shelf, files, reusable)
+    sound = _sound_parts(shelf, newest) if newest else {}
+    # The first snapshot after an erasure keeps no outdated copy: any of them might be erased text.
+    may_patch = newest and newest.version > after and newest.shards == shards
+    placement = place(
+        _wanted(warehouse, embed, shards),
+        {slot: _copies_in(shelf, part) for slot, part in sound.items() if slot != ENCODER},
+        newest.patches if newest else {},
+        shards,
+        settings.publish.max_patches if may_patch else 0,
+    )
+    parts = {slot: sound[slot] for slot in placement.kept}
+    for done, built in enumerate(build(placement.written) if placement.written else (), 1):
+        write = partial(write_into, files=built.files)
+        source = fingerprint(placement.written[built.slot])
+        parts[built.slot] = shelf.add_part(write, source, built.counts)
+        progress(done, len(placement.written))
+    if files := model_files(embed, search):
+        parts[ENCODER] = _encoder_part(shelf, files, sound.get(ENCODER))
 
     manifest = Manifest(
         version=shelf.next_version(after),
@@ -60,17 +70,72 @@ def build_snapshot(
         search=search,
         shards=shards,
         parts=parts,
+        patches=placement.patches,
     )
+    manifest = replace(manifest, outdated=dict(manifest.counts - count_published(warehouse)))
     if newest and newest.version > after and _same_content(manifest, newest):
         return newest
     shelf.add_manifest(manifest)
     return manifest
 
 
+def build_here(
+    warehouse: Warehouse, ledger: StoredLedger, embed: Embedder, slots: Mapping[str, Copies]
+) -> Iterator[Built]:
+    means = centres(embed)
+    for orders in load_orders(warehouse, slots, MEMORIES_AT_ONCE):
+        with ledger.holding(owner for order in orders for owner in order.digests if owner):
+            built = [build_part(order, embed, means) for order in orders]
+        yield from built
+    ledger.flush()
+
+
+def load_orders(
+    warehouse: Warehouse, slots: Mapping[str, Copies], memories: int
+) -> Iterator[list[Order]]:
+    """A few slots at a time, with about so many memories."""
+    group, size = {}, 0
+    for number, (slot, copies) in enumerate(slots.items(), 1):
+        group[slot] = {owner: copies[owner].digest for owner in sorted(copies)}
+        size += sum(copy.rows for copy in copies.values())
+        if size >= memories or number == len(slots):
+            records = load_records(warehouse, {owner for each in group.values() for owner in each})
+            yield [
+                Order(name, [record for owner in digests for record in records[owner]], digests)
+                for name, digests in group.items()
+            ]
+            group, size = {}, 0
+
+
+def _wanted(warehouse: Warehouse, embed: Embedder, shards: int) -> dict[str, dict[str, Copy]]:
+    """In the order of the shards, which is that in which a first run stores its users."""
+    wanted, recipe = defaultdict[str, dict[str, Copy]](dict), fingerprint(VERSION, embed.recipe)
+    for owner, digest, rows in survey_owners(warehouse):
+        mixed = (digest + int(recipe, 16)) % 2**64
+        wanted[shard_of(owner, shards)][owner] = Copy(f"{mixed:016x}", rows)
+    return dict(sorted(wanted.items(), key=lambda each: (len(each[0]), each[0])))
+
+
+def _sound_parts(shelf: Shelf, manifest: Manifest) -> dict[str, Part]:
+    """Only files that were touched since they were published are read."""
+    parts = manifest.parts.items()
+    return {slot: part for slot, part in parts if not altered_files(shelf.root, manifest, part)}
+
+
+def _copies_in(shelf: Shelf, part: Part) -> Copies:
+    try:
+        owners = read_owners(shelf.root, part)
+    except SnapshotError:  # changed by a failing disk: with no copies, it is written again
+        return {}
+    return {owner: Copy(at.digest, at.end_row - at.first_row) for owner, at in owners.items()}
+
+
 def _same_content(one: Manifest, other: Manifest) -> bool:
     return replace(one, version=other.version, created_at=other.created_at) == other
 
 
-def _encoder_part(shelf: Shelf, files: dict[str, Path], reusable: dict[str, Part]) -> Part:
+def _encoder_part(shelf: Shelf, files: dict[str, Path], old: Part | None) -> Part:
     source = fingerprint({name: (f.parent.name, f.stat().st_size) for name, f in files.items()})
-    return reusable.get(source) or shelf.add_part(partial(copy_into, files=files), source, {})
+    if old and old.source == source:
+        return old
+    return shelf.add_part(partial(copy_into, files=files), source, {})

@@ -8,8 +8,9 @@ from typing import Literal, NamedTuple
 from distill.errors import SnapshotError
 from distill.memory import Memory
 from distill.publish.shelf import Shelf
-from distill.snapshot.layout import MEMORIES
-from distill.snapshot.manifest import ENCODER, Manifest, part_path
+from distill.snapshot.contents import Contents, read_lines, stored_name
+from distill.snapshot.layout import MEMORIES, Extent
+from distill.snapshot.manifest import Manifest, Part
 from distill.snapshot.seals import altered_files
 
 
@@ -20,13 +21,19 @@ class Change(NamedTuple):
     before: Memory | None = None
 
 
+class _Place(NamedTuple):
+    part: Part
+    extent: Extent
+
+
 def changes(shelf: Shelf, old: Manifest, new: Manifest) -> Iterator[Change]:
-    """Only the parts that differ are read, and only the lines that differ are parsed."""
-    slots = sorted((old.parts.keys() | new.parts.keys()) - {ENCODER})
-    differing = [slot for slot in slots if old.parts.get(slot) != new.parts.get(slot)]
-    # With another number of shards a user's slot moves, so slots cannot be compared one by one.
-    for group in [[slot] for slot in differing] if old.shards == new.shards else [slots]:
-        was, now = _lines(shelf, old, group), _lines(shelf, new, group)
+    """Only the owners who differ are read, and only the lines that differ are parsed."""
+    before, after = _places(shelf, old), _places(shelf, new)
+    for owner in sorted(before.keys() | after.keys()):
+        here, there = before.get(owner), after.get(owner)
+        if here and there and (here == there or here.extent.digest == there.extent.digest != ""):
+            continue
+        was, now = _lines(shelf, old, here), _lines(shelf, new, there)
         yield from compare(_parsed(was, unless_in=now), _parsed(now, unless_in=was))
 
 
@@ -56,14 +63,24 @@ def _without_twins(memories: list[Memory], others: list[Memory]) -> Iterator[Mem
             yield memory
 
 
-def _lines(shelf: Shelf, manifest: Manifest, slots: list[str]) -> dict[bytes, None]:
+def _places(shelf: Shelf, manifest: Manifest) -> dict[str, _Place]:
+    contents = Contents(shelf.root, manifest)
+    return {
+        owner: _Place(manifest.parts[slot], extent)
+        for slot in contents.slots
+        for owner, extent in contents.served(slot).items()
+    }
+
+
+def _lines(shelf: Shelf, manifest: Manifest, place: _Place | None) -> dict[bytes, None]:
     """An ordered set."""
-    parts = [manifest.parts[slot] for slot in slots if slot in manifest.parts]
-    for part in parts:
-        if altered := altered_files(shelf.root, manifest, part, MEMORIES):
-            raise SnapshotError(f"{altered[0]} is damaged, so its snapshot cannot be compared.")
-    files = (part_path(shelf.root, part) / MEMORIES for part in parts)
-    return dict.fromkeys(line for file in files for line in file.read_bytes().splitlines())
+    if place is None:
+        return {}
+    if altered := altered_files(
+        shelf.root, manifest, place.part, stored_name(place.part, MEMORIES)
+    ):
+        raise SnapshotError(f"{altered[0]} is damaged, so its snapshot cannot be compared.")
+    return dict.fromkeys(read_lines(shelf.root, *place))
 
 
 def _parsed(lines: dict[bytes, None], unless_in: dict[bytes, None]) -> Iterator[Memory]:

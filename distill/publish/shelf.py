@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import shutil
 from collections.abc import Callable, Collection
 from contextlib import suppress
@@ -81,6 +82,14 @@ class Shelf:
         folder = layout.part_path(self.root, part)
         files = {folder / name: expected for name, expected in part.files.items()}
         return [f for f, expected in files.items() if not f.is_file() or checksum(f) != expected]
+
+    def flag_damaged_files(self, part: Part) -> list[Path]:
+        """The same, and touch them: a run reads only touched files, and a failing disk has not."""
+        damaged = self.damaged_files(part)
+        for file in damaged:
+            with suppress(OSError):
+                os.utime(file)
+        return damaged
 
     def add_manifest(self, manifest: Manifest) -> None:
         if manifest.parts:

@@ -76,6 +76,8 @@ class Extent(NamedTuple):
     block_start: int
     block_end: int
     crc: int
+    digest: str = ""
+    """Of what it was built from, by which a later snapshot knows that it is still current."""
 
 
 @dataclass(frozen=True)

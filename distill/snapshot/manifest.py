@@ -10,12 +10,14 @@ from typing import Any
 
 from distill.errors import SnapshotError
 
-FORMAT = 1
+FORMAT = 2
 POINTER = "CURRENT"
 MANIFESTS = "snapshots"
 PARTS = "parts"
 SHARED = "shared"
 ENCODER = "encoder"
+PATCH = "patch-"
+"""With a number, the slot of users who changed after their shards were written."""
 
 _PLAIN_NAME = re.compile(r"\w[\w.-]*", re.ASCII)
 
@@ -32,7 +34,7 @@ class Part:
     files: dict[str, str]
     """The SHA-256 of each file."""
     source: str
-    """A hash of what it was built from, by which a later snapshot knows that it can reuse it."""
+    """A hash of what it was built from."""
     counts: dict[str, int] = field(default_factory=dict)
     """Memories by kind."""
 
@@ -45,16 +47,26 @@ class Manifest:
     search: dict[str, Any]
     shards: int
     parts: dict[str, Part]
-    """By slot: "shared", "encoder", or the number of a shard. An empty slot is left out."""
+    """By slot: "shared", "encoder", the number of a shard, or a patch. Empty slots are left out."""
+    patches: dict[str, list[str]] = field(default_factory=dict)
+    """By shard, the slots that have later copies of some of its users, the latest first."""
+    outdated: dict[str, int] = field(default_factory=dict)
+    """By kind, how many memories in the parts are hidden by later copies."""
     format: int = FORMAT
 
     @property
     def counts(self) -> Counter[str]:
-        """Memories by kind."""
-        return sum((Counter(part.counts) for part in self.parts.values()), Counter())
+        """The memories that are served, by kind."""
+        stored = sum((Counter(part.counts) for part in self.parts.values()), Counter[str]())
+        return stored - Counter(self.outdated)
 
     def slot_of(self, user: str) -> str:
-        return str(user_hash(user) % self.shards)
+        return shard_of(user, self.shards)
+
+    def slots_of(self, user: str | None) -> list[str]:
+        """Where a user's memories, or the shared ones, may be. The first that has them counts."""
+        shard = shard_of(user, self.shards)
+        return [slot for slot in (*self.patches.get(shard, ()), shard) if slot in self.parts]
 
     def to_json(self) -> bytes:
         return json.dumps(asdict(self), indent=1, sort_keys=True).encode()
@@ -72,6 +84,8 @@ class Manifest:
             for part in parts.values():
                 for name in (part.name, *part.files):
                     plain_name(name, where)
+            if any(set(chain) - parts.keys() for chain in fields.get("patches", {}).values()):
+                raise ValueError("a patch has no part")
             return cls(**fields | {"parts": parts})
         except (ValueError, KeyError, TypeError, AttributeError) as error:
             raise SnapshotError(
@@ -82,6 +96,10 @@ class Manifest:
 def user_hash(user: str) -> int:
     """The first four bytes of the SHA-256 of a user id, big-endian."""
     return int.from_bytes(hashlib.sha256(user.encode(errors="replace")).digest()[:4])
+
+
+def shard_of(user: str | None, shards: int) -> str:
+    return str(user_hash(user) % shards) if user else SHARED
 
 
 def plain_name(name: str, where: str) -> str:

@@ -4,6 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
+from dataclasses import dataclass
 from datetime import datetime, timedelta, timezone
 from typing import Any, NamedTuple
 
@@ -140,8 +141,29 @@ def keys_of(warehouse: Warehouse, users: Iterable[str]) -> list[Key]:
         )
 
 
-def load_conversations(warehouse: Warehouse, keys: Sequence[Key]) -> list[Conversation]:
-    """Those that exist, by user and then in time order."""
+@dataclass(frozen=True)
+class LogRows:
+    """Conversations as the tables hold them, for whoever is to work on them to parse."""
+
+    heads: list[tuple[Any, ...]]
+    messages: list[tuple[Any, ...]]
+
+    def parsed(self) -> list[Conversation]:
+        """By user and then in time order."""
+        said = defaultdict(list)
+        for user, conversation, id_, role, name, content, at, offset, extra in self.messages:
+            more = json.loads(extra) if extra else {}
+            said[user, conversation].append(
+                Message(id_, role, content, name, local_time(at, offset), **more)
+            )
+        conversations = [
+            Conversation(id_, user, said[user, id_], local_time(at, offset), json.loads(meta), end)
+            for user, id_, at, offset, meta, end in self.heads
+        ]
+        return sorted(conversations, key=lambda each: (each.user, each.order))
+
+
+def load_log_rows(warehouse: Warehouse, keys: Sequence[Key]) -> LogRows:
     # The range of the users lets DuckDB pass over most of a table that is sorted by them.
     users = (min(keys)[0], max(keys)[0]) if keys else ("", "")
     with _wanting(warehouse, keys):
@@ -150,26 +172,19 @@ def load_conversations(warehouse: Warehouse, keys: Sequence[Key]) -> list[Conver
             "SEMI JOIN wanted USING (user_id, id) WHERE user_id BETWEEN ? AND ?",
             *users,
         )
-        rows = warehouse.rows(
+        messages = warehouse.rows(
             "SELECT user_id, conversation_id, id, role, name, content, created_at, offset_s, extra "
             "FROM messages m SEMI JOIN wanted w "
             "ON m.user_id = w.user_id AND m.conversation_id = w.id "
             "WHERE m.user_id BETWEEN ? AND ? ORDER BY position",
             *users,
         )
-    messages = defaultdict(list)
-    for user, conversation, id_, role, name, content, created_at, offset, extra in rows:
-        more = json.loads(extra) if extra else {}
-        messages[user, conversation].append(
-            Message(id_, role, content, name, local_time(created_at, offset), **more)
-        )
-    conversations = [
-        Conversation(
-            id_, user, messages[user, id_], local_time(at, offset), json.loads(metadata), outcome
-        )
-        for user, id_, at, offset, metadata, outcome in heads
-    ]
-    return sorted(conversations, key=lambda each: (each.user, each.order))
+    return LogRows(heads, messages)
+
+
+def load_conversations(warehouse: Warehouse, keys: Sequence[Key]) -> list[Conversation]:
+    """Those that exist, by user and then in time order."""
+    return load_log_rows(warehouse, keys).parsed()
 
 
 def all_conversations(warehouse: Warehouse, at_once: int = 5000) -> Iterator[Conversation]:

@@ -2,14 +2,12 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any, NamedTuple
 
 from distill.hashing import fingerprint
 from distill.memory import Memory
-from distill.snapshot.manifest import user_hash
 from distill.store.warehouse import Warehouse
 
 EVERYBODY = ""
@@ -35,14 +33,6 @@ class Unit:
     memories: list[Memory] = field(default_factory=list)
     records: list[dict[str, Any]] = field(default_factory=list)
 
-    @cached_property
-    def encoded(self) -> list[str]:
-        return [_encode(each) for each in self.memories]
-
-    @cached_property
-    def stamp(self) -> Stamp:
-        return Stamp(self.fingerprint, self.complete, fingerprint(self.encoded, self.records))
-
 
 def stamps(warehouse: Warehouse) -> dict[tuple[str, str], Stamp]:
     """By step and unit."""
@@ -64,18 +54,54 @@ def inputs_digest(warehouse: Warehouse, steps: Sequence[str]) -> str:
     return str(warehouse.rows(query, list(steps))[0][0])
 
 
-def save_units(warehouse: Warehouse, units: Sequence[Unit]) -> None:
-    memories = [
-        (unit.step, unit.unit, position, m.id, m.kind, m.user, *_hashes(m, record), record)
-        for unit in units
-        for position, (m, record) in enumerate(zip(unit.memories, unit.encoded, strict=True))
-    ]
-    with warehouse.transaction():
-        delete_units(warehouse, [(unit.step, unit.unit) for unit in units])
-        warehouse.insert(
-            "units", [(u.step, u.unit, *u.stamp, json.dumps(u.records)) for u in units]
+@dataclass
+class UnitRows:
+    """Units as the tables hold them. Passing these on takes no parsing and no hashing."""
+
+    units: list[tuple[Any, ...]] = field(default_factory=list)
+    memories: list[tuple[Any, ...]] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, units: Iterable[Unit]) -> "UnitRows":
+        rows = cls()
+        for unit in units:
+            key, records = (unit.step, unit.unit), [_encode(each) for each in unit.memories]
+            stamp = Stamp(unit.fingerprint, unit.complete, fingerprint(records, unit.records))
+            rows.units.append((*key, *stamp, json.dumps(unit.records)))
+            rows.memories += [
+                (*key, position, m.id, m.kind, m.user, _digest(record), record)
+                for position, (m, record) in enumerate(zip(unit.memories, records, strict=True))
+            ]
+        return rows
+
+    @property
+    def keys(self) -> list[tuple[str, str]]:
+        return [(step, unit) for step, unit, *_ in self.units]
+
+    def only(self, users: Collection[str]) -> "UnitRows":
+        return UnitRows(
+            *([r for r in rows if r[1] in users] for rows in (self.units, self.memories))
         )
-        warehouse.insert("memories", memories)
+
+    def parsed(self) -> list[Unit]:
+        memories = defaultdict(list)
+        for step, unit, *_, record in self.memories:
+            memories[step, unit].append(Memory.from_dict(json.loads(record)))
+        return [
+            Unit(step, unit, source, complete, memories[step, unit], json.loads(records))
+            for step, unit, source, complete, _, records in self.units
+        ]
+
+
+def save_units(warehouse: Warehouse, units: Sequence[Unit]) -> None:
+    save_rows(warehouse, UnitRows.of(units))
+
+
+def save_rows(warehouse: Warehouse, rows: UnitRows) -> None:
+    with warehouse.transaction():
+        delete_units(warehouse, rows.keys)
+        warehouse.insert("units", rows.units)
+        warehouse.insert("memories", rows.memories)
 
 
 def delete_units(warehouse: Warehouse, keys: Sequence[tuple[str, str]]) -> None:
@@ -93,23 +119,16 @@ def delete_units(warehouse: Warehouse, keys: Sequence[tuple[str, str]]) -> None:
 
 def load_units(warehouse: Warehouse, keys: Iterable[tuple[str, str]]) -> list[Unit]:
     """Those that exist among the given (step, unit)."""
+    return load_rows(warehouse, keys).parsed()
+
+
+def load_rows(warehouse: Warehouse, keys: Iterable[tuple[str, str]]) -> UnitRows:
     keys = list(keys)
     with warehouse.wanted(step=(key[0] for key in keys), unit=(key[1] for key in keys)):
-        heads = warehouse.rows(
-            "SELECT step, unit, fingerprint, complete, records FROM units "
-            "SEMI JOIN wanted USING (step, unit)"
+        return UnitRows(
+            warehouse.rows("FROM units SEMI JOIN wanted USING (step, unit)"),
+            warehouse.rows("FROM memories SEMI JOIN wanted USING (step, unit) ORDER BY position"),
         )
-        rows = warehouse.rows(
-            "SELECT step, unit, record FROM memories SEMI JOIN wanted USING (step, unit) "
-            "ORDER BY position"
-        )
-    memories = defaultdict(list)
-    for step, unit, record in rows:
-        memories[step, unit].append(Memory.from_dict(json.loads(record)))
-    return [
-        Unit(step, unit, source, complete, memories[step, unit], json.loads(records))
-        for step, unit, source, complete, records in heads
-    ]
 
 
 def step_memories(warehouse: Warehouse, step: str) -> Iterator[Memory]:
@@ -127,7 +146,7 @@ def are_stored(warehouse: Warehouse, memories: Sequence[Memory]) -> list[bool]:
     with warehouse.wanted(id=(each.id for each in memories)):
         rows = warehouse.rows("SELECT digest FROM memories SEMI JOIN wanted USING (id)")
     stored = {digest for (digest,) in rows}
-    return [_hashes(each, _encode(each))[1] in stored for each in memories]
+    return [_digest(_encode(each)) in stored for each in memories]
 
 
 def step_records(warehouse: Warehouse, step: str) -> Iterator[tuple[str, dict[str, Any]]]:
@@ -141,6 +160,5 @@ def _encode(memory: Memory) -> str:
     return json.dumps(memory.to_dict(), sort_keys=True)
 
 
-def _hashes(memory: Memory, record: str) -> tuple[int | None, int]:
-    owner = None if memory.user is None else user_hash(memory.user)
-    return owner, int(fingerprint(record)[:16], 16)
+def _digest(record: str) -> int:
+    return int(fingerprint(record)[:16], 16)

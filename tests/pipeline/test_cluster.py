@@ -11,6 +11,7 @@ from distributed import Client
 from benchmarks.logs import assistant_conversation
 from distill.analysts.choosing import Limits
 from distill.pipeline.run import Request, run
+from distill.publish.shelf import Shelf
 from distill.workspace import Workspace
 from scripts.soak import lasting_memories
 from tests.mock_openai import MockOpenAI
@@ -56,3 +57,5 @@ def test_the_memories_are_those_of_one_machine_even_if_a_worker_is_killed(tmp_pa
         spread.result()
     distil(tmp_path / "one", LOGS, ZONE)
     assert lasting_memories(tmp_path / "many", USERS) == lasting_memories(tmp_path / "one", USERS)
+    many, one = (Shelf(tmp_path / name / "indexes").manifest() for name in ("many", "one"))
+    assert all(many.parts[slot] == one.parts[slot] for slot in map(one.slot_of, USERS))

@@ -10,7 +10,7 @@ from distill.pipeline.lock import hold
 from distill.publish.shelf import Shelf
 from distill.workspace import Workspace
 from tests.mock_openai import MockOpenAI, error
-from tests.support import chat, distil, distill_command, only_steps, write_log
+from tests.support import chat, distil, distill_command, only_steps, unpacked, write_log
 
 MARK = "quokkaberry"
 USER = "zelda-the-leaver"
@@ -32,7 +32,7 @@ OTHERS = [
 def traces(folder, phrase):
     """The files and tables of a workspace that hold the phrase, in any letter case."""
     files = [path for path in folder.rglob("*") if path.is_file() and path.name != "log.jsonl"]
-    found = [path for path in files if phrase.encode() in path.read_bytes().lower()]
+    found = [path for path in files if phrase.encode() in unpacked(path).lower()]
     with duckdb.connect(folder / "data" / "warehouse.duckdb", read_only=True) as db:
         tables = [name for (name,) in db.execute("SHOW TABLES").fetchall()]
         return found + [

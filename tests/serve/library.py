@@ -12,8 +12,10 @@ from distill.config import Settings
 from distill.conversation import Conversation, Message
 from distill.files import copy_into
 from distill.models.embedder import Embedder
-from distill.publish.part import model_files, write_part
+from distill.publish.centres import centres
+from distill.publish.part import model_files, write_files
 from distill.publish.shelf import Shelf
+from distill.snapshot.layout import encodable
 from distill.snapshot.manifest import ENCODER, SHARED, Manifest, user_hash
 from distill.steps import passages
 from distill.steps.step import History, StepResult
@@ -54,6 +56,11 @@ def memory(kind, user, name, text, at=None, until=None, cites=(), **data):
 def card(user, name, key, value, text, at="2025-01-10", **more):
     fields = {"category": "life", "subcategory": key, "key": key, "value": value, "backstory": ""}
     return memory("card", user, name, text, at, person="user", relationship="self", **fields | more)
+
+
+def write_part(folder, memories, embed):
+    vectors = embed([*map(encodable, memories)], [each.user for each in memories])
+    write_files(folder, memories, vectors, centres(embed))
 
 
 def publish(root, memories, shards=2, write=write_part, encoder=None, **search):

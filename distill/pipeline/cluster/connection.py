@@ -1,10 +1,11 @@
-"""Reaching the Dask scheduler."""
+"""Reaching the Dask scheduler, and hearing from its workers."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
 from distill.errors import DistillError, UsageError
+from distill.faults import name_fault
 
 TIMEOUT_S = 30
 
@@ -29,3 +30,15 @@ def connect(address: str) -> Iterator[Any]:
         except TimeoutError:
             raise DistillError(f"The Dask scheduler at {address} has no worker.") from None
         yield client
+
+
+def result_of(future: Any) -> Any:
+    try:
+        return future.result()
+    except DistillError:
+        raise
+    except Exception as error:
+        raise DistillError(
+            f"A Dask worker failed with {name_fault(error)}. Check that workers have this version "
+            "of distill-memory and enough memory. Finished users are kept."
+        ) from None

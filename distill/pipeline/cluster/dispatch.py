@@ -2,22 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import Any
 
-from distill.errors import DistillError
-from distill.faults import name_fault
 from distill.pipeline import backlog
 from distill.pipeline.backlog import UserWork
-from distill.pipeline.cluster.connection import connect
-from distill.pipeline.cluster.worker import (
-    Assignment,
-    Delivery,
-    distil_assignment,
-    read_rows,
-    read_units,
-)
+from distill.pipeline.cluster.connection import connect, result_of
+from distill.pipeline.cluster.worker import Assignment, Delivery, distil_assignment
 from distill.pipeline.session import Session
-from distill.pipeline.wave import UserState, load_wave, user_states
+from distill.pipeline.wave import Wave
 from distill.store.ledger import StoredLedger
 from distill.store.warehouse import Warehouse
 
@@ -27,7 +18,7 @@ WAVES_PER_WORKER = 12
 
 def distil_on_cluster(
     session: Session, warehouse: Warehouse, ledger: StoredLedger, pending: Sequence[UserWork]
-) -> Iterator[list[UserState]]:
+) -> Iterator[Wave]:
     """Each wave as it gets as far as it can. Dask gives a dead worker's wave to another."""
     run = session.tools.settings.run
     with connect(str(run.scheduler)) as client:
@@ -44,48 +35,35 @@ def distil_on_cluster(
             running.add(future)
 
         while True:
-            while len(assigned) < 2 * workers and (wave := next(waves, None)):
+            while len(assigned) < 2 * workers and (users := next(waves, None)):
                 if session.out_of_time:
-                    yield user_states(wave, [], [])
+                    yield Wave(users)
                 else:
-                    submit(_assignment(session, ledger, load_wave(session, warehouse, wave)))
+                    submit(_assignment(session, ledger, Wave.load(session, warehouse, users)))
             if not assigned:
                 return
             future = next(running)
             assignment = assigned.pop(future)
             # The task is this process's, so that no worker has to reach Prefect.
-            delivery = session.observer.task("distil-wave", partial(_delivery, future))
+            delivery = session.observer.task("distil-wave", partial(result_of, future))
             if _take_in(session, ledger, assignment, delivery):
                 submit(assignment)
             else:
-                yield assignment.states
+                yield assignment.wave
 
 
-def _assignment(session: Session, ledger: StoredLedger, states: list[UserState]) -> Assignment:
+def _assignment(session: Session, ledger: StoredLedger, wave: Wave) -> Assignment:
     tools = session.tools
     return Assignment(
         workspace=tools.workspace,
         settings=tools.settings,
         providers={step.name: step.provider for step in session.steps},
-        states=states,
-        ledger=ledger.entries_of(state.user for state in states),
+        wave=wave,
+        ledger=ledger.entries_of(work.log.user for work in wave.users),
         recipes={job.name: tools.analyst.recipe(job) for s in session.steps for job in s.jobs},
         failed={},
         deadline=session.limits.deadline,
     )
-
-
-def _delivery(future: Any) -> Delivery:
-    try:
-        delivery: Delivery = future.result()
-    except DistillError:
-        raise
-    except Exception as error:
-        raise DistillError(
-            f"A Dask worker failed with {name_fault(error)}. Check that workers have this version "
-            "of distill-memory and enough memory. Finished users are kept."
-        ) from None
-    return delivery
 
 
 def _take_in(
@@ -93,15 +71,11 @@ def _take_in(
 ) -> bool:
     """Keep a worker's results and send its chat jobs. Returns whether the wave can go further."""
     analyst = session.tools.analyst
-    for key, owner, job, value in read_rows(delivery.ledger):
+    for key, owner, job, value in delivery.ledger:
         assignment.ledger[key] = value
         if owner is not None or not ledger.get({key: None}):  # each worker makes the shared ones
             ledger.put(key, owner, job, value)
-    states = {state.user: state for state in assignment.states}
-    for unit in read_units(delivery.units):
-        states[unit.unit].made[unit.step] = unit
-    for user in delivery.broken:
-        states[user].broken = True
+    assignment.wave.made, assignment.wave.broken = delivery.made, delivery.broken
     analyst.failed |= delivery.failed
     analyst.answered += delivery.answered
     analyst.served |= delivery.served

@@ -1,10 +1,8 @@
-"""What a worker does with one wave. It has no warehouse, and it never calls a paid model."""
+"""What a worker does: it distils waves and builds parts, with no warehouse and no paid model."""
 
-import io
-import json
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 from distill.analysts.analyst import Analyst
@@ -12,20 +10,23 @@ from distill.analysts.choosing import Limits
 from distill.analysts.jobs.job import Job
 from distill.analysts.local.analyst import LocalAnalyst
 from distill.config import Settings
+from distill.config.encoder import EncoderSettings
 from distill.errors import DistillError
-from distill.memory import Memory
 from distill.models.embedder import Embedder
+from distill.models.encoders import Vectors
 from distill.models.ledger import Ledger
 from distill.pipeline.order import all_steps
 from distill.pipeline.report import RunReport
 from distill.pipeline.session import Session
-from distill.pipeline.wave import UserState, distil_wave
+from distill.pipeline.wave import Wave, advance
+from distill.publish.part import Built, Order, build_part
 from distill.steps.step import Step, Tools
-from distill.store.results import Unit
+from distill.store.results import UnitRows
 from distill.workspace import Workspace
 
 QueuedJobs = dict[str, dict[str, Job[Any]]]
 """By the step that asked, then by key."""
+LedgerRows = list[tuple[str, str | None, str, bytes]]
 
 
 @dataclass
@@ -34,7 +35,7 @@ class Assignment:
     settings: Settings
     providers: dict[str, str | None]
     """The steps to run, in order, and the package behind each that is a plug-in."""
-    states: list[UserState]
+    wave: Wave
     ledger: dict[str, bytes]
     """These users' entries."""
     recipes: dict[str, str]
@@ -45,10 +46,9 @@ class Assignment:
 
 @dataclass
 class Delivery:
-    units: bytes
-    """Parquet: the units made."""
-    ledger: bytes
-    """Parquet: the new ledger entries."""
+    made: UnitRows
+    ledger: LedgerRows
+    """The new entries."""
     broken: set[str]
     queued: QueuedJobs
     failed: dict[str, str]
@@ -59,7 +59,7 @@ class Delivery:
 
 def distil_assignment(assignment: Assignment) -> Delivery:
     """The same steps as on one machine, on a ledger in memory."""
-    settings, states = assignment.settings, assignment.states
+    settings = assignment.settings
     ledger = _LedgerInMemory(dict(assignment.ledger))
     queued: QueuedJobs = {}
     analyst = _Relay(ledger, assignment.recipes, queued) if settings.chat else LocalAnalyst(ledger)
@@ -68,26 +68,11 @@ def distil_assignment(assignment: Assignment) -> Delivery:
     tools = Tools(assignment.workspace, settings, analyst, embed)
     steps = _own_steps(assignment.providers)
     session = Session(tools, steps, limits=Limits(deadline=assignment.deadline))
-    states = [replace(state, made=dict(state.made)) for state in states]  # Dask may run it again
-    distil_wave(session, states)
-    units = [
-        (
-            unit.step,
-            unit.unit,
-            unit.fingerprint,
-            unit.complete,
-            unit.encoded,
-            json.dumps(unit.records),
-        )
-        for state in states
-        for unit in state.made.values()
-    ]
+    made, broken = advance(session, assignment.wave)
     return Delivery(
-        units=_to_parquet(
-            ("step", "unit", "fingerprint", "complete", "memories", "records"), units
-        ),
-        ledger=_to_parquet(("key", "owner", "job", "value"), ledger.added),
-        broken={state.user for state in states if state.broken},
+        made=made,
+        ledger=ledger.added,
+        broken=broken,
         queued=queued,
         failed=analyst.failed,
         answered=analyst.answered,
@@ -107,35 +92,27 @@ def _own_steps(providers: Mapping[str, str | None]) -> list[Step]:
     return [own[each] for each in providers.items()]
 
 
-def read_units(parquet: bytes) -> list[Unit]:
-    return [
-        Unit(step, unit, source, complete, [*map(_memory, memories)], json.loads(records))
-        for step, unit, source, complete, memories, records in read_rows(parquet)
-    ]
+@dataclass
+class Commission:
+    """Parts to build."""
+
+    encoder: EncoderSettings
+    means: Vectors
+    orders: list[Order]
+    ledger: dict[str, bytes]
+    """Their users' entries."""
 
 
-def read_rows(parquet: bytes) -> list[tuple[Any, ...]]:
-    import polars as pl
-
-    return pl.read_parquet(parquet).rows()
-
-
-def _to_parquet(columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> bytes:
-    import polars as pl
-
-    frame = pl.DataFrame(rows, schema=list(columns), orient="row", infer_schema_length=None)
-    frame.write_parquet(file := io.BytesIO())
-    return file.getvalue()
-
-
-def _memory(record: str) -> Memory:
-    return Memory.from_dict(json.loads(record))
+def build_commission(commission: Commission) -> tuple[list[Built], LedgerRows]:
+    ledger = _LedgerInMemory(dict(commission.ledger))
+    embed = Embedder(commission.encoder, ledger)
+    return [build_part(each, embed, commission.means) for each in commission.orders], ledger.added
 
 
 @dataclass
 class _LedgerInMemory:
     values: dict[str, bytes]
-    added: list[tuple[str, str | None, str, bytes]] = field(default_factory=list)
+    added: LedgerRows = field(default_factory=list)
 
     def get(self, owners: Mapping[str, str | None]) -> dict[str, bytes]:
         return {key: self.values[key] for key in owners if key in self.values}

@@ -17,11 +17,11 @@ from distill.pipeline.inbox import erase_rejected
 from distill.pipeline.publishing import ROLLED_BACK, Publisher
 from distill.pipeline.tabulating import purge_tables
 from distill.publish import upload
-from distill.publish.audit import read_memories
 from distill.publish.release import make_live_here
 from distill.publish.shelf import Shelf
 from distill.publish.withdrawal import withdraw_from
-from distill.snapshot.manifest import POINTER, Manifest
+from distill.snapshot.contents import read_owners
+from distill.snapshot.manifest import PATCH, POINTER, Manifest
 from distill.snapshot.urls import without_password
 from distill.steps.step import SharedStep
 from distill.store.conversations import source_files, user_logs
@@ -203,8 +203,9 @@ def _published_among(held: HeldWorkspace, users: set[str]) -> set[str]:
         for manifest in filter(
             None, map(shelf.readable_manifest, shelf.versions() if users else ())
         )
-        for user in users
-        if (part := manifest.parts.get(manifest.slot_of(user)))
+        for shards in [set(map(manifest.slot_of, users))]
+        for slot, part in manifest.parts.items()
+        if slot in shards or slot.startswith(PATCH)
     }
     intact = (part for part in parts.values() if not shelf.damaged_files(part))
-    return users & {memory.user for part in intact for memory in read_memories(shelf.root, part)}
+    return users & {owner for part in intact for owner in read_owners(shelf.root, part)}

@@ -17,6 +17,7 @@ from distill.serve.storage.turns import Turns
 from distill.serve.storage.vectors import Rows, Scores, VectorRange
 from distill.snapshot import layout
 from distill.snapshot.layout import Block, Flag, short_hash
+from distill.snapshot.packing import Lines
 
 TYPICAL_SAMPLE = 256
 FEW_PASSAGES = 100
@@ -26,9 +27,7 @@ FEW_PASSAGES = 100
 class Collection:
     """One user's memories, or the shared ones. It can reach no other rows of its part."""
 
-    def __init__(
-        self, user: str | None, block: Block, lines: memoryview, vectors: VectorRange
-    ) -> None:
+    def __init__(self, user: str | None, block: Block, lines: Lines, vectors: VectorRange) -> None:
         self.user, self.block, self.rows, self.vectors = user, block, block.rows, vectors
         self._lines = lines
         # Copied out of the rows, since every filter reads them from end to end.
@@ -40,8 +39,8 @@ class Collection:
     def memory(self, row: int) -> Memory:
         """Parsed afresh each time, so that no caller can change what another is given."""
         offsets = self.rows["offset"]
-        end = offsets[row + 1] if row + 1 < len(self) else len(self._lines)
-        memory = Memory.from_dict(json.loads(bytes(self._lines[offsets[row] : end])))
+        end = int(offsets[row + 1]) if row + 1 < len(self) else None
+        memory = Memory.from_dict(json.loads(self._lines.read(int(offsets[row]), end)))
         if memory.user != self.user:
             raise SnapshotError("The snapshot files a memory under the wrong user. Publish again.")
         return memory
@@ -136,7 +135,7 @@ class Shortlist(Collection):
     def __init__(self, whole: Collection, chosen: Rows) -> None:
         """`chosen` is sorted."""
         block = replace(whole.block, rows=whole.rows[chosen])
-        super().__init__(whole.user, block, memoryview(b""), whole.vectors)
+        super().__init__(whole.user, block, whole._lines, whole.vectors)
         self._whole, self._chosen = whole, chosen
         self.mean_words = whole.mean_words
 

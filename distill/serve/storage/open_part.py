@@ -1,6 +1,7 @@
 """Opening a part: its files are mapped into memory, and checked as they are first read."""
 
 import errno
+import gzip
 import hashlib
 import json
 import mmap
@@ -12,13 +13,14 @@ from typing import Any
 import faiss
 import numpy as np
 
-from distill.errors import SnapshotError
 from distill.serve.storage.collection import Collection
 from distill.serve.storage.vectors import VectorRange
 from distill.snapshot import layout
 from distill.snapshot.case_tables import CaseTable, read_tables
+from distill.snapshot.contents import damaged, is_packed, stored_name
 from distill.snapshot.layout import Block, Extent
 from distill.snapshot.manifest import Part
+from distill.snapshot.packing import Lines
 
 COLLECTIONS_KEPT = 64
 
@@ -27,13 +29,13 @@ class OpenPart:
     """Every file is opened at once, so a part that is deleted later can still be read."""
 
     def __init__(self, folder: Path, part: Part) -> None:
-        self._folder, self._checksums = folder, part.files
+        self._folder, self._checksums, self._packed = folder, part.files, is_packed(part)
         self._collections: dict[str | None, Collection] = {}
         self._tables: dict[str | None, dict[str, CaseTable]] = {}
         try:
             self._owners = json.loads(bytes(self._checked(layout.OWNERS)))
-            self._lines = self._mapped(layout.MEMORIES)
-            self._blocks = self._mapped(layout.BLOCKS)
+            self._lines = self._mapped(stored_name(part, layout.MEMORIES))
+            self._blocks = self._mapped(stored_name(part, layout.BLOCKS))
             vectors, self._index = self._mapped(layout.VECTORS), self._faiss(layout.VECTORS)
             self._codes = vectors[-self._index.ntotal * self._index.sa_code_size() :]
             means = np.frombuffer(bytes(self._checked(layout.CENTRES)), "<f4")
@@ -56,13 +58,14 @@ class OpenPart:
         codes = self._codes[extent.first_row * size : extent.end_row * size]
         if zlib.crc32(codes, zlib.crc32(content, zlib.crc32(lines))) != extent.crc:
             raise damaged(self._folder)
-        block = Block.view(content)
+        block = Block.view(memoryview(gzip.decompress(content)) if self._packed else content)
         vectors = VectorRange(
             self._index, extent.first_row, len(block.rows), self._means, self._approximate
         )
         if len(self._collections) >= COLLECTIONS_KEPT:
             self._collections = {}
-        found = self._collections[user] = Collection(user, block, lines, vectors)
+        found = Collection(user, block, Lines(lines, self._packed), vectors)
+        self._collections[user] = found
         return found
 
     def tables(self, user: str | None) -> dict[str, CaseTable]:
@@ -99,10 +102,3 @@ class OpenPart:
             if path.exists():
                 raise
             raise FileNotFoundError(errno.ENOENT, "", str(path)) from None
-
-
-def damaged(where: Path) -> SnapshotError:
-    return SnapshotError(
-        f"{where} is damaged. `distill verify` says more; `distill rollback` or `distill run` "
-        "makes a whole snapshot live."
-    )

@@ -15,11 +15,12 @@ from distill.models.encoders import BACKENDS, Encoder, EncoderSpec
 from distill.models.encoders.loading import load_encoder
 from distill.serve.options import Options
 from distill.serve.storage.collection import Collection
-from distill.serve.storage.open_part import OpenPart, damaged
+from distill.serve.storage.open_part import OpenPart
 from distill.serve.storage.reranker import Reranker
 from distill.snapshot.case_tables import CaseTable
+from distill.snapshot.contents import damaged, read_owners
 from distill.snapshot.layout import VECTORS
-from distill.snapshot.manifest import ENCODER, SHARED, Manifest, Part, manifest_path, part_path
+from distill.snapshot.manifest import ENCODER, PATCH, Manifest, Part, manifest_path, part_path
 from distill.snapshot.seals import altered_files
 
 Model = TypeVar("Model")
@@ -54,6 +55,8 @@ class Release:
             )
         self._lock = threading.Lock()
         self._parts: OrderedDict[str, OpenPart] = OrderedDict()
+        self._patched: dict[str, frozenset[str]] = {}
+        """The users of each patch, by the name of its part."""
         self._models = _Models()
         if previous is not None:
             self._inherit(previous)
@@ -82,10 +85,11 @@ class Release:
         return {s: e for owner, part in parts if part for s, e in part.tables(owner).items()}
 
     def _part_of(self, user: str | None) -> OpenPart | None:
-        part = self.manifest.parts.get(SHARED if user is None else self.manifest.slot_of(user))
-        if part is None:
-            return None
         with self._lock:
+            slots = (slot for slot in self.manifest.slots_of(user) if self._may_hold(slot, user))
+            if (slot := next(slots, None)) is None:
+                return None
+            part = self.manifest.parts[slot]
             if part.name not in self._parts:
                 self._check(part, VECTORS)  # whose head no owner's checksum covers
                 self._parts[part.name] = OpenPart(part_path(self.root, part), part)
@@ -93,6 +97,14 @@ class Release:
                     self._parts.popitem(last=False)  # unmapped when its last reader is done
             self._parts.move_to_end(part.name)
             return self._parts[part.name]
+
+    def _may_hold(self, slot: str, user: str | None) -> bool:
+        if not slot.startswith(PATCH):
+            return True
+        part = self.manifest.parts[slot]
+        if part.name not in self._patched:
+            self._patched[part.name] = frozenset(read_owners(self.root, part))
+        return user in self._patched[part.name]
 
     @property
     def encoder(self) -> Encoder:
@@ -144,6 +156,7 @@ class Release:
         names = {part.name for part in self.manifest.parts.values()}
         with previous._lock:
             self._parts.update((n, part) for n, part in previous._parts.items() if n in names)
+            self._patched |= {n: users for n, users in previous._patched.items() if n in names}
         same_files = previous.manifest.parts.get(ENCODER) == self.manifest.parts.get(ENCODER)
         if same_files and previous._spec == self._spec:
             self._models = previous._models
