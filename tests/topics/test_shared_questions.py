@@ -5,6 +5,7 @@ from click.testing import CliRunner
 
 from distill.cli import cli
 from distill.errors import UsageError
+from distill.steps.topics import standing
 from distill.steps.topics.replies import usual_replies
 from distill.text.english.topic_questions import topic_question
 from tests.support import chat, distil, only_steps
@@ -50,6 +51,23 @@ def test_a_topic_has_its_days_its_outcomes_and_its_usual_replies(snapshot):
         {"text": "You can take the next service to … with the same ticket.", "users": 10}
     ]
     assert train.sources == []
+
+
+def test_a_large_topics_replies_wait_for_growth_but_not_for_a_change(tmp_path, monkeypatch):
+    def after(*logs):
+        snapshot = distil(tmp_path, logs, only_steps("shared_topics"))[1]
+        (train,) = snapshot.topics("cancelled train", k=1)
+        return train.data["size"], train.data["replies"][0]["users"]
+
+    monkeypatch.setattr(standing, "MIN_MEMBERS", 5)
+    logs = desk()
+    more = [logs[0] | {"id": f"more{n}", "user_id": f"m{n}"} for n in range(2)]
+    assert after(*logs) == (10, 10)
+    assert after(more[0]) == (11, 10)
+    assert after(more[1]) == (12, 12)
+    opening, _ = logs[0]["messages"]
+    silence = [{"role": "assistant", "content": "Hello."}] * 2
+    assert after(logs[0] | {"messages": [opening, *silence]}) == (12, 11)
 
 
 def test_nothing_of_one_user_is_shared(snapshot):

@@ -32,7 +32,7 @@ STEPS: tuple[Step, ...] = (
     ),
     SharedStep(
         name="shared_topics",
-        version=4,
+        version=shared.VERSION,
         distil=shared.distil,
         needs=("gists",),
         jobs=(LabelSharedTopic,),

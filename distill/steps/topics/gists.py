@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
+from sys import intern
 
 from distill.conversation import Conversation
 from distill.hashing import fingerprint
@@ -62,13 +63,13 @@ def leaf_key(user: str, gist: Record) -> str:
 
 
 def gists_of(corpus: Corpus) -> dict[str, Gist]:
-    """By key, oldest first."""
+    """By key, oldest first. A reply that many were given is held once."""
     gists = []
     for user, record in corpus.records("gists"):
         conversation, text = record["conversation"], record["text"]
         leaf = Leaf(leaf_key(user, record), text, user)
         # A user whom a backfill or a failure left out may still have an earlier version's record.
-        outcome, replies = record.get("outcome", ""), record.get("replies", [])
+        outcome, replies = record.get("outcome", ""), [*map(intern, record.get("replies", ()))]
         gists.append(Gist(leaf, conversation, from_iso(record["at"]), outcome, replies))
     return {gist.leaf.key: gist for gist in sorted(gists, key=lambda gist: gist.at or EARLIEST)}
 

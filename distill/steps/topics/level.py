@@ -1,7 +1,7 @@
 """One level of a tree: how members leave it, join it and are grouped again."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import count
 
@@ -152,11 +152,16 @@ class Level:
         origin = sizes @ centres / sizes.sum()
         return origin, unit(centres - origin)
 
-    def _vectors_of(self, topics: Sequence[Topic]) -> list[Vectors]:
-        if not topics:
-            return []
-        vectors = self.points([key for topic in topics for key in topic.members]).vectors
-        return np.split(vectors, np.cumsum([len(topic.members) for topic in topics])[:-1])
+    def _vectors_of(self, topics: Sequence[Topic]) -> Iterator[Vectors]:
+        """Fetched for a few topics at a time, so that memory stays bounded."""
+        keys: list[str] = []
+        ends = []
+        for topic in topics:
+            keys += topic.members
+            ends.append(len(keys))
+            if len(keys) >= ROWS_AT_ONCE or topic is topics[-1]:
+                yield from np.split(self.points(keys).vectors, ends[:-1])
+                keys, ends = [], []
 
 
 def heirs_of(groups: Sequence[Sequence[str]], old: Mapping[str, Topic]) -> dict[int, Topic]:

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 from datetime import timedelta
-from functools import partial
 from typing import Any
+
+import numpy as np
 
 from distill.analysts.jobs.label_shared_topic import LabelSharedTopic
 from distill.analysts.local.analyst import local_recipe
@@ -18,11 +19,15 @@ from distill.steps.topics.gists import Gist, gists_of
 from distill.steps.topics.growth import Plan, grow
 from distill.steps.topics.labelling import Labeller
 from distill.steps.topics.replies import usual_replies
+from distill.steps.topics.standing import Standing
 from distill.steps.topics.summarising import root_first, shape_of, summarise_changes
 from distill.steps.topics.tree import Leaf, Topic, Tree
+from distill.steps.topics.vectors import ROWS_AT_ONCE
 from distill.steps.topics.wording import Wording
+from distill.text.recipe import text_recipe
 from distill.times import EARLIEST
 
+VERSION = 5
 OTHER_ID = memory_id("topic", None, "other")
 OTHER_TITLE = "Other"
 OTHER_SUMMARY = "Conversations that fit no topic that several users share."
@@ -31,11 +36,13 @@ OTHER_SUMMARY = "Conversations that fit no topic that several users share."
 def distil(corpus: Corpus, tools: Tools) -> StepResult:
     gists = gists_of(corpus)
     settings, min_users = tools.settings.topics, tools.settings.privacy.min_users
-    embed = partial(_embed, tools)
-    fitting = Fitting(lambda keys: embed([gists[key].leaf for key in keys]))
+    embed = _RecentVectors(tools)
+    recipe = fingerprint(VERSION, text_recipe(), tools.embed.recipe, min_users)
+    standing = Standing(recipe, settings.stale_share)
+    fitting = Fitting(lambda keys: embed([gists[key].leaf for key in keys]), standing)
 
     def is_shown(topic: Topic) -> bool:
-        return len({gists[key].leaf.owner for key in fitting(topic.members)}) >= min_users
+        return len({gists[key].leaf.owner for key in fitting(topic)}) >= min_users
 
     plan = Plan(
         None, settings, settings.max_conversations, embed, tools.embed.recipe, is_shown=is_shown
@@ -49,14 +56,14 @@ def distil(corpus: Corpus, tools: Tools) -> StepResult:
         if topic.level > 1:
             under[topic.id] = [gist for child in topic.members for gist in under[child]]
         elif is_shown(topic):
-            under[topic.id] = [gists[key] for key in fitting(topic.members)]
+            under[topic.id] = [gists[key] for key in fitting(topic)]
     labeller = Labeller(tree, under, Wording(leaves, min_users), embed, tools, result.dropped)
     writers = tools.analyst.recipe(LabelSharedTopic), local_recipe(LabelSharedTopic)
     made = summarise_changes(tree, plan, labeller.write, fingerprint(writers, min_users))
     if done:
         counts = ", ".join(f"{count} {what}" for what, count in done.items())
         result.notes.append(f"Shared topics: {counts}, {made} summarised.")
-    others = _add_memories(result, tree, under, list(gists.values()), tools)
+    others = _add_memories(result, tree, under, list(gists.values()), standing, tools)
     head, *topics = tree.to_records()
     result.records = [head | {"others": others}, *topics]
     return result
@@ -69,12 +76,28 @@ def homes(records: Sequence[Record]) -> dict[str, str]:
     return found | {key: OTHER_ID for record in records for key in record.get("others", ())}
 
 
-def _embed(tools: Tools, leaves: Sequence[Leaf]) -> Vectors:
-    return tools.embed([each.text for each in leaves], [each.owner for each in leaves])
+class _RecentVectors:
+    """Each query of the ledger passes over all of its keys, so tonight's leaves are asked once."""
+
+    def __init__(self, tools: Tools) -> None:
+        self._embed, self._recent = tools.embed, dict[str, Vectors]()
+
+    def __call__(self, leaves: Sequence[Leaf]) -> Vectors:
+        if leaves and all(each.key in self._recent for each in leaves):
+            return np.stack([self._recent[each.key] for each in leaves])
+        vectors = self._embed([each.text for each in leaves], [each.owner for each in leaves])
+        if len(self._recent) + len(leaves) <= 2 * ROWS_AT_ONCE:
+            self._recent.update(zip((each.key for each in leaves), vectors.copy(), strict=True))
+        return vectors
 
 
 def _add_memories(
-    result: StepResult, tree: Tree, under: dict[str, list[Gist]], gists: list[Gist], tools: Tools
+    result: StepResult,
+    tree: Tree,
+    under: dict[str, list[Gist]],
+    gists: list[Gist],
+    standing: Standing,
+    tools: Tools,
 ) -> list[str]:
     """Returns the keys of the leaves that fit nowhere.
 
@@ -103,10 +126,18 @@ def _add_memories(
         if takes_other:
             data["children"] = [*topic.members, OTHER_ID]
         if topic.level == 1:
-            data["replies"] = usual_replies(((e.leaf.owner, e.replies) for e in own), min_users)
+            data["replies"] = _replies(topic, own, standing, min_users)
         result.memories.append(_memory(topic.id, topic.summary.body, data, own))
     result.memories = root_first(result.memories)
     return [gist.leaf.key for gist in others]
+
+
+def _replies(topic: Topic, own: list[Gist], standing: Standing, min_users: int) -> list[Record]:
+    given = [(gist.leaf.owner, gist.replies) for gist in own]
+    if earlier := standing.recall(topic, "replies", given):
+        return list(earlier.value)
+    standing.keep(topic, "replies", given, replies := usual_replies(given, min_users))
+    return replies
 
 
 def _memory(id_: str, summary: str, data: dict[str, Any], gists: Sequence[Gist]) -> Memory:

@@ -45,6 +45,8 @@ class Topic:
     """How many leaves have joined it, or moved to another topic, since the summary was made."""
     basis: str = ""
     """A hash of who made the summary and, above level 1, of what."""
+    standing: Record = field(default_factory=dict)
+    """Results that later nights may reuse, by name: see standing.py."""
 
     @property
     def drift(self) -> float:
