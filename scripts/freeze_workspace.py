@@ -12,11 +12,13 @@ import sys
 import tarfile
 import tempfile
 from pathlib import Path
+from unittest.mock import patch
 
 import fsspec
 
 from distill import Snapshot
 from distill.pipeline.run import Request, run
+from distill.publish import part, placement
 from distill.snapshot.manifest import ENCODER, FORMAT, part_path, read_manifest
 from distill.store.migrate import MIGRATIONS
 from distill.workspace import Workspace
@@ -41,7 +43,7 @@ ERASED = "greta"
 
 
 def fill(folder: Path) -> None:
-    """Logs, a study, a correction and an erasure: one of each thing that is stored."""
+    """Logs, a study, a correction, an erasure and a patch: one of each thing that is stored."""
 
     def distill(*arguments: str) -> None:
         subprocess.run([sys.executable, "-m", "distill", *arguments], cwd=folder, check=True)
@@ -52,13 +54,19 @@ def fill(folder: Path) -> None:
             body = {"metadata": {"plan": plan}, "messages": [{"role": "user", "content": text}]}
             print(json.dumps(head | body), file=log)
     (folder / "distill.toml").write_text(SETTINGS, encoding="utf-8")
+    first, second, *rest = (folder / "log.jsonl").read_bytes().splitlines(keepends=True)
     # Read from memory, so that the warehouse records no path of this machine.
-    fsspec.filesystem("memory").pipe("/log.jsonl", (folder / "log.jsonl").read_bytes())
+    fsspec.filesystem("memory").pipe("/log.jsonl", b"".join([first, *rest]))
     run(Workspace(folder), Request(("memory://log.jsonl",)))
     card = Snapshot.open(folder / "indexes").memories("nadir", ["card"])[0]
     distill("correct", card.id, "--text", "The user drives a blue van.")
     distill("forget", "--user", ERASED)
-    distill("run")
+    fsspec.filesystem("memory").pipe("/later.jsonl", second)
+    with (  # as in a large workspace
+        patch.multiple(placement, MIN_ROWS_TO_PATCH=0, PATCHED_SHARES=(1, 1)),
+        patch.object(part, "MIN_BYTES_TO_PACK", 0),
+    ):
+        run(Workspace(folder), Request(("memory://later.jsonl",)))
 
 
 def expected(folder: Path) -> dict[str, object]:

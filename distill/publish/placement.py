@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from itertools import count
 from typing import NamedTuple
 
-from distill.snapshot.manifest import PATCH, shard_of, user_hash
+from distill.snapshot.manifest import PATCH, SHARED, shard_of, user_hash
 
 MIN_ROWS_TO_PATCH = 10_000
 """A smaller snapshot is written in moments, and is simpler to read without patches."""
@@ -105,7 +105,9 @@ def _shards_with_departures(
 
 
 def _is_worth_patching(shard: str, copies: Copies, present: Mapping[str, Copies]) -> bool:
-    own, (least, most) = present.get(shard, {}), PATCHED_SHARES
+    if shard == SHARED or shard not in present:
+        return False
+    own, (least, most) = present[shard], PATCHED_SHARES
     patched = sum(copy.rows for owner, copy in copies.items() if own.get(owner) != copy)
     return patched <= (least + (most - least) * user_hash(shard) / 2**32) * _rows(copies)
 

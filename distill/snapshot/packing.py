@@ -11,7 +11,7 @@ from itertools import accumulate
 
 SUFFIX = ".gz"
 MEMBER_BYTES = 1 << 14
-"""A line starts within so many bytes of its member. Larger ones pack little better."""
+"""The most that a member of several lines holds. Larger ones pack little better."""
 MEMBERS_KEPT = 8
 
 
@@ -25,7 +25,7 @@ def join_lines(lines: Sequence[bytes], packed: bool) -> tuple[bytes, list[int]]:
         return b"".join(lines), list(accumulate(map(len, lines), initial=0))[:-1]
     stored, member, offsets = bytearray(), bytearray(), []
     for line in lines:
-        if len(member) >= MEMBER_BYTES:
+        if member and len(member) + len(line) > MEMBER_BYTES:
             stored += pack(bytes(member))
             member.clear()
         offsets.append(len(stored) * MEMBER_BYTES + len(member))

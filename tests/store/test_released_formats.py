@@ -33,6 +33,13 @@ def test_the_current_format_has_a_stored_workspace():
     assert ARCHIVE in ARCHIVES
 
 
+def test_the_workspace_of_format_2_has_a_packed_patch():
+    with tarfile.open(min(STORED.glob("format-2-*"))) as tar:
+        assert any(name.endswith("memories.jsonl.gz") for name in tar.getnames())
+        manifest = max(name for name in tar.getnames() if name.endswith("Z.json"))
+        assert json.load(tar.extractfile(manifest))["patches"]
+
+
 def test_the_snapshot_opens_whole(stored):
     folder, expected = stored
     snapshot = Snapshot.open(folder / "indexes")
