@@ -103,7 +103,7 @@ def sources_of(
     own = [workspace.indexes, workspace.erasures, workspace.prompts, workspace.settings_file]
     own += [workspace.batches, workspace.inbox, workspace.reports, workspace.runs]
     own += [*workspace.data.glob("*.duckdb*"), workspace.data / "holder.json"]
-    own += [workspace.data / "lock"]
+    own += [workspace.data / "lock", workspace.tables, workspace.console_key]
     own += [workspace.root / each.table for each in settings.study if each.table]
     given, folder = (sources, Path.cwd()) if sources else (listed, workspace.root)
     declared = [DatabaseSettings(url=each) for each in given if is_database_url(each)]
