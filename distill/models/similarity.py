@@ -7,9 +7,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from distill.hashing import fingerprint
 from distill.model_names import SIMILARITY_MODEL
 from distill.models.encoders import EncoderSpec, Vectors
 from distill.models.encoders.loading import load_encoder
+from distill.models.kept_arrays import kept_array
+from distill.models.onnx.cache import model_recipe
+from distill.models.onnx.gpu import gpu_device
 
 DIMENSIONS = 384
 MAX_REMEMBERED = 50_000
@@ -30,3 +34,9 @@ def embed(texts: Sequence[str]) -> Vectors:
             _recent.clear()
         _recent.update(known)
     return np.stack([known[text] for text in texts])
+
+
+def embed_examples(texts: Sequence[str]) -> Vectors:
+    """The same for the package's own examples, which every run would otherwise encode again."""
+    recipe = fingerprint(model_recipe(SIMILARITY_MODEL), bool(gpu_device()), list(texts))
+    return kept_array(f"examples-{recipe}", lambda: embed(texts))

@@ -1,22 +1,19 @@
 """Sensitivity tiers by meaning: a linear classifier over the vectors that search needs anyway."""
 
-import io
-from contextlib import suppress
 from functools import cache
 from itertools import cycle
 
 import numpy as np
 
 from distill.config.encoder import EncoderSettings
-from distill.files import write_atomically
 from distill.hashing import fingerprint, fingerprint_files
 from distill.memory import TIERS
 from distill.model_names import SIMILARITY_MODEL
 from distill.models.embedder import Embedder
 from distill.models.encoders import EncoderSpec, Vectors
 from distill.models.encoders.loading import load_encoder
+from distill.models.kept_arrays import kept_array
 from distill.models.ledger import Ledger
-from distill.models.onnx.cache import cache_folder
 from distill.text.english.tiers import EXAMPLES_FILE, NO_TIER, read_examples
 
 FITTING = 1
@@ -47,15 +44,7 @@ class TierClassifier:
 @cache
 def _weights(spec: EncoderSpec, recipe: str) -> Vectors:
     """Fitted on their first use on a machine, which takes a few seconds."""
-    path = cache_folder() / "classifiers" / f"tiers-{recipe}.npy"
-    try:
-        weights: Vectors = np.load(path)
-    except (OSError, ValueError, EOFError):
-        weights = _fit(spec)
-        np.save(buffer := io.BytesIO(), weights)
-        with suppress(OSError):  # a read-only cache costs only time
-            write_atomically(path, buffer.getvalue())
-    return weights
+    return kept_array(f"tiers-{recipe}", lambda: _fit(spec))
 
 
 def _fit(spec: EncoderSpec) -> Vectors:

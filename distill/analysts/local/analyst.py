@@ -41,6 +41,8 @@ from distill.model_names import (
     STRONG_ENTAILMENT_MODEL,
 )
 from distill.models.onnx.cache import model_recipe
+from distill.models.onnx.model import thread_count
+from distill.models.side_by_side import side_by_side
 from distill.text.recipe import text_recipe
 
 
@@ -138,10 +140,16 @@ class LocalAnalyst(Analyst):
         return local_recipe(job_type)
 
     def take(self, jobs: Mapping[str, Job[Any]]) -> None:
-        for key, job in jobs.items():
-            try:
-                reply = answer_locally(job)
-            except Exception as error:
-                self.failed[key] = f"{job.name}: {describe_fault(error)}"
-            else:
-                self.record(key, job, reply, self.step)
+        with side_by_side(_reply_or_fault, jobs.values(), thread_count()) as replies:
+            for (key, job), reply in zip(jobs.items(), replies, strict=True):
+                if isinstance(reply, str):
+                    self.failed[key] = reply
+                else:
+                    self.record(key, job, reply, self.step)
+
+
+def _reply_or_fault(job: Job[BaseModel]) -> BaseModel | str:
+    try:
+        return answer_locally(job)
+    except Exception as error:
+        return f"{job.name}: {describe_fault(error)}"

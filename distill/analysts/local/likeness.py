@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from distill.models.encoders import Vectors
-from distill.models.similarity import embed
+from distill.models.similarity import embed, embed_examples
 
 NEIGHBOURS = 2
 
@@ -29,4 +29,4 @@ def _vectors(examples: Path, frame: str) -> dict[str, Vectors]:
         label, _, text = line.partition(" | ")
         if text and not label.startswith("#"):
             texts[label].append(frame.format(text))
-    return {label: embed(own) for label, own in texts.items()}
+    return {label: embed_examples(own) for label, own in texts.items()}

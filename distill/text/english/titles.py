@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from distill.text.english import lexicon
 from distill.text.english.concepts import WORD, concepts, is_unspaced
@@ -64,7 +65,10 @@ def subjects_of(
             found.append(Subject(text, stems, covered, usage * _form(text, stems)))
     found.sort(key=lambda subject: -subject.worth)
     best = found[:MAX_SUBJECTS]
-    return [each for each in best if not any(_is_cut_from(other, each) for other in best)]
+    longer = defaultdict(list)
+    for each in best:
+        longer[each.text.partition(" ")[2]].append(each)
+    return [each for each in best if not any(_is_cut_from(e, each) for e in longer[each.text])]
 
 
 def weighted(subjects: Iterable[Subject], factor: Callable[[Subject], float]) -> list[Subject]:
@@ -96,6 +100,7 @@ def title_of(
     return next((each for each in titles if each not in taken), titles[0])
 
 
+@lru_cache(maxsize=20_000)
 def stems_of(text: str) -> frozenset[str]:
     """Hyphens are ignored, so that "sign-in" and "sign in" are one phrase."""
     found = {stem for concept in concepts(text) for stem in concept.split("-")}
@@ -103,11 +108,11 @@ def stems_of(text: str) -> frozenset[str]:
 
 
 def _is_cut_from(longer: Subject, shorter: Subject) -> bool:
-    """Whether it seldom stands without the other's first word: "trip flight" and "round"."""
-    is_ending = " " in shorter.text and longer.text.partition(" ")[2] == shorter.text
+    """Whether an ending seldom stands without the word before it: "trip flight" and "round"."""
+    is_phrase = " " in shorter.text
     is_usual = len(longer.covered) >= NEARLY_ALL * len(shorter.covered)
     return (
-        is_ending and is_usual and is_listable(longer.text) and longer.weight >= shorter.weight / 2
+        is_phrase and is_usual and is_listable(longer.text) and longer.weight >= shorter.weight / 2
     )
 
 
@@ -167,6 +172,8 @@ def _phrases(voiced: Sequence[tuple[object, str]], least: int) -> list[tuple[obj
 
 def _best_spelling(spellings: Counter[str]) -> str:
     """A lone noun reads better in the plural, if anybody used that."""
+    if len(spellings) == 1:
+        return next(iter(spellings))
 
     def preference(text: str) -> tuple[bool, float]:
         is_lone_plural = " " not in text and is_plural(text)

@@ -16,7 +16,7 @@ from distill.analysts.local.identify_entities.examples import (
     EXAMPLE_NOUNS,
 )
 from distill.models.encoders import Vectors
-from distill.models.similarity import embed
+from distill.models.similarity import embed, embed_examples
 from distill.text.english import lexicon, privacy
 from distill.text.english.descriptions import is_person
 
@@ -47,17 +47,18 @@ class _Classifier:
     def __init__(self, examples: dict[Type | None, str]) -> None:
         self._kinds = list(examples)
         texts = [" ".join(each.split()).split(", ") for each in examples.values()]
-        rows = self._rows([text for own in texts for text in own])
+        rows = self._rows(embed_examples([text for own in texts for text in own]))
         wanted = np.repeat(np.eye(len(texts)), [len(own) for own in texts], axis=0)
         self._weights = rows.T @ np.linalg.solve(rows @ rows.T + RIDGE * np.eye(len(rows)), wanted)
 
     def scores(self, text: str) -> dict[Type | None, float]:
         """They add up to about 1."""
-        return dict(zip(self._kinds, (self._rows([text])[0] @ self._weights).tolist(), strict=True))
+        scores = self._rows(embed([text]))[0] @ self._weights
+        return dict(zip(self._kinds, scores.tolist(), strict=True))
 
     @staticmethod
-    def _rows(texts: list[str]) -> Vectors:
-        return np.hstack([embed(texts), np.ones((len(texts), 1), dtype=np.float32)])
+    def _rows(vectors: Vectors) -> Vectors:
+        return np.hstack([vectors, np.ones((len(vectors), 1), dtype=np.float32)])
 
 
 @cache

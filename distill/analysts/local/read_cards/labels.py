@@ -1,5 +1,7 @@
 """What the reader's model tells of each token. training/cards/README.md says what each means."""
 
+from functools import cache
+
 SUBJECTS = (
     *("identity.name", "identity.birth", "identity.background", "identity.document"),
     *("contact.phone", "contact.email", "home.residence", "home.property", "home.move"),
@@ -38,6 +40,7 @@ HEADS = {
 """In the order of the model's outputs. The weights are fitted to it, so a change needs training."""
 
 
+@cache
 def columns(head: str) -> slice:
     start = sum(len(HEADS[each]) for each in list(HEADS)[: list(HEADS).index(head)])
     return slice(start, start + len(HEADS[head]))

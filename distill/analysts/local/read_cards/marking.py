@@ -86,10 +86,7 @@ class _Word(NamedTuple):
     span: Span
     shares: Shares
     """A row for each of its tokens."""
-
-    @property
-    def worth(self) -> float:
-        return 1 - _odds("span", self.shares)["outside"]
+    worth: float
 
 
 def mark(window: Window, least_worth: float = 0.35) -> Marked:
@@ -182,8 +179,10 @@ def _as_shares(logits: Shares) -> Shares:
 
 
 def _odds(head: str, shares: Shares) -> Odds:
-    """The mean over some tokens."""
-    return dict(zip(HEADS[head], shares[:, columns(head)].mean(axis=0).tolist(), strict=True))
+    """The mean over some tokens. Most words are one token, and NumPy's mean is slow to start."""
+    own = shares[:, columns(head)]
+    mean = own[0] if len(own) == 1 else own.mean(axis=0)
+    return dict(zip(HEADS[head], mean.tolist(), strict=True))
 
 
 def _words(text: str, offset: int, side: int, encoding: Any, shares: Shares) -> Iterator[_Word]:
@@ -201,7 +200,8 @@ def _words(text: str, offset: int, side: int, encoding: Any, shares: Shares) -> 
             span, earlier = found.pop()
             start, rows = span.start, earlier + rows
         found.append((Span(start, end), rows))
-    return (_Word(span, shares[rows]) for span, rows in found if rows)
+    words = ((span, shares[rows]) for span, rows in found if rows)
+    return (_Word(span, own, 1 - _odds("span", own)["outside"]) for span, own in words)
 
 
 def _joints(text: str, words: Sequence[_Word]) -> Iterator[Joint]:

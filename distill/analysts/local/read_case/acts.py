@@ -12,7 +12,7 @@ import numpy as np
 
 from distill.analysts.local.read_case.excerpt import tokens
 from distill.models.encoders import Vectors
-from distill.models.similarity import embed
+from distill.models.similarity import embed, embed_examples
 
 EXAMPLES = Path(__file__).with_name("verdicts.txt")
 ACTS = DONE, OFFERED, OTHER, PENDING, REFUSED = range(5)
@@ -27,7 +27,8 @@ def acts_of(sentences: Sequence[str]) -> Vectors:
     if not sentences:
         return np.zeros((0, len(ACTS)), dtype=np.float32)
     clauses = [_CLAUSE_END.split(each) for each in sentences]
-    chances = _classifier().predict_proba(_features([c for each in clauses for c in each]))
+    texts = [clause for each in clauses for clause in each]
+    chances = _classifier().predict_proba(_features(texts, embed(texts)))
     grouped = np.split(chances.round(4), np.cumsum([len(each) for each in clauses])[:-1])
     return np.stack([each[each[:, OTHER].argmin()] for each in grouped])
 
@@ -39,10 +40,10 @@ def _classifier() -> Any:
     _, *blocks = (each.splitlines() for each in EXAMPLES.read_text("utf-8").split("\n\n"))
     acts, texts = zip(*((act, text) for act, *texts in blocks for text in texts), strict=True)
     model = LogisticRegression(C=30, class_weight="balanced", max_iter=500)
-    return model.fit(_features(texts), acts)
+    return model.fit(_features(texts, embed_examples(texts)), acts)
 
 
-def _features(texts: Sequence[str]) -> Vectors:
+def _features(texts: Sequence[str], vectors: Vectors) -> Vectors:
     """The vector tells a text's meaning roughly. Its words tell negation, tense and mood."""
     frames = np.zeros((len(texts), WORD_FEATURES), dtype=np.float32)
     for row, text in zip(frames, texts, strict=True):
@@ -52,4 +53,4 @@ def _features(texts: Sequence[str]) -> Vectors:
         said = ["^", *(each[0] for each in tokens(spelled))]
         terms = {*said, *map(" ".join, pairwise(said))}
         row[[crc32(term.encode()) % WORD_FEATURES for term in terms]] = len(terms) ** -0.4
-    return np.hstack([embed(texts), frames])
+    return np.hstack([vectors, frames])
