@@ -1,7 +1,8 @@
-"""Time the whole job, step by step, beside its baselines.
+"""Time the whole job, step by step, beside its peers.
 
 python -m benchmarks --messages 10000            generated logs
 python -m benchmarks --log FILE                  a native log of your own
+python -m benchmarks --log FILE --questions FILE with the recall of evidence
 python -m benchmarks --shape desk                a support desk
 """
 
@@ -15,11 +16,12 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks import logs
-from benchmarks.whole_job import baselines, measure, workers
+from benchmarks.whole_job import measure, peers, workers
+from benchmarks.whole_job.measure import megabytes
 from distill.models.onnx.model import thread_count
 
 QUERIES = 200
-PARTS = ("nights", "search", "embedding", "mem0", "workers")
+PARTS = ("warm-up", "search", "release", "embedding", "mem0", "nights", "workers")
 
 
 def main() -> None:
@@ -31,13 +33,16 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--log", type=Path, help="a native log to use instead of generated ones")
     parser.add_argument(
+        "--questions", type=Path, help='a JSON list of {"user", "text", "evidence": [message ids]}'
+    )
+    parser.add_argument(
         "--nights", type=float, nargs="+", default=[0.01], help="each one's share of new logs"
     )
     parser.add_argument("--skip", nargs="*", choices=PARTS, default=[], help="parts to leave out")
     parser.add_argument("--keep", type=Path, help="a new folder in which the workspace stays")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        benchmark(options.keep or Path(scratch), options)
+        benchmark((options.keep or Path(scratch)).resolve(), options)
 
 
 def benchmark(folder: Path, options: argparse.Namespace) -> None:
@@ -51,23 +56,24 @@ def benchmark(folder: Path, options: argparse.Namespace) -> None:
     print(f"{size} messages, {len(talks)} conversations, {len(users)} users")
     print(f"{platform.machine()}, {thread_count()} cores, Python {platform.python_version()}\n")
 
-    measure.prepare_models(folder / "warm-up")
-    full = measure.run(workspace, log.parent)
-    print(full.table(), f"\nPublished {_megabytes(workspace / 'indexes'):.1f} MB", end=", ")
-    print(f"warehouse {_megabytes(workspace / 'data'):.1f} MB\n")
-    queries = _write(folder / "queries.jsonl", _queries(talks, options.seed))
     wanted = [part for part in PARTS if part not in options.skip]
+    if "warm-up" in wanted:
+        measure.prepare_models(folder / "warm-up")
+    full = measure.run(workspace, log.parent)
+    print(full.table(), f"\nPublished {megabytes(workspace / 'indexes'):.1f} MB", end=", ")
+    print(f"warehouse {megabytes(workspace / 'data'):.1f} MB\n")
+
+    questions = folder / "questions.json"
+    questions.write_text(json.dumps(_questions(talks, options)), encoding="utf-8")
+    comparison = peers.Comparison(log, questions, folder, "warm-up" in wanted)
+    print(peers.HEADING)
     if "search" in wanted:
-        print(f"Search: p95 {measure.search_p95_ms(workspace, queries):.1f} ms")
+        print(comparison.distilled(workspace, full).row("distill"))
+    for name in ("release", "embedding", "mem0"):
+        if name in wanted:
+            print(getattr(comparison, name)().row(name))
     if "nights" in wanted:
         _nights(workspace, log, talks, full.seconds, options)
-    if "embedding" in wanted:
-        seconds = baselines.embedding_seconds(log)
-        ratio = full.seconds / seconds
-        print(f"sentence-transformers only embedding: {seconds:.1f} s (the job takes {ratio:.2f}x)")
-    if "mem0" in wanted:
-        stored_s, p95_ms = baselines.mem0(log, queries, folder / "mem0")
-        print(f"mem0 only storing: {stored_s:.1f} s; its search: p95 {p95_ms:.1f} ms")
     if "workers" in wanted:
         one, two = (workers.distil_seconds(folder / f"workers-{n}", log, n) for n in (1, 2))
         print(f"Distilling users: one worker {one:.1f} s, two {two:.1f} s ({one / two:.2f}x)")
@@ -90,10 +96,10 @@ def _nights(
         ]
         stored += len(news)
         _write(log.with_name(f"night-{day}.jsonl"), news)
-        reader, before = Snapshot.open(workspace / "indexes"), _megabytes(workspace / "indexes")
+        reader, before = Snapshot.open(workspace / "indexes"), megabytes(workspace / "indexes")
         reader.search("hello", user=users[0])
         night = measure.run(workspace, log.parent)
-        written = _megabytes(workspace / "indexes") - before
+        written = megabytes(workspace / "indexes") - before
         print(f"\nA night with {len(news)} new conversations:\n{night.table()}")
         print(
             f"That is {night.seconds / full_s:.1%} of the full build. It published {written:.1f} "
@@ -101,11 +107,18 @@ def _nights(
         )
 
 
-def _queries(talks: list[Any], seed: int) -> list[dict[str, str]]:
-    rng = random.Random(seed)
+def _questions(talks: list[Any], options: argparse.Namespace) -> list[dict[str, Any]]:
+    """Those given that are about the log's users, or else the openings of random messages."""
+    if options.questions:
+        users = {talk["user_id"] for talk in talks}
+        given = json.loads(options.questions.read_bytes())
+        if len(asked := [each for each in given if each["user"] in users]) < 2:
+            sys.exit(f"{options.questions} needs two or more questions about the log's users.")
+        return asked
+    rng = random.Random(options.seed)
     chosen = [(talk, rng.choice(talk["messages"])) for talk in rng.choices(talks, k=QUERIES)]
     return [
-        {"user": talk["user_id"], "query": " ".join(message["content"].split()[:10]) or "hello"}
+        {"user": talk["user_id"], "text": " ".join(message["content"].split()[:10]) or "hello"}
         for talk, message in chosen
     ]
 
@@ -114,10 +127,6 @@ def _write(path: Path, records: list[Any]) -> Path:
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text("".join(json.dumps(each) + "\n" for each in records), encoding="utf-8")
     return path
-
-
-def _megabytes(folder: Path) -> float:
-    return sum(file.stat().st_size for file in folder.rglob("*") if file.is_file()) / 1e6
 
 
 if __name__ == "__main__":

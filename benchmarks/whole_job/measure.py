@@ -1,27 +1,34 @@
 """Measuring distill. Each run is a fresh process, so imports and model loading are counted."""
 
 import json
-import statistics
+import os
 import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
 import psutil
 
+from distill.models.onnx.model import GRAPH
 from distill.pipeline.session import Unobserved
 
 T = TypeVar("T")
-SAMPLES = Path(__file__).resolve().parents[2] / "data" / "samples"
+ROOT = Path(__file__).resolve().parents[2]
+SMALL_LOG = ROOT / "data" / "samples" / "people.jsonl"
 
 
 @dataclass
-class Measured:
+class Cost:
     seconds: float
+    cpu_seconds: float
+
+
+@dataclass
+class Measured(Cost):
     steps: dict[str, dict[str, Any]]
     peak_mb: dict[str, float]
     """Resident, by step, with the whole run under "all"."""
@@ -38,26 +45,29 @@ class Measured:
         )
 
 
+def timed(command: Sequence[str | Path], **env: str) -> tuple[Cost, bytes]:
+    """What a program costs, and its output."""
+    started, cpu_before = time.perf_counter(), sum(os.times()[2:4])
+    output = subprocess.check_output(command, env=os.environ | env)
+    return Cost(time.perf_counter() - started, sum(os.times()[2:4]) - cpu_before), output
+
+
 def run(workspace: Path, logs: Path) -> Measured:
-    started = time.perf_counter()
-    output = subprocess.check_output([sys.executable, "-m", __name__, workspace, logs])
-    return Measured(time.perf_counter() - started, **json.loads(output))
+    cost, output = timed([sys.executable, "-m", __name__, workspace, logs])
+    return Measured(cost.seconds, cost.cpu_seconds, **json.loads(output))
 
 
 def prepare_models(workspace: Path) -> None:
     """Downloading and converting models happens once on a machine, and is not the job."""
-    run(workspace, SAMPLES / "people.jsonl")
+    run(workspace, SMALL_LOG)
 
 
-def search_p95_ms(workspace: Path, queries: Path) -> float:
-    from distill import Snapshot
+def megabytes(folder: Path) -> float:
+    return sum(file.stat().st_size for file in folder.rglob("*") if file.is_file()) / 1e6
 
-    snapshot, waits = Snapshot.open(workspace / "indexes"), []
-    for each in map(json.loads, queries.read_bytes().splitlines()):
-        started = time.perf_counter()
-        snapshot.search(each["query"], user=each["user"], k=10)
-        waits.append(time.perf_counter() - started)
-    return 1000 * statistics.quantiles(waits, n=20)[-1]
+
+def encoder_megabytes(workspace: Path) -> float:
+    return sum(megabytes(graph.parent) for graph in workspace.rglob(GRAPH))
 
 
 def reload_ms(reader: Any, user: str) -> float:

@@ -3,7 +3,7 @@
 import time
 from pathlib import Path
 
-from benchmarks.whole_job.measure import SAMPLES
+from benchmarks.whole_job.measure import SMALL_LOG
 from distill.config import Settings
 from distill.pipeline.run import Request, run
 from distill.pipeline.session import Unobserved
@@ -33,7 +33,7 @@ def distil_seconds(workspace: Path, log: Path, workers: int) -> float:
         shared = ["shared_topics", "discovery"]  # they run after the stopwatch has stopped
         table = {"scheduler": cluster.scheduler_address, "skip": shared}
         settings = Settings.model_validate({"run": table})
-        warm_up = Request((str(SAMPLES / "people.jsonl"),), settings=settings)
+        warm_up = Request((str(SMALL_LOG),), settings=settings)
         run(Workspace(workspace / "warm-up"), warm_up)
         stopwatch = _Stopwatch()
         run(Workspace(workspace), Request((str(log),), settings=settings), stopwatch)
