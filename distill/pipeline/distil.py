@@ -45,9 +45,8 @@ def distil_pending(
     chosen = [log for log in logs if scope.users is None or log.user in scope.users]
     pending = backlog.pending_users(session, chosen, stored, scope.steps)
     if not session.capped:  # stored side by side, the users of a shard are read back in one piece
-        pending.sort(
-            key=lambda work: user_hash(work.log.user) % session.tools.settings.publish.shards
-        )
+        shards = session.tools.settings.publish.shards
+        pending.sort(key=lambda work: user_hash(work.log.user) % shards)
     left, done = Leftover(all_users=len(logs)), 0
     # An erasure must see which ledger entries are used, and cannot depend on a cluster being up.
     spread = pending and session.tools.settings.run.scheduler and not session.erasing

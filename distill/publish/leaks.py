@@ -76,6 +76,7 @@ def _personal_terms(
     privacy = settings.privacy
     sources = dict(warehouse.rows(_PERSONAL_TERMS, _STATED_NAME, _EMAIL, privacy.min_users))
     personal = sources.keys() - set(privacy.not_personal)
+    openings = {term.partition(" ")[0] for term in personal}
     return [
         Leak(
             memory.id,
@@ -84,16 +85,18 @@ def _personal_terms(
             "`not_personal` under [privacy]",
         )
         for memory in shared
-        for term in sorted(personal & _phrases(memory))[:1]
+        for term in sorted(personal & _phrases(memory, openings))[:1]
         for user, conversation in [sources[term]]
     ]
 
 
-def _phrases(memory: Memory) -> set[str]:
+def _phrases(memory: Memory, openings: set[str]) -> set[str]:
+    """Those that begin with one of these words."""
     text = f"{memory.text} {json.dumps(memory.data, ensure_ascii=False)}"
     words = [word.removesuffix("'s") for word in _WORD.findall(text)]
     return {
         " ".join(words[start : start + size])
-        for start in range(len(words))
+        for start, word in enumerate(words)
+        if word in openings
         for size in range(1, _MAX_WORDS + 1)
     }

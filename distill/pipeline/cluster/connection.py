@@ -13,6 +13,7 @@ TIMEOUT_S = 30
 @contextmanager
 def connect(address: str) -> Iterator[Any]:
     try:
+        import dask
         from distributed import Client
     except ImportError:
         raise UsageError(
@@ -24,7 +25,8 @@ def connect(address: str) -> Iterator[Any]:
         raise DistillError(
             f"No Dask scheduler answers at {address}. Start it, or remove `scheduler` under [run]."
         ) from None
-    with client:
+    # Tasks carry their data on purpose, since workers cannot reach the warehouse.
+    with client, dask.config.set({"distributed.admin.large-graph-warning-threshold": "1TB"}):
         try:
             client.wait_for_workers(1, timeout=TIMEOUT_S)
         except TimeoutError:

@@ -1,7 +1,7 @@
 """One level of a tree: how members leave it, join it and are grouped again."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import count
 
@@ -12,7 +12,7 @@ from distill.models.encoders import Vectors
 from distill.steps.topics.clustering import Clusterer
 from distill.steps.topics.partition import Points, partition
 from distill.steps.topics.tree import Topic
-from distill.steps.topics.vectors import ROWS_AT_ONCE, nearest, unit
+from distill.steps.topics.vectors import ROWS_AT_ONCE, fetched, nearest, unit
 
 OUTDATING_SHARE = 0.5
 VISITING_MARGIN = 0.05
@@ -57,7 +57,8 @@ class Level:
         return [topic for topic in shrunk if topic.members]
 
     def recentre(self, topics: Sequence[Topic]) -> None:
-        for topic, vectors in zip(topics, self._vectors_of(topics), strict=True):
+        groups = fetched([each.members for each in topics], lambda keys: self.points(keys).vectors)
+        for topic, vectors in zip(topics, groups, strict=True):
             topic.centre = vectors.mean(axis=0)
 
     def join(self, keys: Sequence[str]) -> None:
@@ -151,17 +152,6 @@ class Level:
         sizes = np.array([len(topic.members) for topic in self.topics], dtype=np.float32)
         origin = sizes @ centres / sizes.sum()
         return origin, unit(centres - origin)
-
-    def _vectors_of(self, topics: Sequence[Topic]) -> Iterator[Vectors]:
-        """Fetched for a few topics at a time, so that memory stays bounded."""
-        keys: list[str] = []
-        ends = []
-        for topic in topics:
-            keys += topic.members
-            ends.append(len(keys))
-            if len(keys) >= ROWS_AT_ONCE or topic is topics[-1]:
-                yield from np.split(self.points(keys).vectors, ends[:-1])
-                keys, ends = [], []
 
 
 def heirs_of(groups: Sequence[Sequence[str]], old: Mapping[str, Topic]) -> dict[int, Topic]:

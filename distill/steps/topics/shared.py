@@ -2,9 +2,8 @@
 
 from collections.abc import Sequence
 from datetime import timedelta
+from functools import partial
 from typing import Any
-
-import numpy as np
 
 from distill.analysts.jobs.label_shared_topic import LabelSharedTopic
 from distill.analysts.local.analyst import local_recipe
@@ -22,7 +21,6 @@ from distill.steps.topics.replies import usual_replies
 from distill.steps.topics.standing import Standing
 from distill.steps.topics.summarising import root_first, shape_of, summarise_changes
 from distill.steps.topics.tree import Leaf, Topic, Tree
-from distill.steps.topics.vectors import ROWS_AT_ONCE
 from distill.steps.topics.wording import Wording
 from distill.text.recipe import text_recipe
 from distill.times import EARLIEST
@@ -36,10 +34,11 @@ OTHER_SUMMARY = "Conversations that fit no topic that several users share."
 def distil(corpus: Corpus, tools: Tools) -> StepResult:
     gists = gists_of(corpus)
     settings, min_users = tools.settings.topics, tools.settings.privacy.min_users
-    embed = _RecentVectors(tools)
+    embed = partial(_embed, tools)
     recipe = fingerprint(VERSION, text_recipe(), tools.embed.recipe, min_users)
     standing = Standing(recipe, settings.stale_share)
-    fitting = Fitting(lambda keys: embed([gists[key].leaf for key in keys]), standing)
+    tree = Tree.from_records(corpus.previous.records)
+    fitting = Fitting(tree, lambda keys: embed([gists[key].leaf for key in keys]), standing)
 
     def is_shown(topic: Topic) -> bool:
         return len({gists[key].leaf.owner for key in fitting(topic)}) >= min_users
@@ -48,7 +47,6 @@ def distil(corpus: Corpus, tools: Tools) -> StepResult:
         None, settings, settings.max_conversations, embed, tools.embed.recipe, is_shown=is_shown
     )
     result = StepResult()
-    tree = Tree.from_records(corpus.previous.records)
     leaves = [gist.leaf for gist in gists.values()]
     done = grow(tree, leaves, plan)
     under: dict[str, list[Gist]] = {}
@@ -76,19 +74,8 @@ def homes(records: Sequence[Record]) -> dict[str, str]:
     return found | {key: OTHER_ID for record in records for key in record.get("others", ())}
 
 
-class _RecentVectors:
-    """Each query of the ledger passes over all of its keys, so tonight's leaves are asked once."""
-
-    def __init__(self, tools: Tools) -> None:
-        self._embed, self._recent = tools.embed, dict[str, Vectors]()
-
-    def __call__(self, leaves: Sequence[Leaf]) -> Vectors:
-        if leaves and all(each.key in self._recent for each in leaves):
-            return np.stack([self._recent[each.key] for each in leaves])
-        vectors = self._embed([each.text for each in leaves], [each.owner for each in leaves])
-        if len(self._recent) + len(leaves) <= 2 * ROWS_AT_ONCE:
-            self._recent.update(zip((each.key for each in leaves), vectors.copy(), strict=True))
-        return vectors
+def _embed(tools: Tools, leaves: Sequence[Leaf]) -> Vectors:
+    return tools.embed([each.text for each in leaves], [each.owner for each in leaves])
 
 
 def _add_memories(

@@ -1,4 +1,4 @@
-"""What was worked out for a large shared topic, and stands until the topic has grown or changed.
+"""What was worked out for a shared topic, and stands until the topic has grown or changed.
 
 A night adds a little to nearly every topic, and reading them all would cost what a first run does.
 """
@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 from distill.hashing import fingerprint
 from distill.steps.topics.tree import Topic
 
-MIN_MEMBERS = 100
-"""A smaller topic is read whole every time."""
+MIN_MEMBERS = 20
+"""A smaller topic is read whole at every change."""
 
 
 class Result(NamedTuple):
@@ -34,7 +34,8 @@ class Standing:
         if name not in topic.standing:
             return None
         result = Result(*topic.standing[name])
-        is_recent = len(inputs) <= (1 + self.stale_share) * result.begun_with
+        share = self.stale_share if result.begun_with >= MIN_MEMBERS else 0
+        is_recent = len(inputs) <= (1 + share) * result.begun_with
         return result if is_recent and result.basis == self._basis(inputs[: result.seen]) else None
 
     def keep(
@@ -45,10 +46,9 @@ class Standing:
         value: Any,
         extended: Result | None = None,
     ) -> None:
-        topic.standing = {key: each for key, each in topic.standing.items() if key != name}
-        if len(inputs) >= MIN_MEMBERS:
-            begun_with = extended.begun_with if extended else len(inputs)
-            topic.standing[name] = list(Result(value, len(inputs), self._basis(inputs), begun_with))
+        begun_with = extended.begun_with if extended else len(inputs)
+        result = Result(value, len(inputs), self._basis(inputs), begun_with)
+        topic.standing = topic.standing | {name: list(result)}
 
     def _basis(self, inputs: Sequence[object]) -> str:
         return fingerprint(self.recipe, inputs)

@@ -1,6 +1,7 @@
 """The little geometry that clustering and growing a tree share."""
 
 import base64
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,19 @@ def unit(vectors: NDArray[Any]) -> Vectors:
     lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
     scaled: Vectors = np.where(lengths > 1e-5, vectors / np.maximum(lengths, 1e-5), 0)
     return scaled.astype(np.float32, copy=False)
+
+
+def fetched(
+    groups: Sequence[Sequence[str]], embed: Callable[[Sequence[str]], Vectors]
+) -> Iterator[Vectors]:
+    """The vectors of each group of keys, a few groups at a time, so that memory stays bounded."""
+    keys, ends = list[str](), []
+    for number, group in enumerate(groups, 1):
+        keys += group
+        ends.append(len(keys))
+        if len(keys) >= ROWS_AT_ONCE or number == len(groups):
+            yield from np.split(embed(keys), ends[:-1])
+            keys, ends = [], []
 
 
 def directions(vectors: Vectors, labels: Labels) -> Vectors:
