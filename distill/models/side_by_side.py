@@ -1,51 +1,29 @@
-"""Running several jobs at once, so that one's Python goes on while another waits for a model.
+"""Running several jobs at once, so that one's Python goes on while another waits for a model."""
 
-Only one job's Python runs at a time. The interpreter allows little more anyway, and so no job has
-to be thread-safe, and no model or dictionary is loaded twice.
-"""
-
-import threading
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from itertools import chain
 from typing import TypeVar
+
+MAX_THREADS = 4
+"""Only one runs Python at a time, so more would only wait."""
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
-_thread = threading.local()
-
 
 @contextmanager
 def side_by_side(
-    work: Callable[[Job], Result], jobs: Collection[Job], threads: int
+    work: Callable[[Job], Result], jobs: Sequence[Job], threads: int
 ) -> Iterator[Iterator[Result]]:
     """The results in the jobs' order, each as soon as it is ready. Leaving drops the jobs left."""
-    if min(threads, len(jobs)) < 2:
+    if threads < 2 or len(jobs) < 3:
         yield map(work, jobs)
         return
-    turn = threading.Lock()
-
-    def in_turn(job: Job) -> Result:
-        _thread.turn = turn
-        with turn:
-            return work(job)
-
-    pool = ThreadPoolExecutor(threads, "job")
+    first = work(jobs[0])  # alone, or every thread would load its own copy of the same models
+    pool = ThreadPoolExecutor(min(threads, MAX_THREADS), "job")
     try:
-        yield pool.map(in_turn, jobs)
+        yield chain([first], pool.map(work, jobs[1:]))
     finally:
         pool.shutdown(cancel_futures=True)
-
-
-@contextmanager
-def giving_way() -> Iterator[None]:
-    """Let another job have its turn meanwhile. Outside `side_by_side` it does nothing."""
-    if (turn := getattr(_thread, "turn", None)) is None:
-        yield
-        return
-    turn.release()
-    try:
-        yield
-    finally:
-        turn.acquire()

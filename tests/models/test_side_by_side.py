@@ -2,22 +2,19 @@ import threading
 
 import pytest
 
-from distill.models.side_by_side import giving_way, side_by_side
+from distill.models.side_by_side import side_by_side
 
 
-def test_jobs_wait_for_models_together_but_run_their_own_code_one_at_a_time():
-    both_waiting, running = threading.Barrier(2, timeout=30), threading.Lock()
+def test_jobs_after_the_first_run_together_and_answer_in_order():
+    together = threading.Barrier(2, timeout=30)
 
     def work(number):
-        with giving_way():
-            both_waiting.wait()
-        assert running.acquire(blocking=False)
-        threading.Event().wait(0.01)  # which would let the other thread in
-        running.release()
+        if number:
+            together.wait()
         return number * 10
 
-    with side_by_side(work, range(6), threads=2) as results:
-        assert list(results) == [0, 10, 20, 30, 40, 50]
+    with side_by_side(work, range(5), threads=2) as results:
+        assert list(results) == [0, 10, 20, 30, 40]
 
 
 @pytest.mark.parametrize("threads", [1, 2])

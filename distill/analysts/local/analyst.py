@@ -140,7 +140,7 @@ class LocalAnalyst(Analyst):
         return local_recipe(job_type)
 
     def take(self, jobs: Mapping[str, Job[Any]]) -> None:
-        with side_by_side(_reply_or_fault, jobs.values(), thread_count()) as replies:
+        with side_by_side(_reply_or_fault, list(jobs.values()), thread_count()) as replies:
             for (key, job), reply in zip(jobs.items(), replies, strict=True):
                 if isinstance(reply, str):
                     self.failed[key] = reply

@@ -11,8 +11,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from distill.models.side_by_side import giving_way
-
 GRAPH = "model.onnx"
 TOKENIZER = "tokenizer.json"
 LABELS = "labels.json"
@@ -59,10 +57,9 @@ class OnnxModel:
         return self._tokenizer.encode(*clean)
 
     def run(self, encodings: Sequence[Any]) -> list[NDArray[np.float32]]:
-        with giving_way():
-            if min(len(encodings), thread_count()) < 2:
-                return [self._run_one(each) for each in encodings]
-            return list(_threads().map(self._run_one, encodings))
+        if min(len(encodings), thread_count()) < 2:
+            return [self._run_one(each) for each in encodings]
+        return list(_threads().map(self._run_one, encodings))
 
     def _run_one(self, encoding: Any) -> NDArray[np.float32]:
         given = {"ids": encoding.ids, "types": encoding.type_ids}
