@@ -116,13 +116,14 @@ def run(workspace: Workspace, request: Request, observer: Observer | None = None
         if left.steps:
             report.paused = waiting_for or analyst.budget.paused or OUT_OF_TIME
             report.backlog = left.users
+        obeyed = session.journal  # what the inbox adds from here on waits for the next run
         if read_inbox(workspace).erasures:
             _obey_inbox(held)  # asked for during this run, and not to be published again
         if report.receipt and report.receipt["unfinished"]:
             report.warnings.append(f"An erasure is unfinished: {report.receipt['unfinished']}")
         _publish(held, request, left.all_users)
         if report.snapshot and not report.paused and scope == Scope():
-            mark_applied(warehouse, report.snapshot)
+            mark_applied(warehouse, obeyed, report.snapshot)
         return report
 
 

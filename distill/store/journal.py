@@ -33,9 +33,10 @@ def applied_in(warehouse: Warehouse) -> dict[str, str | None]:
     return warehouse.state(_APPLIED_IN) or {}
 
 
-def mark_applied(warehouse: Warehouse, snapshot: str) -> None:
+def mark_applied(warehouse: Warehouse, entries: Sequence[Entry], snapshot: str) -> None:
     if None in (snapshots := applied_in(warehouse)).values():
-        warehouse.set_state(_APPLIED_IN, {id_: e or snapshot for id_, e in snapshots.items()})
+        due = (each.id for each in entries if snapshots.get(each.id, "") is None)
+        warehouse.set_state(_APPLIED_IN, snapshots | dict.fromkeys(due, snapshot))
 
 
 def load_entries(warehouse: Warehouse) -> list[Entry]:
