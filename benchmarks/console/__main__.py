@@ -15,6 +15,7 @@ import sys
 import tempfile
 import time
 from contextlib import suppress
+from itertools import takewhile
 from pathlib import Path
 
 import numpy as np
@@ -25,7 +26,7 @@ from benchmarks.console import generated
 from benchmarks.console.generated import USER
 from distill.console.addresses import Addresses
 from distill.pipeline.run import Request, take_workspace
-from distill.tables.reader import Tables
+from distill.pipeline.tabulating import open_tables
 from distill.tables.writer import write_tables
 from distill.workspace import Workspace
 
@@ -68,7 +69,7 @@ def _files(workspace: Workspace) -> set[tuple[Path, int, int]]:
 
 def _views(workspace: Workspace) -> dict[str, str]:
     to, study = Addresses(workspace.console_key).to, "refunds"
-    with Tables.at(workspace.tables) as tables:
+    with open_tables(workspace) as tables:
         for table in ("users", "conversations", "messages", "memories", "cases", "topics"):
             print(f"{tables.rows(f'SELECT count(*) FROM {table}')[0][0]:,} {table}")
         [(card, talk)] = tables.rows(
@@ -107,7 +108,9 @@ def _time_views(workspace: Workspace) -> None:
     ):
         try:
             assert server.stdout
-            url = json.loads("".join(iter(server.stdout.readline, "}\n")) + "}")["url"]
+            said = "".join(takewhile(lambda line: line != "}\n", server.stdout))
+            assert said, "The console did not start."
+            url = json.loads(said + "}")["url"]
             started = time.perf_counter()
             page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
             page.goto(f"{url}/topics")

@@ -66,11 +66,11 @@ class Topics:
         return "t-SNE" if len(self.discs) >= placement.MIN_TSNE_POINTS else "principal components"
 
 
-def topics_of(holdings: Holdings) -> Topics | None:
+def topics_of(holdings: Holdings, most: int | None = None) -> Topics | None:
     memories = holdings.memories("topic")
     if not memories:
         return None
-    nodes = _largest(memories)
+    nodes = _largest(memories, most or MAX_TOPICS)
     roots = [node for node in nodes if node.parent is None]
     _colour(roots)
     _quote(nodes, holdings)
@@ -92,7 +92,7 @@ def topics_of(holdings: Holdings) -> Topics | None:
     )
 
 
-def _largest(memories: list[Memory]) -> list[Node]:
+def _largest(memories: list[Memory], most: int) -> list[Node]:
     """From the roots down, opening the largest topic first, for as long as the page has room."""
     rows = {memory.id: row for row, memory in enumerate(memories)}
     children = {child for memory in memories for child in memory.data["children"]}
@@ -102,14 +102,14 @@ def _largest(memories: list[Memory]) -> list[Node]:
     def add(ids: list[str], parent: Node | None) -> list[Node]:
         # A child that too few users stand behind, or that is excluded, is not there.
         found = [Node(memories[rows[id_]], rows.pop(id_), parent) for id_ in ids if id_ in rows]
-        found = sorted(found, key=lambda node: -node.size)[: MAX_TOPICS - len(nodes)]
+        found = sorted(found, key=lambda node: -node.size)[: most - len(nodes)]
         nodes.extend(found)
         for node in found:
             heapq.heappush(closed, (-node.size, node.row, node))
         return found
 
     add([id_ for id_ in rows if id_ not in children], None)
-    while closed and len(nodes) < MAX_TOPICS:
+    while closed and len(nodes) < most:
         node = heapq.heappop(closed)[2]
         node.children = add(node.memory.data["children"], node)
     return nodes

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
+OPENING_CHARACTERS = 240
+
 
 class Family(NamedTuple):
     name: str
@@ -43,8 +45,14 @@ LOGS = Family(
             SELECT user_id, count(*), sum(size)::INTEGER, min(started_at), max(ended_at)
             FROM {_chosen("conversations")} GROUP BY user_id ORDER BY user_id""",
         "conversations": f"""
-            SELECT user_id, id, started_at, ended_at, size, outcome, metadata, created_at, offset_s
-            FROM {_chosen("conversations")} ORDER BY user_id, started_at NULLS FIRST, id""",
+            SELECT user_id, id, started_at, ended_at, size, outcome, metadata, created_at, offset_s,
+                opening, said
+            FROM {_chosen("conversations")} LEFT JOIN (
+                SELECT user_id, conversation_id AS id,
+                    left(arg_min(content, position), {OPENING_CHARACTERS}) AS opening,
+                    string_agg(content, chr(10) ORDER BY position) AS said
+                FROM {_chosen("messages")} WHERE role = 'user' GROUP BY ALL
+            ) USING (user_id, id) ORDER BY user_id, started_at NULLS FIRST, id""",
         "messages": f"""
             SELECT user_id, conversation_id, position, id, role, name, content, created_at,
                 offset_s, extra
@@ -89,3 +97,4 @@ TOPICS = Family(
     _survey("new_topic_members"),
     {"topic_members": f"FROM {_chosen('new_topic_members')} ORDER BY 2, 1, 3"},
 )
+FAMILIES = (LOGS, MEMORIES, CASES, TOPICS)

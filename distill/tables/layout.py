@@ -13,8 +13,9 @@ from pathlib import Path
 import pyarrow as pa
 
 from distill.hashing import fingerprint
+from distill.tables.families import FAMILIES
 
-VERSION = 1
+VERSION = 2
 """Raise it when the same warehouse gives other files, so that all of them are written again."""
 CURRENT = "current"
 MANIFEST = "manifest.json"
@@ -41,7 +42,7 @@ SEGMENTED = {
     "users": _schema("user_id conversations:int messages:int first_at:time last_at:time"),
     "conversations": _schema(
         "user_id id started_at:time ended_at:time messages:int outcome metadata created_at:time "
-        "offset_s:int"
+        "offset_s:int opening said"
     ),
     "messages": _schema(
         "user_id conversation_id position:int id role name content created_at:time offset_s:int "
@@ -89,9 +90,10 @@ def views(source: Callable[[str], str]) -> str:
     whole = [f"CREATE OR REPLACE VIEW {name} AS FROM {source(name)};" for name in WHOLE]
     segmented = [
         f"CREATE OR REPLACE VIEW {name} AS SELECT t.* EXCLUDE (segment) FROM {source(name)} t\n"
-        f"  SEMI JOIN {source(CURRENT)} c\n"
-        "  ON t.segment = c.segment AND t.user_id IS NOT DISTINCT FROM c.user_id;"
-        for name in SEGMENTED
+        f"  SEMI JOIN {source(CURRENT)} c ON c.family = '{family.name}'\n"
+        "  AND t.segment = c.segment AND t.user_id IS NOT DISTINCT FROM c.user_id;"
+        for family in FAMILIES
+        for name in family.tables
     ]
     return "\n".join([*segmented, *whole, ""])
 

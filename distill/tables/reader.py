@@ -20,6 +20,7 @@ from distill.times import in_utc
 T = TypeVar("T")
 MAX_ATTEMPTS = 5
 _UNREADABLE = (OSError, duckdb.IOException, pa.ArrowException)
+_MISTAKES_IN_A_QUERY = (duckdb.BinderException, duckdb.CatalogException, duckdb.ConversionException)
 
 
 def undisturbed(folder: Path, read: Callable[[], T]) -> T:
@@ -28,6 +29,8 @@ def undisturbed(folder: Path, read: Callable[[], T]) -> T:
         before = _state(folder)
         try:
             answer = read()
+        except _MISTAKES_IN_A_QUERY:  # whose message may quote anything
+            raise
         except (*_UNREADABLE, duckdb.Error) as error:
             if _state(folder) != before:
                 continue

@@ -14,6 +14,7 @@ from distill.tables.reader import Tables
 from distill.times import to_iso
 
 Record = dict[str, Any]
+MAX_LISTED_KEYS = 200
 
 _IN_TIME_ORDER = """
     CASE WHEN user_id IS NULL THEN try_cast(conversation_id AS BIGINT) END {0},
@@ -91,22 +92,26 @@ def list_cases(
     order = _IN_TIME_ORDER.format("DESC" if latest else "ASC")
     page = f"LIMIT {latest.stop - latest.start} OFFSET {latest.start}" if latest else ""
     heads = tables.records(f"{chosen} ORDER BY {order} {page}", *parameters)
-    with tables.wanted(
-        user_id=(each["user_id"] for each in heads),
-        conversation_id=(each["conversation_id"] for each in heads),
-    ):
-        values = tables.records(
-            "FROM case_values v SEMI JOIN wanted w ON v.user_id IS NOT DISTINCT FROM w.user_id "
-            "AND v.conversation_id = w.conversation_id "
-            "WHERE study = $1 AND ($2::VARCHAR IS NULL OR v.user_id = $2)",
-            study.name,
-            choice.user,
-        )
+    values = _values_near(tables, study, choice, heads)
     places = {name: place for place, name in enumerate(study.reading["columns"])}
     by_case = defaultdict(list)
     for each in sorted(values, key=lambda each: places.get(each["field"], 0)):
         by_case[each["user_id"], each["conversation_id"]].append(each)
     return [_case(each, by_case[each["user_id"], each["conversation_id"]]) for each in heads]
+
+
+def _values_near(
+    tables: Tables, study: StoredStudy, choice: Choice, heads: Sequence[Record]
+) -> list[Record]:
+    """Those of these cases, and perhaps of others: a filter is far quicker than a join."""
+    near = _given(("user_id = ?", choice.user or study.owner))
+    if len(heads) <= MAX_LISTED_KEYS:
+        keys = ["conversation_id"] if study.definition.table else ["user_id", "conversation_id"]
+        for column in keys:
+            near.append((f"list_contains(?::VARCHAR[], {column})", [e[column] for e in heads]))
+    return tables.records(
+        f"FROM case_values WHERE study = ? {_all(near)}", study.name, *(value for _, value in near)
+    )
 
 
 def _case(head: Record, values: Sequence[Record]) -> Record:

@@ -12,8 +12,10 @@ import polars as pl
 import pytest
 
 from distill.conversation import Conversation, Message
+from distill.journal import Entry
 from distill.pipeline.lock import hold
 from distill.store.conversations import delete_conversations, save_conversations
+from distill.store.journal import post
 from distill.store.warehouse import Warehouse
 from distill.tables import segments
 from distill.tables.reader import Tables
@@ -100,6 +102,10 @@ def test_a_query_reads_the_tables_and_nothing_else(distilled, tmp_path, query):
     assert files(distilled) == before and not any(tmp_path.iterdir())
 
 
+def test_a_mistake_in_a_query_is_not_taken_for_damage(distilled):
+    assert '"parquet" not found' in command(distilled, "sql", "SELECT parquet FROM runs").stderr
+
+
 def test_users_text_steers_no_terminal_and_no_spreadsheet(distilled):
     query = "SELECT content FROM messages WHERE user_id = 'zelda'"
     assert HOSTILE.replace("\x1b", "\ufffd") in command(distilled, "sql", query).stdout
@@ -123,6 +129,19 @@ def test_an_erasure_reaches_rows_that_an_earlier_night_left_behind(folder):
     assert holders() == []
     assert sql(folder, "SELECT count(*) FROM cases") == [(6,)]
     assert {path.stat().st_mode & 0o077 for path in (folder / "data" / "tables").rglob("*")} == {0}
+
+
+def test_a_decision_that_comes_too_late_for_a_run_still_waits(folder, monkeypatch):
+    late = [Entry("block_rule", None, {"study": "perk"}), Entry("erase", "zelda", {})]
+    monkeypatch.setattr(
+        "distill.pipeline.run.check_failures", lambda *_: post(Workspace(folder), late)
+    )
+    post(Workspace(folder), [Entry("release_rule", None, {"study": "perk"})])
+    distil(folder, LOG)
+    assert sql(folder, "SELECT action, is_applied FROM journal ORDER BY 1") == [
+        ("block_rule", False),
+        ("release_rule", True),
+    ]
 
 
 def test_missing_or_damaged_tables_are_written_again(folder):

@@ -1,7 +1,8 @@
 """A conversation, with the words marked that led to it, and what was read from it."""
 
+import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from distill.console.addresses import NotFound
@@ -11,9 +12,18 @@ from distill.conversation import Conversation
 from distill.errors import UsageError
 from distill.memory import CORRECTABLE
 from distill.pipeline.decisions import case_entries
+from distill.steps.studies.labels.entries import Label, labels_in
+from distill.steps.studies.reading.corrections import corrections_in
 from distill.store.conversations import load_conversations
 from distill.tables.reader import Tables
-from distill.tables.studies import Choice, Record, find_study, list_cases, stored_studies
+from distill.tables.studies import (
+    Choice,
+    Record,
+    StoredStudy,
+    find_study,
+    list_cases,
+    stored_studies,
+)
 from distill.wording import spell_number
 
 
@@ -36,8 +46,9 @@ def conversation(
     chosen = next((each for each in studies if each.name == study), None)
     case = next(iter(list_cases(tables, chosen, Choice(user, id))), None) if chosen else None
     quotes = quotes_of(find_memory(visit, user, memory))[id] if memory else quotes_in(case)
+    sought = "|".join(map(re.escape, words))
     for message in found.messages if words else ():
-        if all(word in message.content.lower() for word in words):
+        if message.role == "user" and re.search(sought, message.content, re.IGNORECASE):
             quotes[message.id] = list(words)
     if page is None:
         page = next((n for n, e in enumerate(found.messages) if e.id in quotes), 0) // PAGE_ROWS
@@ -53,39 +64,46 @@ def conversation(
         "studies": {each.name: (each.name,) in in_studies for each in studies},
         "study": chosen,
         "case": case,
-        "values": spelled_values(case),
+        "shown": chosen and as_decided(visit, chosen, user, id, case),
         "waiting": visit.waiting_for(user, conversation_id=id)
         + [each for each in visit.waiting_for(user, conversation=id) if each.action == "erase"],
     }
     return Page("conversation.html", "studies" if chosen else "users", context)
 
 
-def correct_case(visit: Visit, form: Form, study: str, user: str, id: str) -> None:
-    """Only what differs from the stored case is a correction."""
+def correct_case(
+    visit: Visit,
+    form: Form,
+    study: str,
+    user: str,
+    id: str,
+    was_case: bool,
+    shown: Mapping[str, str | None],
+) -> None:
+    """Only what differs from what the page had `shown` is a correction, whatever ran since."""
     found = find_study(stored_studies(visit.tables), study, user)
     find_conversation(visit.tables, user, id)
-    case = next(iter(list_cases(visit.tables, found, Choice(user, id))), None)
-    is_case, stored = "is_case" in form, spelled_values(case)
-    undone = {
-        str(e.target.get("field")) for e in visit.waiting_for(user, study=study, conversation_id=id)
-    }
-    changes = {
-        name: value
-        for name, value in values_in(form, list(found.definition.columns)).items()
-        if is_case and (value != (stored.get(name) or "") or name in undone)
-    }
-    if not changes and not undone and is_case == bool(case):
-        raise UsageError("The form says what is stored already.")
+    given, is_case = values_in(form, list(found.definition.columns)), "is_case" in form
+    changes = {name: value for name, value in given.items() if value != (shown.get(name) or "")}
+    if not changes and is_case == was_case:
+        raise UsageError("The form was sent as it was shown.")
     visit.post(case_entries(found, user, id, changes, is_case))
+
+
+def as_decided(visit: Visit, study: StoredStudy, user: str, id_: str, case: Record | None) -> Label:
+    """With the decisions that still wait, so that a form which starts from it undoes none."""
+    stored = case["values"].items() if case else ()
+    values = {name: spell_number(v) if isinstance(v, float) else v for name, v in stored}
+    is_case, waiting = bool(case), visit.waiting_for(user, study=study.name, conversation_id=id_)
+    labels, corrections = labels_in(waiting, study.definition), corrections_in(waiting)
+    for each in (labels.get((user, id_)), corrections.get((study.name, user, id_))):
+        if each:
+            is_case, values = bool(each.is_case), values | dict(each.values)
+    return Label(is_case, values)
 
 
 def values_in(form: Form, fields: Sequence[str]) -> dict[str, str]:
     return {name: form[f"field:{name}"].strip() for name in fields if f"field:{name}" in form}
-
-
-def spelled_values(case: Record | None) -> dict[str, str | None]:
-    values = case["values"].items() if case else ()
-    return {name: spell_number(v) if isinstance(v, float) else v for name, v in values}
 
 
 def quotes_in(case: Record | None) -> Quotes:
@@ -99,23 +117,6 @@ def find_conversation(tables: Tables, user: str, id_: str) -> Conversation:
     if found := load_conversations(tables, [(user, id_)]):
         return found[0]
     raise NotFound("No such conversation is stored. It may have been erased.")
-
-
-def with_openings(tables: Tables, rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    """Each row has `user_id` and `id`, and gains the first thing that the user said."""
-    if not rows:
-        return []
-    # Listed one by one, the users let DuckDB pass over most of each file.
-    users = sorted({each["user_id"] for each in rows})
-    found = tables.rows(
-        "SELECT user_id, conversation_id, left(arg_min(content, position), 400) FROM messages "
-        f"WHERE user_id IN ({', '.join('?' * len(users))}) AND role = 'user' "
-        "AND list_contains(?::VARCHAR[], conversation_id) GROUP BY ALL",
-        *users,
-        [each["id"] for each in rows],
-    )
-    openings = {(user, id_): text for user, id_, text in found}
-    return [each | {"opening": openings.get((each["user_id"], each["id"]), "")} for each in rows]
 
 
 def _drawn_from(tables: Tables, user: str, id_: str) -> list[dict[str, Any]]:

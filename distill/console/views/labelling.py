@@ -8,9 +8,9 @@ from fastapi.responses import RedirectResponse
 
 from distill.console.figures import previewed
 from distill.console.views.conversations import (
+    as_decided,
     find_conversation,
     quotes_in,
-    spelled_values,
     values_in,
 )
 from distill.console.views.studies import linked_chart, study_named
@@ -72,7 +72,7 @@ def sample(
         "messages": [each for each in conversation.messages if each.role != "system"],
         "quotes": quotes_in(case),
         "is_labelled": given is not None,
-        "proposed": given or Label(bool(case) or not drawn.study.about, spelled_values(case)),
+        "proposed": given or as_decided(visit, found, user, id_, case),
         "skip": _next(visit, drawn, (user, id_), owner),
         "labels": len(drawn.labels),
         "to_teach": MIN_CASES_TO_TEACH - cases_among(drawn.labels),

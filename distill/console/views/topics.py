@@ -9,20 +9,22 @@ from dateutil.relativedelta import relativedelta
 from markupsafe import Markup
 
 from distill.console.addresses import NotFound
-from distill.console.views.conversations import with_openings
 from distill.console.visit import Console, Page, Visit, limit_of
 from distill.report.holdings import Holdings
 from distill.report.topics import Node, topics_of
 from distill.serve.storage.release import Release
 from distill.snapshot.manifest import SHARED
 
+MAX_MAPPED = 400
+"""Topics on the map, which a browser must draw at once. A topic's page leads to all its parts."""
 MAX_PERIODS = 60
 PERIOD_DAYS = {"day": 1, "week": 7, "month": 30, "year": 365}
+_LATEST_FIRST = "ORDER BY started_at DESC NULLS LAST, user_id, id"
 _MEMBERS = """
     WITH RECURSIVE under(id) AS (
         SELECT ?::VARCHAR UNION SELECT t.id FROM topics t JOIN under ON t.parent_id = under.id
     ), members AS (
-        SELECT DISTINCT user_id, conversation_id AS id, started_at FROM topic_members
+        SELECT user_id, conversation_id AS id, started_at FROM topic_members
         WHERE topic_id IN (FROM under)
     )
 """
@@ -58,7 +60,7 @@ def map_of(console: Console, release: Release) -> Map | None:
 
 
 def _draw(console: Console, release: Release) -> Map:
-    if not (tree := topics_of(Holdings.of(release, None, ()))):
+    if not (tree := topics_of(Holdings.of(release, None, ()), MAX_MAPPED)):
         return Map(Markup(), {})
     html = console.templates.get_template("console/map.html").render(topics=tree)
     to = console.addresses.to
@@ -82,8 +84,9 @@ def topic(visit: Visit, id: str, page: int = 0) -> Page:
         raise NotFound("The last run left no such topic. Topics change as conversations come.")
     texts = tables.rows("SELECT text FROM memories WHERE user_id IS NULL AND id = ?", id)
     examples = tables.records(
-        f"{_MEMBERS} FROM members ORDER BY started_at DESC NULLS LAST, user_id, id "
-        + limit_of(page),
+        f"{_MEMBERS} SELECT m.*, opening FROM (FROM members {_LATEST_FIRST} {limit_of(page)}) m "
+        f"JOIN (SELECT user_id, id, opening FROM conversations) USING (user_id, id) "
+        + _LATEST_FIRST,
         id,
     )
     context: dict[str, Any] = {
@@ -92,7 +95,7 @@ def topic(visit: Visit, id: str, page: int = 0) -> Page:
         "parent": next((each for each in near if each["id"] == found["parent_id"]), None),
         "children": [each for each in near if each["parent_id"] == id],
         "trend": _trend(visit, id),
-        "examples": with_openings(tables, examples),
+        "examples": examples,
         "page": page,
     }
     return Page("topic.html", "topics", context)

@@ -8,7 +8,6 @@ from fastapi import Response
 
 from distill.config.loading import load_settings
 from distill.console.addresses import NotFound
-from distill.console.views.conversations import with_openings
 from distill.console.views.memories import find_memory
 from distill.console.visit import Form, Page, Visit, limit_of
 from distill.journal import Entry
@@ -37,11 +36,12 @@ class _Marked(Holdings):
 
 
 def users(visit: Visit, words: str = "", page: int = 0) -> Page:
-    sought = words.lower().split()[:MAX_WORDS]
+    sought = words.split()[:MAX_WORDS]
     named = visit.tables.records(
-        "SELECT *, count(*) OVER () AS total FROM users WHERE contains(lower(user_id), $1) "
-        f"ORDER BY lower(user_id) = $1 DESC, last_at DESC NULLS LAST, user_id {limit_of(page)}",
-        words.strip().lower(),
+        "SELECT *, count(*) OVER () AS total FROM users WHERE contains(lower(user_id), lower($1)) "
+        "ORDER BY lower(user_id) = lower($1) DESC, last_at DESC NULLS LAST, user_id "
+        + limit_of(page),
+        words.strip(),
     )
     speakers = _speakers(visit, sought, page) if sought else []
     context = {"words": words, "sought": sought, "named": named, "speakers": speakers, "page": page}
@@ -49,12 +49,13 @@ def users(visit: Visit, words: str = "", page: int = 0) -> Page:
 
 
 def _speakers(visit: Visit, words: list[str], page: int) -> list[dict[str, Any]]:
-    """Those who have a message with all of the words, each with one such message."""
-    has_all = " AND ".join("contains(lower(content), ?)" for _ in words)
+    """Those who said all of the words in one conversation, each with one such conversation."""
+    # DuckDB lowers both sides, for Python spells some letters otherwise, such as İ and a final Σ.
+    has_all = " AND ".join("contains(lower(said), lower(?))" for _ in words)
     return visit.tables.records(
-        "SELECT user_id, count(*) AS messages, first(conversation_id) AS conversation_id, "
-        "first(content) AS content, count(*) OVER () AS total FROM messages "
-        f"WHERE role = 'user' AND {has_all} GROUP BY user_id ORDER BY 2 DESC, 1 {limit_of(page)}",
+        "SELECT user_id, count(*) AS conversations, max(id) AS conversation_id, "
+        "arg_max(said, id) AS said, count(*) OVER () AS total FROM conversations "
+        f"WHERE {has_all} GROUP BY user_id ORDER BY 2 DESC, 1 {limit_of(page)}",
         *words,
     )
 
@@ -68,7 +69,7 @@ def user(visit: Visit, user: str, page: int = 0) -> Page:
         {str(each.target["memory"]): each for each in waiting if "memory" in each.target},
     )
     conversations = visit.tables.records(
-        "SELECT user_id, id, started_at FROM conversations WHERE user_id = ? "
+        "SELECT user_id, id, started_at, opening FROM conversations WHERE user_id = ? "
         f"ORDER BY started_at DESC NULLS LAST, id {limit_of(page)}",
         user,
     )
@@ -79,7 +80,7 @@ def user(visit: Visit, user: str, page: int = 0) -> Page:
         "profile": [m for m in own.memories("card", "preference") if m.data.get("resident")],
         "person": own.collection and person_of(own),
         "graph": graph_of(own),
-        "conversations": with_openings(visit.tables, conversations),
+        "conversations": conversations,
         "page": page,
     }
     return Page("user.html", "users", context)
