@@ -3,16 +3,21 @@
 from tests.report.logs import ANA, MARKUP
 from tests.support import chat, only_steps
 
+# One study for each decision about a rule, so that one run carries out all of them.
+RULED = "".join(
+    f"""
+[[study]]
+name = "{name}"
+review = {str(name == "refunds").lower()}
+fields.plan = {{ from = "metadata.plan" }}
+outcome = {{ from = "metadata.refund" }}
+"""
+    for name in ("refunds", "credits", "returns", "repairs")
+)
 SETTINGS = f"""{only_steps("passages", "cards", "shared_topics", "studies")}
 [publish]
 shards = 2
-
-[[study]]
-name = "refunds"
-review = true
-fields.plan = {{ from = "metadata.plan" }}
-outcome = {{ from = "metadata.refund" }}
-
+{RULED}
 [[study]]
 name = "parcels"
 about = "A customer wants to send a parcel"
@@ -45,5 +50,5 @@ LOGS = [
     *map(request, range(20)),
     chat("a1", ANA, "Hello.", "Hi!", "I live in Leeds. My sister Marta works at Corvid Bank."),
     chat("a2", ANA, f"I love oolong tea. My wifi is called {MARKUP}.", at="2025-04-01T10:00:00Z"),
-    chat("b1", "bo", "I live in Tromsø, and I repair harpsichords."),
+    chat("b1", "bo", "I live in Tromsø, and I repair harpsichords for İlkay."),
 ]

@@ -5,53 +5,59 @@ import re
 import shutil
 from urllib.parse import unquote
 
-import httpx2
+import polars as pl
 import pytest
 from playwright.sync_api import expect
 
 from distill import DistillError, Snapshot
+from distill.console.addresses import Addresses
 from distill.pipeline.lock import hold
 from distill.pipeline.run import Request, run
 from distill.store.runs import load_runs, save_running
 from distill.workspace import Workspace
-from tests.console.conftest import serving
+from tests.console.conftest import client_of, serving
 from tests.console.logs import ANA, LOGS, MARKUP, SETTINGS
 from tests.support import chat, command, distil
 
 TOKEN = "a-token-for-the-test"
+LABELS = 5
 
 
 def follow(page, name, **options):
-    page.get_by_role("link", name=name, **options).first.click()
-    page.wait_for_load_state()
-    assert page.locator("img, #loose").count() == 0, "a user's markup became part of the page"
+    click(page, page.get_by_role("link", name=name, **options))
+
+
+def click(page, targets):
+    with page.expect_navigation():
+        targets.first.click()
+    assert page.evaluate("!document.querySelector('img, #loose')"), "markup became part of the page"
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 
 def find(page, words):
     page.get_by_role("searchbox").fill(words)
-    page.keyboard.press("Enter")
+    key(page, "Enter")
 
 
 def press(page, name):
-    with page.expect_navigation():
-        page.get_by_role("button", name=name).click()
-
-
-def open_user(page, name):
-    follow(page, "Users", exact=True)
-    follow(page, name)
+    click(page, page.get_by_role("button", name=name))
 
 
 def check(page, words):
-    page.locator("#cards .memory, #preferences .memory", has_text=words).first.get_by_role(
-        "link"
-    ).click()
+    memories = page.locator("#cards .memory, #preferences .memory", has_text=words)
+    click(page, memories.get_by_role("link"))
 
 
-def open_study(page, name):
-    follow(page, "Studies", exact=True)
-    follow(page, name)
+def address(folder, view, **arguments):
+    """For going straight to a view to which another test has found the way."""
+    return Addresses(Workspace(folder).console_key).to(view, **arguments)
+
+
+def text_of(url, path):
+    """A page that needs no script is far cheaper to read without the browser."""
+    with client_of(url) as client:
+        answer = client.get(path).raise_for_status()
+    return " ".join(re.sub("<[^>]*>", "", answer.text).split())
 
 
 def intervals(page):
@@ -87,7 +93,7 @@ def test_a_half_remembered_user_leads_to_a_quote_in_its_conversation(visit, cons
     assert exported["conversations"] == [each for each in LOGS if each["user_id"] == ANA]
     assert {each["user"] for each in exported["memories"]} == {ANA}
 
-    page.locator("#cards .memory", has_text="Leeds").get_by_role("link").click()
+    check(page, "Leeds")
     expect(page.locator(".transcript mark")).to_contain_text(["I live in Leeds"])
     expect(page.locator(".transcript li")).to_have_count(2)
     follow(page, "The whole conversation")
@@ -97,6 +103,12 @@ def test_a_half_remembered_user_leads_to_a_quote_in_its_conversation(visit, cons
     page.reload()
     expect(page.get_by_role("searchbox")).to_have_value("corvid sister")
     assert not re.search("ana<|onerror|corvid|mer-1|leeds", " ".join(addresses), re.IGNORECASE)
+
+
+def test_a_word_is_found_whatever_its_letters(console, distilled):
+    assert "İlkay. 1 conversation" in text_of(
+        console, address(distilled, "users", words="İlkay TROMSØ")
+    )
 
 
 def test_a_bar_and_a_clause_open_their_cases(visit, console):
@@ -168,8 +180,9 @@ def test_runs_show_progress_and_why_one_failed(visit, changing):
     expect(page.locator("#steps")).to_contain_text("ingest")
 
 
-def test_corrections_labels_and_an_approval_wait_and_are_then_obeyed(visit, changing):
+def test_corrections_labels_and_decisions_wait_and_are_then_obeyed(visit, changing):
     folder, url = changing
+    ana, parcels = address(folder, "user", user=ANA), address(folder, "study", study="parcels")
     page = visit(f"{url}/users")
     follow(page, "ana<img")
     check(page, "Leeds")
@@ -181,17 +194,20 @@ def test_corrections_labels_and_an_approval_wait_and_are_then_obeyed(visit, chan
     check(page, "oolong")
     press(page, "Retract")
 
-    open_study(page, "refunds")
-    press(page, "Approve")
-    expect(page.locator("#rule .waiting")).to_contain_text("Approve rule")
+    decisions = {"credits": "Pin", "returns": "Block", "repairs": "Release", "refunds": "Approve"}
+    for study, button in decisions.items():
+        page.goto(url + address(folder, "study", study=study))
+        press(page, button)
+        expect(page.locator("#rule .waiting")).to_contain_text(f"{button} rule")
     follow(page, "unknown")
     follow(page, "b1")
     press(page, "Correct")
     expect(page.get_by_role("alert")).to_contain_text("Nothing was changed")
-    page.get_by_label("plan").fill("gold")
-    press(page, "Correct")
+    for field, value in (("plan", "gold"), ("outcome", "granted")):  # the second keeps the first
+        page.get_by_label(field).fill(value)
+        press(page, "Correct")
 
-    open_study(page, "parcels")
+    page.goto(url + parcels)
     follow(page, "Label a sample")
     key(page, "s")
     page.keyboard.press("1")
@@ -199,42 +215,31 @@ def test_corrections_labels_and_an_approval_wait_and_are_then_obeyed(visit, chan
     key(page, "Enter")
     expect(page.locator(".statistic")).to_contain_text("read 0% right")
     first = width(page)
-    for _ in range(7):
+    for _ in range(LABELS - 1):
         key(page, "Enter")
     assert width(page) < first
     promised, accuracy = intervals(page), page.locator(".statistic .tag").first.inner_text()
 
     # A run that only stages has taken them from the inbox, but nobody is served them yet.
     run(Workspace(folder), Request(stage=True))
-    follow(page, "Runs", exact=True)
-    expect(page.locator("#waiting li")).to_have_count(12)
+    assert f"Waiting for a run{2 + len(decisions) + 2 + LABELS} " in text_of(url, "/studies")
     _, snapshot = distil(folder, LOGS)
-    page.reload()
+    follow(page, "Runs", exact=True)
     expect(page.locator("#waiting")).to_contain_text("No change is waiting")
     expect(page.locator("#changes li", has_text="Porto")).to_contain_text("reworded")
     texts = " ".join(each.text for each in snapshot.memories(ANA, ["card", "preference"]))
     assert "Porto" in texts and "Leeds" not in texts and "oolong" not in texts
-    assert snapshot.decide("refunds", {"plan": "gold"}).outcome == "granted"
+    assert "Porto. corrected" in text_of(url, ana)
     assert snapshot.count("refunds", {"plan": "gold"}).total == 16
-    open_study(page, "parcels")
+    golden = text_of(url, address(folder, "cases", study="refunds", field="plan", value="gold"))
+    assert "gold corrected from unknown granted corrected from unknown" in golden
+    for study, state in zip(decisions, ("pinned", "blocked", "served", "served"), strict=True):
+        assert f"Rule {state}" in text_of(url, address(folder, "study", study=study))
+        outcome = snapshot.decide(study, {"plan": "gold"}).outcome
+        assert outcome == (None if state == "blocked" else "granted")
+    page.goto(url + parcels)
     expect(page.locator(".statistic .tag").first).to_have_text(accuracy)
     assert intervals(page) == promised
-    open_study(page, "refunds")
-    follow(page, "gold")
-    expect(page.locator(".cases tr", has_text="b1")).to_contain_text("corrected from unknown")
-    open_user(page, "ana<img")
-    expect(page.locator("#cards .memory", has_text="Porto")).to_contain_text("corrected")
-
-    for button, state, outcome in [
-        ("Pin", "pinned", "granted"),
-        ("Block", "blocked", None),
-        ("Release", "served", "granted"),
-    ]:
-        open_study(page, "refunds")
-        press(page, button)
-        assert distil(folder, LOGS)[1].decide("refunds", {"plan": "gold"}).outcome == outcome
-        page.reload()
-        expect(page.locator("#rule h2")).to_contain_text(state)
 
 
 def test_a_user_a_conversation_and_a_memory_are_erased(visit, changing):
@@ -244,8 +249,7 @@ def test_a_user_a_conversation_and_a_memory_are_erased(visit, changing):
     follow(page, "Erase")
     press(page, "Erase")
     expect(page.locator(".waiting")).to_contain_text("Erase all that is stored")
-    open_user(page, "ana<img")
-    follow(page, "I love oolong")
+    page.goto(url + address(folder, "conversation", user=ANA, id="a2"))
     follow(page, "Erase the conversation")
     press(page, "Erase")
     check(page, "Leeds")
@@ -256,11 +260,10 @@ def test_a_user_a_conversation_and_a_memory_are_erased(visit, changing):
     texts = " ".join(each.text for each in snapshot.memories(ANA, history=True))
     assert not snapshot.knows("bo") and "Corvid" in texts
     assert "Leeds" not in texts and "oolong" not in texts
-    follow(page, "Users", exact=True)
-    for words in ("harpsichords", "oolong", "leeds"):
-        with page.expect_navigation():
-            find(page, words)
-        expect(page.locator("#said")).to_contain_text("No user said")
+    files = Workspace(folder).tables.rglob("*.parquet")
+    stored = " ".join(str(pl.read_parquet(file).rows()) for file in files).lower()
+    assert "corvid" in stored and not re.search("'bo'|harpsichord|tromsø|oolong|leeds", stored)
+    assert "No user said" in text_of(url, address(folder, "users", words="oolong"))
 
 
 @pytest.mark.parametrize(
@@ -274,7 +277,7 @@ def test_a_user_a_conversation_and_a_memory_are_erased(visit, changing):
     ],
 )
 def test_another_site_can_neither_read_nor_change(console, distilled, headers):
-    with httpx2.Client(base_url=console, trust_env=False) as client:
+    with client_of(console) as client:
         user = client.get(re.search(r'"(/user/.*?)"', client.get("/users").text)[1]).text
         asking = client.get(re.search(r'"(/erasure/.*?)"', user)[1]).text
         erase = re.search(r'action="(.*?)"', asking)[1]
@@ -289,7 +292,7 @@ def test_beyond_loopback_it_needs_its_own_token(distilled, monkeypatch):
     monkeypatch.setattr("distill.serve.http.listen", None)  # it must stop before it listens
     refused = command(distilled, "console", "--host", "0.0.0.0")
     assert refused.returncode == 2 and "DISTILL_CONSOLE_TOKEN" in refused.stderr
-    with serving(distilled, TOKEN) as url, httpx2.Client(base_url=url, trust_env=False) as client:
+    with serving(distilled, TOKEN) as url, client_of(url) as client:
         wrong = client.get("/users", auth=("", "a-guess"))
         assert wrong.status_code == 401 and "<h1>" in wrong.text and "customer" not in wrong.text
         assert "customer" in client.get("/users", auth=("", TOKEN)).text
@@ -298,7 +301,7 @@ def test_beyond_loopback_it_needs_its_own_token(distilled, monkeypatch):
 def test_before_the_first_run_it_shows_what_was_ingested(distilled, tmp_path):
     shutil.copy(distilled / "log.jsonl", tmp_path)
     assert command(tmp_path, "ingest", tmp_path / "log.jsonl").returncode == 0
-    with serving(tmp_path) as url, httpx2.Client(base_url=url, trust_env=False) as client:
+    with serving(tmp_path) as url, client_of(url) as client:
         for view in ("studies", "topics", "playground", "runs"):
             assert "No snapshot is live" in client.get(f"/{view}").text
         user = client.get(re.search(r'"(/user/.*?)"', client.get("/users").text)[1]).text

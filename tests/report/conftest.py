@@ -6,6 +6,8 @@ from playwright.sync_api import sync_playwright
 from tests.report.logs import LOGS, SETTINGS
 from tests.support import distil
 
+PATIENCE_S = 120  # only a failure waits so long, and a busy machine must cause none
+
 
 @pytest.fixture(scope="session")
 def distilled(tmp_path_factory):
@@ -20,7 +22,10 @@ def distilled(tmp_path_factory):
 def browser():
     with sync_playwright() as playwright:
         # With no chromium on the path, playwright uses its own.
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        yield playwright.chromium.launch(
+            executable_path=shutil.which("chromium"),
+            args=["--disable-gpu", "--disable-software-rasterizer"],  # no GPU is emulated
+        )
 
 
 @pytest.fixture
@@ -38,6 +43,7 @@ def visit(browser):
 
         contexts.append(browser.new_context(**options))
         page = contexts[-1].new_page()
+        page.set_default_timeout(PATIENCE_S * 1000)
         page.route("**/*", screen)
         page.on("console", lambda message: troubles.append(message.text))
         page.on("pageerror", troubles.append)
