@@ -11,11 +11,10 @@ import numpy as np
 from distill.memory import KINDS, Memory
 from distill.snapshot.layout import ROW, Block, Flag, Numbers, short_hash
 from distill.snapshot.terms import date_terms, identifier_terms, terms
-from distill.text.english.stance import is_standing, reports_deed, speaks_of_self
+from distill.text.english.stance import is_advice, is_standing, speaks_of_self
 from distill.text.sentences import sentences
 
 MAX_TIERS = 32
-LONG_REPLY_PIECES = 3
 _TIME_WORD = re.compile(
     r"\b(?:yesterday|today|tomorrow|tonight|last|next|ago|recently|(?:week|weekend|month|year)s?"
     r"|(?:mon|tues|wednes|thurs|fri|satur|sun)day|(?:19|20)\d\d|\d\d?(?:st|nd|rd|th))\b",
@@ -89,8 +88,7 @@ def _passage_flags(memories: Sequence[Memory]) -> Iterator[int]:
     """For each memory, what it is as a part of a message."""
     for message, group in groupby(memories, key=_message):
         pieces = list(group)
-        # Whoever has done something says so first. Further down, "I" is mostly a sample's.
-        is_lecture = len(pieces) >= LONG_REPLY_PIECES and not reports_deed(pieces[0].text)
+        is_lecture = is_advice([each.text for each in pieces])
         for number, piece in enumerate(pieces):
             replies, pasted = piece.data.get("role") == "assistant", "voice" in piece.data
             is_own = bool(message) and not replies and not pasted

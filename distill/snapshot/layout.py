@@ -117,7 +117,14 @@ class Block:
 
 
 def encodable(memory: Memory) -> str:
-    """The text that a memory's vector stands for.
+    """The text that a memory's vector stands for. A long reply's later pieces share its opening."""
+    if memory.kind == "passage" and (opening := memory.data.get("opening")):
+        return f"{memory.data.get('speaker', 'user')}: {opening}"
+    return as_said(memory)
+
+
+def as_said(memory: Memory) -> str:
+    """A memory as a model should read it.
 
     Of a passage's prefix it takes who spoke and, for a short reply, what was asked. The date and
     the subject are left to the word index: in the vector they blur it, and cost recall.

@@ -1,12 +1,13 @@
 """Passages: the dialogue in searchable pieces, each with the context that it lacks alone."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
 from distill.conversation import Conversation, Message
 from distill.memory import Memory, Source, memory_id
 from distill.steps.step import History, StepResult, Tools, UserStep
+from distill.text.english.stance import is_advice
 from distill.text.english.subject import subject_of
 from distill.text.sentences import sentences
 from distill.text.stretch import Voice
@@ -15,6 +16,7 @@ from distill.text.voices import SHOWN, Joined, read_message
 
 MAX_TOKENS = 160
 QUESTION_CHARACTERS = 160
+OPENING_TOKENS = 40
 LEFT_OUT = {Voice.NOTE: "harness_note", Voice.ECHO: "echoed_context", Voice.DATA: "encoded_data"}
 
 
@@ -47,7 +49,9 @@ def _passages(
     prefix = ", ".join(filter(None, setting))
     data = {"prefix": prefix, "speaker": message.speaker, "role": message.role, "about": subject}
     reply = {"prefix": f"{prefix}, asked: {question}", "question": question} if question else {}
-    for number, piece in enumerate(_pieces(message)):
+    pieces = list(_pieces(message))
+    later = {"opening": opening} if (opening := _opening(message, pieces)) else {}
+    for number, piece in enumerate(pieces):
         anchor = (conversation.id, message.id, number) if number else (conversation.id, message.id)
         voice = {} if piece.voice == Voice.OWN else {"voice": piece.voice.value}
         yield Memory(
@@ -57,7 +61,7 @@ def _passages(
             text=piece.text,
             valid_from=when,
             sources=[Source(conversation.id, message.id, piece.quote)],
-            data=data | ({} if number else reply) | voice,
+            data=data | (later if number else reply) | voice,
         )
 
 
@@ -77,6 +81,17 @@ def _question(message: Message) -> str:
     return asked[-1] if asked and len(asked[-1]) <= QUESTION_CHARACTERS else ""
 
 
+def _opening(message: Message, pieces: Sequence[Piece]) -> str:
+    """How an assistant's long advice begins, which stands for its later pieces where models read.
+
+    Such replies are most of a chat's text. Their pieces are still found by their own words.
+    """
+    if message.role != "assistant" or not is_advice([each.text for each in pieces]):
+        return ""
+    first = pieces[0].text
+    return first[slice(*next(cut_to_fit(first, OPENING_TOKENS, MAX_TOKENS // 2)))]
+
+
 def _pieces(message: Message) -> Iterator[Piece]:
     """Parts that an encoder can read whole, each in one voice."""
     for voice, stretches in groupby(read_message(message).stretches, key=lambda each: each.voice):
@@ -87,4 +102,4 @@ def _pieces(message: Message) -> Iterator[Piece]:
                 yield Piece(voice, joined.text[span.start : span.end], quote)
 
 
-STEPS = (UserStep(name="passages", version=4, distil=distil),)
+STEPS = (UserStep(name="passages", version=5, distil=distil),)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from itertools import groupby
 
 from distill.memory import Memory
 from distill.models.tier_classifier import TierClassifier
@@ -10,7 +11,7 @@ from distill.text.english.tiers import tiers_of
 from distill.text.sentences import sentences
 from distill.wording import strings_in
 
-VERSION = 1
+VERSION = 2
 """Raise it when this module gives different tiers."""
 MIN_ODDS = 0.5
 MIN_ODDS_OF_A_PART = 0.7
@@ -46,7 +47,8 @@ def with_tiers_by_meaning(
         if memory.kind == "passage" and tiers[memory.id]
         for source in memory.sources
     }
-    parts = [(m.id, part) for m, odds in whole if _is_in_doubt(odds) for part in _parts(m)]
+    doubted = (m for m, odds in whole if _is_in_doubt(odds) and "opening" not in m.data)
+    parts = [(memory.id, part) for memory in doubted for part in _parts(memory)]
     parts += [
         (memory.id, memory.data[key])
         for memory in memories
@@ -56,7 +58,25 @@ def with_tiers_by_meaning(
     ]
     for (id_, _), odds in zip(parts, classify([text for _, text in parts], user), strict=True):
         tiers[id_] |= _above(odds, MIN_ODDS_OF_A_PART)
+    _spread_over_long_replies(memories, tiers)
     return _marked(memories, tiers)
+
+
+def _spread_over_long_replies(memories: Sequence[Memory], tiers: dict[str, set[str]]) -> None:
+    """Their later pieces have no vector of their own, and may repeat what the user told.
+
+    So they take the tiers of the reply's first piece, and those of the message that it answers.
+    """
+    passages = (each for each in memories if each.kind == "passage")
+    for _, conversation in groupby(passages, key=lambda each: each.sources[0].conversation_id):
+        before: set[str] = set()
+        for _, group in groupby(conversation, key=lambda each: each.sources[0].message_id):
+            pieces = list(group)
+            own = {tier for each in pieces for tier in tiers[each.id]}
+            for each in pieces:
+                if "opening" in each.data:
+                    tiers[each.id] = own | before
+            before = own
 
 
 def _above(odds: Mapping[str, float], floor: float) -> set[str]:

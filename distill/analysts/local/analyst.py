@@ -80,7 +80,7 @@ METHODS = {
     "check_insight": Method(reflect.check, version=2),
     "summarise_conversation": Method(
         summarise.answer_for_conversation,
-        version=6,
+        version=7,
         models=(SIMILARITY_MODEL,),
         examples=(case_acts.EXAMPLES,),
     ),

@@ -2,16 +2,18 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from distill.analysts.jobs.summarise import Line, Sentence, Summarise, Summary, day_said
-from distill.analysts.local.ending import Said, ending_of
+from distill.analysts.local.ending import LONG_MESSAGE_SENTENCES, Said, ending_of
 from distill.text.english import concepts, privacy
 from distill.text.english.coverage import Candidate, best_covering
 from distill.text.english.grammar import has_finite_verb
 from distill.text.english.salience import is_fragment, is_request, salience
 from distill.text.english.titles import stems_of, subjects_of, title_of, weighted
+from distill.text.sentences import sentence_spans
 
 TITLE_PHRASES = 2
 UNTITLED = "Small talk"
@@ -44,7 +46,8 @@ def answer(job: Summarise) -> Summary:
 def answer_for_conversation(job: Summarise) -> Summary:
     """What was wanted and how it ended come first. What room is left says what lay between."""
     ignored = concepts.names_of({line.speaker for line in job.lines})
-    found = _candidates(job.lines, ignored)
+    lines = list(_abridged(job.lines))
+    found = _candidates(lines, ignored)
     wanted = _purpose(found, ignored)
     said = [Said(each.line.number, _is_assistants(each.line), each.said) for each in found]
     ending = [found[at] for at in ending_of(said) if found[at] not in wanted]
@@ -59,7 +62,7 @@ def answer_for_conversation(job: Summarise) -> Summary:
     if room >= MIN_MIDDLE_WORDS or not chosen:
         chosen += best_covering(rest if chosen else found, room)
     chosen.sort(key=lambda each: each.position)
-    return Summary(title=_title(job.lines, ignored, wanted), sentences=_sentences(chosen))
+    return Summary(title=_title(lines, ignored, wanted), sentences=_sentences(chosen))
 
 
 def extract(lines: Sequence[Line], max_words: int, titled: bool = True) -> Summary:
@@ -70,6 +73,18 @@ def extract(lines: Sequence[Line], max_words: int, titled: bool = True) -> Summa
     chosen = best_covering(_candidates(lines, ignored), max_words, titles)
     chosen.sort(key=lambda each: (day_said(each.text), each.position))
     return Summary(title=_title(lines, ignored) if titled else "", sentences=_sentences(chosen))
+
+
+def _abridged(lines: Sequence[Line]) -> Iterator[Line]:
+    """Of a long reply, just enough to show that it is one. Its opening says what it is about."""
+    read = Counter[int]()
+    for line in lines:
+        if line.speaker != "assistant":
+            yield line
+        elif (room := LONG_MESSAGE_SENTENCES + 1 - read[line.number]) > 0:
+            spans = list(islice(sentence_spans(line.text), room))
+            read[line.number] += len(spans)
+            yield replace(line, text=line.text[: spans[-1].end]) if spans else line
 
 
 def _sentences(chosen: Sequence[Extract]) -> list[Sentence]:

@@ -8,7 +8,7 @@ import numpy as np
 from distill.memory import Memory
 from distill.models.onnx.model import OnnxModel
 from distill.serve.storage.vectors import Scores
-from distill.snapshot.layout import RERANKER_PREFIX, encodable
+from distill.snapshot.layout import RERANKER_PREFIX, as_said
 
 MAX_TOKENS = 256
 
@@ -18,5 +18,5 @@ class Reranker:
         self._model = OnnxModel(folder, MAX_TOKENS, RERANKER_PREFIX)
 
     def logits(self, query: str, memories: Sequence[Memory]) -> Scores:
-        outputs = self._model.run([self._model.tokenize(query, encodable(m)) for m in memories])
+        outputs = self._model.run([self._model.tokenize(query, as_said(m)) for m in memories])
         return np.array([each[-1] for each in outputs], dtype=np.float32)

@@ -13,7 +13,7 @@ def _recipe(tools: Tools) -> object:
 STEPS: tuple[Step, ...] = (
     UserStep(
         name="topics",
-        version=6,
+        version=7,
         distil=personal.distil,
         needs=("passages",),
         jobs=(SummariseTopic,),

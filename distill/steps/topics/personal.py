@@ -100,7 +100,8 @@ def _turns(passages: Sequence[Memory]) -> list[Turn]:
 
 def _substance(passage: Memory, ignored: Collection[str]) -> list[str]:
     """A question to the listener is left to its answer, which takes it along if it has to."""
-    if "voice" in passage.data:  # code and pasted text go with the words around them
+    # Code, pasted text and the rest of a long reply go with the words before them.
+    if "voice" in passage.data or "opening" in passage.data:
         return []
     said = concepts.substance(passage.text, ignored)
     is_prompting = passage.data["role"] == "assistant" or passage.data["speaker"] != "user"

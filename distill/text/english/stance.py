@@ -1,9 +1,12 @@
 """What a sentence does, as far as its grammar shows: lay down a wish, or report a deed.
 
-These only decide what is ranked first and quoted. Nothing is remembered or dropped because of them.
+These only decide what is ranked first, quoted and read closely. No card is made or dropped by them.
 """
 
 import re
+from collections.abc import Sequence
+
+ADVICE_PIECES = 3
 
 _RULE = re.compile(
     r"(?:^|[,;:] |\b(?:please|and|but|you should|you must|you to) )"
@@ -39,6 +42,14 @@ def is_standing(sentence: str) -> bool:
 def reports_deed(text: str) -> bool:
     """Whether the speaker says that they did something, or that it has been done."""
     return bool(_DEED.search(_QUOTED.sub("", text)))
+
+
+def is_advice(pieces: Sequence[str]) -> bool:
+    """Whether a reply, given as its passages, is long and reports nothing done.
+
+    Whoever has done something says so first. Further down, "I" is mostly a sample's.
+    """
+    return len(pieces) >= ADVICE_PIECES and not reports_deed(pieces[0])
 
 
 def speaks_of_self(text: str) -> bool:
