@@ -1,6 +1,7 @@
 """The words of a sentence that carry its content, and their stems."""
 
 import re
+import threading
 from functools import cache, lru_cache
 from typing import Any
 
@@ -25,6 +26,7 @@ FUNCTION_WORDS = word_set(
 _TIME_WORDS = CALENDAR | word_set("am pm day days week weeks month months year years")
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W\d_\u3040-\u9fff]+(?:['’][a-z]{1,2}\b)?")
 _NEGATION = re.compile(r"\b(?:not|no|never|cannot|without)\b|n['’]t\b", re.I)
+_stemming = threading.Lock()  # a stemmer serves one thread at a time
 
 
 @cache
@@ -38,8 +40,10 @@ def words(text: str) -> list[str]:
     return _WORD.findall(text)
 
 
+@lru_cache(maxsize=1 << 15)
 def stem(word: str) -> str:
-    return str(_stemmer().stemWord(word.lower()))
+    with _stemming:
+        return str(_stemmer().stemWord(word.lower()))
 
 
 def is_content(word: str) -> bool:
