@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 
+from threadpoolctl import threadpool_limits
+
 from distill.models.embedder import Embedder
 from distill.models.encoders import Vectors
 from distill.models.encoders.loading import load_encoder
@@ -43,7 +45,9 @@ def head_start(embed: Embedder) -> Iterator[Offer]:
 
     sys.setswitchinterval(SWITCH_INTERVAL_S)
     try:
-        yield offer
+        # The cores are taken, so a matrix library's own threads would only spin.
+        with threadpool_limits(1, "blas"):
+            yield offer
     finally:
         pool.shutdown(cancel_futures=True)
         sys.setswitchinterval(usual_interval)
