@@ -89,7 +89,12 @@ def new_line(file):
         (new_revision(ANSWERING_MODEL), LOCAL, {"cases"}, {"read_case", "describe_case"}),
         (new_revision(QUICK_ENTAILMENT_MODEL), LOCAL, PERSONAL, {"reconcile", "gather_themes"}),
         (new_revision(QUICK_ENTAILMENT_MODEL), CHAT, set(), set()),
-        (new_revision(SIMILARITY_MODEL), CHAT, {*PERSONAL, "topics", "graph", "runs"}, set()),
+        (
+            new_revision(SIMILARITY_MODEL),
+            CHAT,
+            {*PERSONAL, "summaries", "topics", "graph", "runs"},
+            set(),
+        ),
         (
             new_revision(MULTILINGUAL_MODEL),
             LOCAL,
