@@ -17,7 +17,7 @@ MIN_ROWS_TO_PATCH = 10_000
 PATCH_ROWS = 20_000
 MIN_SERVED_SHARE = 0.5
 """A patch of which less is served is dissolved into the next one."""
-PATCHED_SHARES = (0.3, 0.6)
+PATCHED_SHARES = (0.5, 0.9)
 """How much of a shard may lie in patches. Shards differ, so that no night rewrites them all."""
 
 
