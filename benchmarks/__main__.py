@@ -59,6 +59,8 @@ def benchmark(folder: Path, options: argparse.Namespace) -> None:
     wanted = [part for part in PARTS if part not in options.skip]
     if "warm-up" in wanted:
         measure.prepare_models(folder / "warm-up")
+    workspace.mkdir(parents=True, exist_ok=True)
+    (workspace / "distill.toml").write_text("[publish]\ncompact = true\n", encoding="utf-8")
     full = measure.run(workspace, log.parent)
     print(full.table(), f"\nPublished {megabytes(workspace / 'indexes'):.1f} MB", end=", ")
     print(f"warehouse {megabytes(workspace / 'data'):.1f} MB\n")

@@ -65,7 +65,7 @@ def benchmark(folder: Path, options: argparse.Namespace) -> None:
             stored += 1
     print(f"{options.messages} messages, {stored} conversations, {len(users)} users")
     skip = options.skip + (NEED_OTHER_MODELS if options.stand_in else [])
-    settings = f'sources = ["logs"]\n[run]\nskip = {json.dumps(skip)}\n'
+    settings = f'sources = ["logs"]\n[publish]\ncompact = true\n[run]\nskip = {json.dumps(skip)}\n'
     if options.stand_in:
         _use_own_cache(folder / "cache")
     with ExitStack() as stack:

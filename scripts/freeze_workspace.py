@@ -38,6 +38,7 @@ TALKS = [
     ("greta", "2025-03-13T11:00+01:00", "basic", "I keep bees on the roof."),
 ]
 SETTINGS = '[[study]]\nname = "plans"\nfields.plan = { from = "metadata.plan" }\n'
+SETTINGS += "[publish]\ncompact = true\n"
 USERS = (None, "ilse", "hiro", "nadir")
 ERASED = "greta"
 

@@ -37,9 +37,12 @@ class PublishSettings(Section):
 
     shards: int = Field(default=256, ge=1, le=65_536)
     """How many parts users are spread over. A night rewrites only the parts that changed."""
+    compact: bool = False
+    """Pack large parts, and write a night's changed users as a patch over their shards. Far less is
+    written, but a program that reads the files without distill must know both."""
     max_patches: int = Field(default=16, ge=0, le=256)
-    """In a large snapshot a night writes only its changed users, as a patch over their shards. This
-    is how many may lie over one shard. With 0, a changed shard is written whole."""
+    """With `compact`, how many patches may lie over one shard. With 0, a changed shard is written
+    whole."""
     url: str | None = None
     """Also publish here: an fsspec URL such as s3://bucket/memory, used for nothing else."""
     readable_by: Literal["owner", "group"] = "owner"

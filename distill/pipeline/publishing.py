@@ -80,8 +80,8 @@ class Publisher:
         self._withhold_leaks()
         embed = choose_embedder(self._settings.encoder, self._session.tools.analyst)
         progress = partial(self._session.observer.progress, "publish")
-        builder = partial(build_on_cluster, self._settings) if spread else build_here
-        build = partial(builder, self._warehouse, self._ledger, embed)
+        builder = build_on_cluster if spread else build_here
+        build = partial(builder, self._settings, self._warehouse, self._ledger, embed)
         return build_snapshot(
             self._warehouse, self._settings, embed, build, self._shelf, after, progress
         )

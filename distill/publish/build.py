@@ -46,9 +46,10 @@ def build_snapshot(
     newest = shelf.readable_manifest(max(shelf.versions(), default=None))
     sound = _sound_parts(shelf, newest) if newest else {}
     # The first snapshot after an erasure keeps no outdated copy: any of them might be erased text.
-    may_patch = newest and newest.version > after and newest.shards == shards
+    compact = settings.publish.compact
+    may_patch = compact and newest and newest.version > after and newest.shards == shards
     placement = place(
-        _wanted(warehouse, embed, shards),
+        _wanted(warehouse, fingerprint(VERSION, embed.recipe, compact), shards),
         {slot: _copies_in(shelf, part) for slot, part in sound.items() if slot != ENCODER},
         newest.patches if newest else {},
         shards,
@@ -80,10 +81,14 @@ def build_snapshot(
 
 
 def build_here(
-    warehouse: Warehouse, ledger: StoredLedger, embed: Embedder, slots: Mapping[str, Copies]
+    settings: Settings,
+    warehouse: Warehouse,
+    ledger: StoredLedger,
+    embed: Embedder,
+    slots: Mapping[str, Copies],
 ) -> Iterator[Built]:
     means = centres(embed)
-    for orders in load_orders(warehouse, slots, MEMORIES_AT_ONCE):
+    for orders in load_orders(warehouse, slots, MEMORIES_AT_ONCE, settings.publish.compact):
         with ledger.holding(owner for order in orders for owner in order.digests if owner):
             built = [build_part(order, embed, means) for order in orders]
         yield from built
@@ -91,7 +96,7 @@ def build_here(
 
 
 def load_orders(
-    warehouse: Warehouse, slots: Mapping[str, Copies], memories: int
+    warehouse: Warehouse, slots: Mapping[str, Copies], memories: int, may_pack: bool
 ) -> Iterator[list[Order]]:
     """A few slots at a time, with about so many memories."""
     group, size = {}, 0
@@ -101,15 +106,20 @@ def load_orders(
         if size >= memories or number == len(slots):
             records = load_records(warehouse, {owner for each in group.values() for owner in each})
             yield [
-                Order(name, [record for owner in digests for record in records[owner]], digests)
+                Order(
+                    name,
+                    [record for owner in digests for record in records[owner]],
+                    digests,
+                    may_pack,
+                )
                 for name, digests in group.items()
             ]
             group, size = {}, 0
 
 
-def _wanted(warehouse: Warehouse, embed: Embedder, shards: int) -> dict[str, dict[str, Copy]]:
+def _wanted(warehouse: Warehouse, recipe: str, shards: int) -> dict[str, dict[str, Copy]]:
     """In the order of the shards, which is that in which a first run stores its users."""
-    wanted, recipe = defaultdict[str, dict[str, Copy]](dict), fingerprint(VERSION, embed.recipe)
+    wanted = defaultdict[str, dict[str, Copy]](dict)
     for owner, digest, rows in survey_owners(warehouse):
         mixed = (digest + int(recipe, 16)) % 2**64
         wanted[shard_of(owner, shards)][owner] = Copy(f"{mixed:016x}", rows)

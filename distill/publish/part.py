@@ -40,6 +40,7 @@ class Order:
     """The memories as they are stored: by owner, then by step, in the step's order."""
     digests: dict[str, str]
     """By owner."""
+    may_pack: bool
 
 
 @dataclass(frozen=True)
@@ -53,22 +54,26 @@ def build_part(order: Order, embed: Embedder, means: Vectors) -> Built:
     """It needs no warehouse, so it can run anywhere."""
     memories = [Memory.from_dict(json.loads(record)) for record in order.records]
     vectors = embed([layout.encodable(each) for each in memories], [each.user for each in memories])
-    files = part_files(memories, vectors, means, order.digests)
+    files = part_files(memories, vectors, means, order.digests, order.may_pack)
     return Built(order.slot, files, dict(Counter(each.kind for each in memories)))
 
 
 def write_files(folder: Path, memories: Sequence[Memory], vectors: Vectors, means: Vectors) -> None:
     """Write a part that no later snapshot reuses."""
-    write_into(folder, part_files(memories, vectors, means, {}))
+    write_into(folder, part_files(memories, vectors, means, {}, may_pack=False))
 
 
 def part_files(
-    memories: Sequence[Memory], vectors: Vectors, means: Vectors, digests: Mapping[str, str]
+    memories: Sequence[Memory],
+    vectors: Vectors,
+    means: Vectors,
+    digests: Mapping[str, str],
+    may_pack: bool,
 ) -> dict[str, bytes]:
     """The same bytes for the same memories. `means` are the encoder's centres."""
     memories, tables = take_tables(memories)
     lines = [json.dumps(each.to_dict()).encode() + b"\n" for each in memories]
-    packed = sum(map(len, lines)) >= MIN_BYTES_TO_PACK
+    packed = may_pack and sum(map(len, lines)) >= MIN_BYTES_TO_PACK
     index = _index_of(vectors, means[1], packed)
     codes = faiss.vector_to_array(index.codes).reshape(len(memories), -1)
     radii = np.linalg.norm(vectors - means[1], axis=1).tolist()

@@ -21,7 +21,7 @@ from distill.snapshot.contents import is_packed
 from distill.snapshot.manifest import part_path, shard_of
 from tests.support import chat, command, distil, only_steps, unpacked_bytes
 
-SETTINGS = only_steps("passages") + "[publish]\nshards = 1\n"
+SETTINGS = only_steps("passages") + "[publish]\nshards = 1\ncompact = true\n"
 OTHERS = [chat(f"o{n}", f"other{n}", f"I play tune {n} on the oboe.") for n in range(12)]
 ZELDA = chat("z1", "zelda", "I grow quokkaberry bushes.")
 NIGHTS = [
@@ -178,3 +178,14 @@ def test_vectors_take_a_byte_a_number_unless_that_would_cut_them_off():
         index = part._index_of(vectors, np.zeros(384, np.float32), packed=True)
         assert index.sa_code_size() == size
         assert np.abs(index.reconstruct_n(0, 50) - vectors).max() < 0.002
+
+
+def test_unless_it_is_asked_for_a_shard_alone_holds_its_users_in_plain_files(tmp_path):
+    distil(tmp_path, [ZELDA, *OTHERS], SETTINGS.replace("compact = true\n", ""))
+    distil(tmp_path, NIGHTS)
+    root = tmp_path / "indexes"
+    version = (root / "CURRENT").read_text().strip()
+    manifest = json.loads((root / "snapshots" / f"{version}.json").read_text())
+    assert not any(manifest["patches"].values())
+    shard = root / "parts" / manifest["parts"]["0"]["name"]
+    assert "fencing" in (shard / "memories.jsonl").read_text()

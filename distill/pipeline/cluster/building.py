@@ -27,7 +27,7 @@ def build_on_cluster(
 ) -> Iterator[Built]:
     """The same bytes as `build_here`. The shared part is small, and is built here."""
     if SHARED in slots:
-        yield from build_here(warehouse, ledger, embed, {SHARED: slots[SHARED]})
+        yield from build_here(settings, warehouse, ledger, embed, {SHARED: slots[SHARED]})
     if not (slots := {slot: copies for slot, copies in slots.items() if slot != SHARED}):
         return
     with connect(str(settings.run.scheduler)) as client:
@@ -35,7 +35,9 @@ def build_on_cluster(
 
         at_once = COMMISSIONS_PER_WORKER * max(1, sum(client.nthreads().values()))
         even_size = sum(c.rows for copies in slots.values() for c in copies.values()) // at_once
-        groups = load_orders(warehouse, slots, min(MEMORIES_AT_ONCE, even_size))
+        groups = load_orders(
+            warehouse, slots, min(MEMORIES_AT_ONCE, even_size), settings.publish.compact
+        )
         running, means = as_completed(loop=client.loop), centres(embed)
         while True:
             while running.count() < at_once and (orders := next(groups, None)):
