@@ -180,6 +180,10 @@ KAI = [
     topic("kai", "harvest", "The garden's harvest", _BEANS),
 ]
 SCALING = memory("strategy", None, "scale", "Scale service: checklist. When a request calls for "
-                 "`scale_service`: first call `get_quota`. Beware of a replica quota.")
+                 "`scale_service`: first call `get_quota`. Beware of a replica quota.",
+                 polarity="do", title="Scale service: checklist", tools=["scale_service"],
+                 when="A request calls for `scale_service`.", advice="First call `get_quota`.",
+                 importance=0.5, users=3, successes=3, failures=0, unknown=0,
+                 judged_by={"outcome": 3}, given={"successes": 0, "failures": 0})
 # fmt: on
 EVERYTHING = [*ANA, *FRIENDS, *KAI, SCALING, *COMMON, *OTHERS]
