@@ -27,7 +27,9 @@ def upload(shelf: Shelf, version: str, url: str) -> None:
                     _make_folder(remote, folder)
                     remote.put_file(str(file), f"{folder}/{name}")
         _make_folder(remote, f"{base}/{layout.MANIFESTS}")
-        remote.pipe_file(f"{base}/{layout.MANIFESTS}/{version}.json", manifest.to_json())
+        # Byte for byte: written anew, an older format would gain keys that its readers refuse.
+        stored = layout.manifest_path(shelf.root, version).read_bytes()
+        remote.pipe_file(f"{base}/{layout.MANIFESTS}/{version}.json", stored)
         if _is_object_store(remote):
             remote.pipe_file(pointer, content)
         else:

@@ -10,6 +10,8 @@ import pytest
 
 from distill import Snapshot
 from distill.models.onnx.cache import converted
+from distill.publish.shelf import Shelf
+from distill.publish.upload import upload
 from distill.snapshot.manifest import ENCODER, part_path, read_manifest
 from distill.times import from_iso, to_iso
 from distill.workspace import Workspace
@@ -58,6 +60,13 @@ def test_the_workspace_keeps_its_logs_corrections_and_erasures(stored):
     snapshot = Snapshot.open(folder / "indexes")
     assert any("blue van" in each.text for each in snapshot.memories("nadir", ["card"]))
     assert snapshot.memories(ERASED) == []
+
+
+def test_a_manifest_is_uploaded_as_the_readers_of_its_format_know_it(stored):
+    folder, expected = stored
+    upload(Shelf(folder / "indexes"), expected["version"], (folder / "share").as_uri())
+    name = f"snapshots/{expected['version']}.json"
+    assert (folder / "share" / name).read_bytes() == (folder / "indexes" / name).read_bytes()
 
 
 def test_a_workspace_without_offsets_gains_them_from_a_log_that_is_not_named_again(tmp_path):
