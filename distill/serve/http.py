@@ -223,8 +223,9 @@ def _error(request: Request, status: int, message: str) -> Response:
 
 
 def _is_browser(request: Request) -> bool:
-    """Whether a person opened this address. Some API clients accept HTML too, but they POST."""
-    return request.method == "GET" and request.headers.get("accept", "").startswith("text/html")
+    """Whether a person opened this address. Java's client asks for HTML too, but not XHTML."""
+    accepted = request.headers.get("accept", "")
+    return request.method == "GET" and accepted.startswith("text/html,application/xhtml+xml")
 
 
 def is_loopback(host: str) -> bool:

@@ -82,7 +82,9 @@ def test_only_the_right_token_opens_the_memory(snapshot):
 
 
 def test_a_browser_gets_errors_as_pages_and_a_program_as_json(snapshot):
-    client, page = TestClient(create_app(snapshot, TOKEN)), {"Accept": "text/html,*/*;q=0.8"}
+    client = TestClient(create_app(snapshot, TOKEN))
+    page = {"Accept": "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"}
+    java = {"Accept": "text/html, image/gif, image/jpeg, *; q=.2, */*; q=.2"}
     for path, password, status, words in [
         ("/tools", "wrong", 401, "missing or wrong"),
         ("/reprot", TOKEN, 404, "Not Found"),
@@ -91,7 +93,8 @@ def test_a_browser_gets_errors_as_pages_and_a_program_as_json(snapshot):
         shown = client.get(path, auth=("", password), headers=page)
         assert shown.status_code == status and words in shown.text and "<h1>" in shown.text
         assert ("www-authenticate" in shown.headers) == (status == 401)
-        assert client.get(path, auth=("", password)).json()["detail"]
+        for headers in ({}, java):
+            assert client.get(path, auth=("", password), headers=headers).json()["detail"]
 
 
 def test_the_root_page_links_to_no_report_where_none_is_served(client):
