@@ -217,7 +217,12 @@ def reading(result):
         ("steps", "mine", "print", "is not a distill.extend.Step"),
         ("steps", "cards", KEEPER, "a name that distill itself uses"),
         ("steps", "keeper", KEEPER, "a name that acme 1 uses"),
-        ("steps", "mine", "Step(find=lambda c: int(str(c)))", r"user '\w+': ValueError at other.py"),
+        (
+            "steps",
+            "mine",
+            "Step(find=lambda c: int(str(c)))",
+            "user '.+': ValueError at other.py",
+        ),
         ("steps", "mine", "Step(find=lambda c: ['bees'])", "a list of distill.extend.Finding"),
         ("steps", "mine", finding("text='', sources=first(c)"), "1 to 600 characters"),
         ("steps", "mine", finding("text='x', sources=[]"), "needs sources"),

@@ -21,7 +21,7 @@ def side_by_side(
     if threads < 2 or len(jobs) < 3:
         yield map(work, jobs)
         return
-    first = work(jobs[0])  # alone, or every thread would load its own copy of the same models
+    first = work(jobs[0])  # alone, or every thread would fit its own copy of the same classifiers
     pool = ThreadPoolExecutor(min(threads, MAX_THREADS), "job")
     try:
         yield chain([first], pool.map(work, jobs[1:]))

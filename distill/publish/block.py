@@ -54,7 +54,7 @@ def build_block(
             )
         )
     table = np.array(rows, dtype=ROW)
-    return Block(table, _columns(postings, 3), _citations(memories), list(speakers), tiers)
+    return Block(table, _columns(postings, 3), citations(memories), list(speakers), tiers)
 
 
 def _searchable(memory: Memory) -> str:
@@ -109,7 +109,8 @@ def _message(memory: Memory) -> tuple[str, str | None] | None:
     return memory.sources[0].conversation_id, memory.sources[0].message_id
 
 
-def _citations(memories: Sequence[Memory]) -> Numbers:
+def citations(memories: Sequence[Memory]) -> Numbers:
+    """Two rows: each memory that cites a passage, and that passage."""
     passages = defaultdict(list)
     for row, memory in enumerate(memories):
         if memory.kind == "passage":

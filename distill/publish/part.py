@@ -19,11 +19,12 @@ from distill.models.onnx.cache import converted
 from distill.models.onnx.model import GRAPH, LABELS, TOKENIZER
 from distill.publish import approximate
 from distill.publish.block import build_block
+from distill.publish.pooling import search_vectors
 from distill.snapshot import layout, packing
 from distill.snapshot.card_views import card_view
 from distill.snapshot.case_tables import take_tables
 
-VERSION = 6
+VERSION = 7
 """Raise it when `part_files` gives different files, so that old parts are not reused."""
 MIN_BYTES_TO_PACK = 32_768
 """Of memories as JSON. Packing a smaller part would save only a few blocks of the disk."""
@@ -53,7 +54,7 @@ class Built:
 def build_part(order: Order, embed: Embedder, means: Vectors) -> Built:
     """It needs no warehouse, so it can run anywhere."""
     memories = [Memory.from_dict(json.loads(record)) for record in order.records]
-    vectors = embed([layout.encodable(each) for each in memories], [each.user for each in memories])
+    vectors = search_vectors(memories, embed)
     files = part_files(memories, vectors, means, order.digests, order.may_pack)
     return Built(order.slot, files, dict(Counter(each.kind for each in memories)))
 

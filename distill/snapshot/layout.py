@@ -23,6 +23,7 @@ RERANKER_PREFIX = "reranker."
 """Sets the reranker's files apart from the encoder's in the "encoder" part."""
 
 SHORT_REPLY_CHARACTERS = 60
+SUMMARIES = ("conversation", "topic", "entity", "community")
 
 ROW = np.dtype(
     [
@@ -116,10 +117,17 @@ class Block:
         )
 
 
+def is_extract(memory: Memory) -> bool:
+    """Whether it is a title over quotations from the messages that it cites."""
+    return memory.kind in SUMMARIES and bool(memory.data.get("extract"))
+
+
 def encodable(memory: Memory) -> str:
-    """The text that a memory's vector stands for. A long reply's later pieces share its opening."""
+    """What is encoded of a memory: of advice its opening, and of an extract its title."""
     if memory.kind == "passage" and (opening := memory.data.get("opening")):
         return f"{memory.data.get('speaker', 'user')}: {opening}"
+    if is_extract(memory):
+        return str(memory.data.get("title") or memory.data.get("name", ""))
     return as_said(memory)
 
 

@@ -1,13 +1,13 @@
 """Passages: the dialogue in searchable pieces, each with the context that it lacks alone."""
 
-from collections.abc import Iterator, Sequence
-from itertools import groupby
+from collections.abc import Iterator
+from itertools import groupby, islice
 from typing import NamedTuple
 
 from distill.conversation import Conversation, Message
 from distill.memory import Memory, Source, memory_id
 from distill.steps.step import History, StepResult, Tools, UserStep
-from distill.text.english.stance import is_advice
+from distill.text.english.stance import ADVICE_PIECES, is_advice
 from distill.text.english.subject import subject_of
 from distill.text.sentences import sentences
 from distill.text.stretch import Voice
@@ -16,7 +16,7 @@ from distill.text.voices import SHOWN, Joined, read_message
 
 MAX_TOKENS = 160
 QUESTION_CHARACTERS = 160
-OPENING_TOKENS = 40
+OPENING_TOKENS = 60
 LEFT_OUT = {Voice.NOTE: "harness_note", Voice.ECHO: "echoed_context", Voice.DATA: "encoded_data"}
 
 
@@ -50,7 +50,8 @@ def _passages(
     data = {"prefix": prefix, "speaker": message.speaker, "role": message.role, "about": subject}
     reply = {"prefix": f"{prefix}, asked: {question}", "question": question} if question else {}
     pieces = list(_pieces(message))
-    later = {"opening": opening} if (opening := _opening(message, pieces)) else {}
+    if gives_advice(message):
+        data["opening"] = _opening(pieces[0].text)
     for number, piece in enumerate(pieces):
         anchor = (conversation.id, message.id, number) if number else (conversation.id, message.id)
         voice = {} if piece.voice == Voice.OWN else {"voice": piece.voice.value}
@@ -61,7 +62,7 @@ def _passages(
             text=piece.text,
             valid_from=when,
             sources=[Source(conversation.id, message.id, piece.quote)],
-            data=data | (later if number else reply) | voice,
+            data=data | ({} if number else reply) | voice,
         )
 
 
@@ -81,14 +82,16 @@ def _question(message: Message) -> str:
     return asked[-1] if asked and len(asked[-1]) <= QUESTION_CHARACTERS else ""
 
 
-def _opening(message: Message, pieces: Sequence[Piece]) -> str:
-    """How an assistant's long advice begins, which stands for its later pieces where models read.
+def gives_advice(message: Message) -> bool:
+    pieces = islice(_pieces(message), ADVICE_PIECES)
+    return message.role == "assistant" and is_advice([each.text for each in pieces])
+
+
+def _opening(first: str) -> str:
+    """How advice begins, which stands for all of it where models read.
 
     Such replies are most of a chat's text. Their pieces are still found by their own words.
     """
-    if message.role != "assistant" or not is_advice([each.text for each in pieces]):
-        return ""
-    first = pieces[0].text
     return first[slice(*next(cut_to_fit(first, OPENING_TOKENS, MAX_TOKENS // 2)))]
 
 
@@ -102,4 +105,4 @@ def _pieces(message: Message) -> Iterator[Piece]:
                 yield Piece(voice, joined.text[span.start : span.end], quote)
 
 
-STEPS = (UserStep(name="passages", version=5, distil=distil),)
+STEPS = (UserStep(name="passages", version=6, distil=distil),)

@@ -1,17 +1,21 @@
 """Sensitivity tiers, which a reader can exclude."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 from itertools import groupby
 
 from distill.memory import Memory
 from distill.models.tier_classifier import TierClassifier
-from distill.snapshot.layout import encodable
+from distill.snapshot.layout import as_said, encodable, is_extract
 from distill.text.english.tiers import tiers_of
+from distill.text.quotes import QUOTED
 from distill.text.sentences import sentences
 from distill.wording import strings_in
 
-VERSION = 2
+VERSION = 3
 """Raise it when this module gives different tiers."""
 MIN_ODDS = 0.5
 MIN_ODDS_OF_A_PART = 0.7
@@ -21,6 +25,7 @@ MAX_PARTS = 12
 _RESTS_ON = ("parts", "premises")
 _SETTING = ("question", "about")
 """What a passage shows of the messages around it."""
+_WORD = re.compile(r"[^\W_]+")
 
 
 def with_tiers(memories: Sequence[Memory]) -> list[Memory]:
@@ -47,7 +52,7 @@ def with_tiers_by_meaning(
         if memory.kind == "passage" and tiers[memory.id]
         for source in memory.sources
     }
-    doubted = (m for m, odds in whole if _is_in_doubt(odds) and "opening" not in m.data)
+    doubted = (m for m, odds in whole if _is_in_doubt(odds) and encodable(m) == as_said(m))
     parts = [(memory.id, part) for memory in doubted for part in _parts(memory)]
     parts += [
         (memory.id, memory.data[key])
@@ -56,16 +61,42 @@ def with_tiers_by_meaning(
         for key in _SETTING
         if memory.data.get(key)
     ]
+    quoted = list(_quoted_passages(memories))
+    parts += [(id_, quote) for id_, quote, passages in quoted if not passages]
     for (id_, _), odds in zip(parts, classify([text for _, text in parts], user), strict=True):
         tiers[id_] |= _above(odds, MIN_ODDS_OF_A_PART)
     _spread_over_long_replies(memories, tiers)
+    for id_, _, passages in quoted:
+        tiers[id_].update(tier for each in passages for tier in tiers[each])
     return _marked(memories, tiers)
 
 
-def _spread_over_long_replies(memories: Sequence[Memory], tiers: dict[str, set[str]]) -> None:
-    """Their later pieces have no vector of their own, and may repeat what the user told.
+def _quoted_passages(memories: Sequence[Memory]) -> Iterator[tuple[str, str, list[str]]]:
+    """Each extract's id with each of its quotations, and the ids of the passages that hold it."""
+    pieces = defaultdict(list)
+    for each in memories:
+        if each.kind == "passage":
+            pieces[each.sources[0].conversation_id, each.sources[0].message_id].append(each)
 
-    So they take the tiers of the reply's first piece, and those of the message that it answers.
+    @cache
+    def held_by(text: str, question: str = "") -> frozenset[str]:
+        return frozenset(_WORD.findall(f"{text} {question}".casefold()))
+
+    for extract in filter(is_extract, memories):
+        cited = [p for s in extract.sources for p in pieces[s.conversation_id, s.message_id]]
+        for quote in QUOTED.findall(extract.text):
+            holding = (
+                each.id
+                for each in cited
+                if held_by(quote) <= held_by(each.text, each.data.get("question", ""))
+            )
+            yield extract.id, quote, list(holding)
+
+
+def _spread_over_long_replies(memories: Sequence[Memory], tiers: dict[str, set[str]]) -> None:
+    """Only their opening is encoded, and the rest may repeat what the user told.
+
+    So they also take the tiers of the message that they answer.
     """
     passages = (each for each in memories if each.kind == "passage")
     for _, conversation in groupby(passages, key=lambda each: each.sources[0].conversation_id):

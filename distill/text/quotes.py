@@ -6,6 +6,8 @@ from distill.text.stretch import Span
 
 MIN_QUOTED_WORDS = 6
 """Fewer are a title, a nickname or a phrase that the speaker uses as their own."""
+QUOTED = re.compile("“([^”]*)”")
+"""As the local analyst's summaries quote. Inside, they use straight marks."""
 
 _QUOTATION = re.compile(r'(?<!\w)"(?=\S)[^"]{1,3000}"|“[^“”]{1,3000}”|«[^«»]{1,3000}»')
 _LOOKALIKES = str.maketrans("‘’“”–—\u00a0", "''\"\"-- ")

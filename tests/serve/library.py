@@ -14,8 +14,8 @@ from distill.files import copy_into
 from distill.models.embedder import Embedder
 from distill.publish.centres import centres
 from distill.publish.part import model_files, write_files
+from distill.publish.pooling import search_vectors
 from distill.publish.shelf import Shelf
-from distill.snapshot.layout import encodable
 from distill.snapshot.manifest import ENCODER, SHARED, Manifest, user_hash
 from distill.steps import passages
 from distill.steps.step import History, StepResult
@@ -59,8 +59,7 @@ def card(user, name, key, value, text, at="2025-01-10", **more):
 
 
 def write_part(folder, memories, embed):
-    vectors = embed([*map(encodable, memories)], [each.user for each in memories])
-    write_files(folder, memories, vectors, centres(embed))
+    write_files(folder, memories, search_vectors(memories, embed), centres(embed))
 
 
 def publish(root, memories, shards=2, write=write_part, encoder=None, **search):

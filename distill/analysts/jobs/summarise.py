@@ -13,6 +13,7 @@ from distill.text.english.coverage import Candidate, best_covering
 from distill.text.english.salience import salience
 
 _DAY = re.compile(r" (?:said|asked) on (\d{4}-\d\d-\d\d): “")
+_QUOTATION = re.compile(r" (?:said|asked)(?: on [\d-]{10})?: “[^”]*”$")
 
 
 def day_said(sentence: str) -> str:
@@ -58,6 +59,12 @@ class Summary(BaseModel):
                 parts.append(sentence.text.replace(f" on {day}: “", ": “", day == last_day))
             before, last_day = frame if mark else None, day
         return " ".join(parts)
+
+    @property
+    def marks(self) -> dict[str, bool]:
+        """For a memory's `data`: whether it only quotes, as the local analyst's summaries do."""
+        only_quotes = all(_QUOTATION.search(each.text) for each in self.sentences)
+        return {"extract": True} if self.sentences and only_quotes else {}
 
     @property
     def cites(self) -> list[int]:

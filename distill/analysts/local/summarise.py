@@ -13,6 +13,7 @@ from distill.text.english.coverage import Candidate, best_covering
 from distill.text.english.grammar import has_finite_verb
 from distill.text.english.salience import is_fragment, is_request, salience
 from distill.text.english.titles import stems_of, subjects_of, title_of, weighted
+from distill.text.quotes import QUOTED
 from distill.text.sentences import sentence_spans
 
 TITLE_PHRASES = 2
@@ -25,7 +26,6 @@ DETAILS_AFTER_ENDING = 2
 """So many sentences may still give a reference or a price. The rest is leave-taking."""
 
 _YES = re.compile(r"(?:Yes|No),")
-_QUOTED = re.compile("“([^”]*)”")
 
 
 @dataclass(frozen=True, slots=True)
@@ -138,7 +138,7 @@ def _is_assistants(line: Line) -> bool:
 
 def _spoken(sentence: str) -> str:
     """The words of a summary's sentence, without the "Ana said" that this module adds."""
-    quoted: list[str] = _QUOTED.findall(sentence)
+    quoted: list[str] = QUOTED.findall(sentence)
     return quoted[-1] if quoted and sentence.endswith("”") else sentence
 
 

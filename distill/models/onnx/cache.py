@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import sys
+import threading
 from functools import cache
 from pathlib import Path
 from typing import Literal
@@ -18,6 +19,8 @@ Head = Literal["embedding", "sequence", "tokens", "span"]
 CONVERSION = 1
 """Raise it when convert.py makes different files."""
 
+_loading = threading.Lock()
+
 
 def cache_folder() -> Path:
     if chosen := os.environ.get("DISTILL_CACHE"):
@@ -30,9 +33,14 @@ def model_recipe(name: str) -> str:
     return f"{with_revision(name)}-{CONVERSION}"
 
 
-@cache
 def load_model(name: str, head: Head, max_tokens: int = 512) -> OnnxModel:
     """A Hugging Face model, downloaded and converted on its first use on this machine."""
+    with _loading:  # or jobs that run side by side would each load a copy
+        return _loaded(name, head, max_tokens)
+
+
+@cache
+def _loaded(name: str, head: Head, max_tokens: int) -> OnnxModel:
     folder = converted(name, head)
     if device := gpu_device():
         return GpuModel(folder, max_tokens, name, head, device)

@@ -8,7 +8,7 @@ from distill.steps.step import Step, UserStep
 STEPS: tuple[Step, ...] = (
     UserStep(
         name="graph",
-        version=2,
+        version=3,
         distil=build.distil,
         jobs=(IdentifyEntities, SummariseCommunity),
         local_jobs=(IdentifyEntities, SummariseCommunity),

@@ -39,7 +39,7 @@ def community_memories(
     memories = []
     for group, said, (summary, _) in zip(groups, evidence, written, strict=True):
         members = sorted(group, key=lambda entity: -len(entity.sentences))
-        names = [entity.name for entity in members]
+        names, ids = [entity.name for entity in members], [entity.id for entity in members]
         name, user = listed(names[:NAMED_MEMBERS]), said[0].conversation.user
         others = f", with {listed(more)}" if (more := names[NAMED_MEMBERS:LISTED_MEMBERS]) else ""
         memories.append(
@@ -50,7 +50,7 @@ def community_memories(
                 text=f"{name[0].upper()}{name[1:]}{others}. {summary.body}",
                 valid_from=said[-1].conversation.time_of(said[-1].message),
                 sources=[said[number - 1].source for number in summary.cites],
-                data={"name": name, "members": [entity.id for entity in members], "names": names},
+                data={"name": name, "members": ids, "names": names, **summary.marks},
             )
         )
     return memories

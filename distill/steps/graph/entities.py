@@ -90,6 +90,7 @@ def _memory(entity: Entity, together: dict[Sentence, list[Entity]], max_words: i
             "aliases": aliases,
             "mentions": len(said),
             "relations": [_relation(*each) for each in relations],
+            **summary.marks,
         },
     )
 

@@ -7,7 +7,7 @@ from distill.steps.summaries import conversations
 STEPS: tuple[Step, ...] = (
     UserStep(
         name="summaries",
-        version=2,
+        version=3,
         distil=conversations.distil,
         jobs=(SummariseConversation,),
         local_jobs=(SummariseConversation,),

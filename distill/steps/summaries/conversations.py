@@ -73,5 +73,5 @@ def _memory(conversation: Conversation, summary: Summary) -> Memory:
         text=f"{summary.title}{day}. {summary.body}{recorded}",
         valid_from=started,
         sources=[Source(conversation.id, dialogue[number - 1].id) for number in summary.cites],
-        data=data,
+        data=data | summary.marks,
     )

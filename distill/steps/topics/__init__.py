@@ -13,7 +13,7 @@ def _recipe(tools: Tools) -> object:
 STEPS: tuple[Step, ...] = (
     UserStep(
         name="topics",
-        version=7,
+        version=8,
         distil=personal.distil,
         needs=("passages",),
         jobs=(SummariseTopic,),

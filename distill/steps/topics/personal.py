@@ -101,9 +101,10 @@ def _turns(passages: Sequence[Memory]) -> list[Turn]:
 def _substance(passage: Memory, ignored: Collection[str]) -> list[str]:
     """A question to the listener is left to its answer, which takes it along if it has to."""
     # Code, pasted text and the rest of a long reply go with the words before them.
-    if "voice" in passage.data or "opening" in passage.data:
+    text = passage.data.get("opening", passage.text)
+    if "voice" in passage.data or not passage.text.startswith(text):
         return []
-    said = concepts.substance(passage.text, ignored)
+    said = concepts.substance(text, ignored)
     is_prompting = passage.data["role"] == "assistant" or passage.data["speaker"] != "user"
     return [each for each in said if not (is_prompting and is_bare_question(each))]
 
@@ -176,7 +177,7 @@ def _memories(user: str, tree: Tree, turns: dict[str, Turn]) -> list[Memory]:
         assert topic.summary is not None
         keys = sorted(under[topic.id], key=position.__getitem__)
         passages = [passage for key in keys for passage in turns[key].passages]
-        data = shape_of(topic, len(passages))
+        data = shape_of(topic, len(passages)) | topic.summary.marks
         if topic.level == 1:
             evidence[topic.id] = [turns[key].passage for key in topic.cited]
             data["passages"] = [passage.id for passage in passages]

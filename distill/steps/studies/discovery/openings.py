@@ -2,6 +2,7 @@
 
 from distill.config import Settings
 from distill.conversation import Conversation
+from distill.steps.passages import gives_advice
 from distill.steps.step import History, StepResult, Tools, UserStep
 from distill.text.voices import read_message
 from distill.times import to_iso
@@ -18,14 +19,20 @@ def is_on(settings: Settings) -> bool:
 def distil(history: History, tools: Tools) -> StepResult:
     result = StepResult()
     for each in history.conversations if is_on(tools.settings) else ():
-        # A case is something that was put to an agent: not a chat among people, or a lone note.
-        was_handled = each.outcome or any(m.role in ("assistant", "tool") for m in each.messages)
-        if was_handled and (text := _opening(each)):
+        if _was_handled(each) and (text := _opening(each)):
             at = to_iso(each.started_at)
             result.records.append({"conversation": each.id, "at": at, "text": text})
         else:
             result.dropped["no_request"] += 1
     return result
+
+
+def _was_handled(conversation: Conversation) -> bool:
+    """A case is put to an agent: not a chat among people, a lone note or a call for advice."""
+    if conversation.outcome or any(each.role == "tool" for each in conversation.messages):
+        return True
+    replies = [each for each in conversation.messages if each.role == "assistant"]
+    return 2 * sum(map(gives_advice, replies)) < len(replies)
 
 
 def _opening(conversation: Conversation) -> str:
@@ -39,7 +46,7 @@ def _opening(conversation: Conversation) -> str:
 
 STEP = UserStep(
     name="openings",
-    version=2,
+    version=3,
     distil=distil,
     guests=True,
     recipe=lambda tools: is_on(tools.settings),
