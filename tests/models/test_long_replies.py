@@ -10,11 +10,11 @@ STEPS = " ".join(f"Step {n} is to sand plank {n} until the wood feels smooth." f
 ADVICE = f"Here is how to restore a deck. {STEPS} Finish with two coats of tung oil."
 
 
-def test_later_pieces_share_one_vector_and_are_found_by_their_own_words(tmp_path):
-    _, first, *later = passages = talk("ana", "c", "2025-02-03", "My deck is grey.", ADVICE)
-    [opening] = {encodable(each) for each in later}
-    assert len(later) > 3 and opening.startswith("assistant: Here is how to restore a deck.")
-    assert encodable(first) == as_said(first) and "tung oil" in as_said(later[-1])
+def test_its_pieces_share_one_vector_and_are_found_by_their_own_words(tmp_path):
+    _, *pieces = passages = talk("ana", "c", "2025-02-03", "My deck is grey.", ADVICE)
+    [opening] = {encodable(each) for each in pieces}
+    assert len(pieces) > 3 and opening.startswith("assistant: Here is how to restore a deck.")
+    assert len(opening) < len(pieces[0].text) / 2 and "tung oil" in as_said(pieces[-1])
     snapshot = publish(tmp_path, passages)
     [hit] = snapshot.search("Which oil did you recommend?", "ana", ["passage"], k=1)
     assert "tung oil" in hit.text
@@ -25,7 +25,7 @@ def test_a_users_long_message_and_a_report_of_work_done_are_encoded_whole():
     assert len(pieces) > 6 and all(encodable(each) == as_said(each) for each in pieces)
 
 
-def test_later_pieces_take_the_tiers_of_the_message_that_they_answer_and_of_no_other():
+def test_its_pieces_take_the_tiers_of_the_message_that_they_answer_and_of_no_other():
     passages = talk("ana", "c", None, "I feel faint.", ADVICE, "And the fence?", ADVICE)
 
     def classify(texts, user):

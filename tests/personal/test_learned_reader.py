@@ -2,6 +2,7 @@
 
 import pytest
 
+from distill.text.english.clauses import hangs_on_another, start_of_clause
 from tests.personal.support import Known, said, talk
 
 
@@ -98,3 +99,20 @@ def test_a_diet_in_other_words_is_one_card():
 def test_a_search_term_is_no_card_but_the_users_own_detail_is():
     assert said("Find me a hotel.", "Which city are you travelling to?", "Riga").memories == []
     assert said("Fill in this form.", "What is your postcode?", "LS6 2AB").one("LS6 2AB")
+
+
+def test_a_relative_clause_is_no_card_without_the_person_whom_it_is_about():
+    known = said("Should I share a studio with Odile, whom I met at the Lyon Print Fair in 2018?")
+    assert all("Odile" in each.text for each in known.memories)
+    left = "Last week, I had lunch with Odile, "
+    assert start_of_clause(left, "whom I met in Lyon") == "I had lunch with Odile, "
+    assert hangs_on_another("whom I met in Lyon")
+
+
+def test_the_cells_of_a_list_of_options_are_no_cards():
+    options = "\n".join(
+        f"{n}. Train: TGV{n}417\n   - Fare: ${n}9\n   - Departs: {n + 6}:15 AM" for n in (1, 2, 3)
+    )
+    known = said("Which trains go to Nantes?", f"Your customer number is KX48213.\n{options}")
+    assert known.one("KX48213")
+    assert not any("TGV" in each.text or "$" in each.text for each in known.memories)

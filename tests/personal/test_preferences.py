@@ -66,6 +66,10 @@ def test_a_choice_in_three_conversations_is_a_habit():
     assert (habit.data["value"], habit.data["support"]) == ("iced chai latte", 3)
 
 
+def test_a_record_with_a_code_is_no_habit():
+    assert preferences(orders(*["Let's go ahead with train TGV4417."] * 3)) == []
+
+
 def test_choices_for_somebody_else_are_no_habit():
     messages = [f"Order an iced chai latte for my {who}." for who in ("niece", "boss", "niece")]
     assert preferences(orders(*messages)) == []

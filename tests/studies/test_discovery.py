@@ -45,6 +45,15 @@ def test_a_group_with_nothing_but_metadata_to_count_is_not_read(tmp_path):
     assert snapshot.memories() == [] and report.steps["discovery"].model_calls <= 8
 
 
+def test_calls_for_advice_are_no_cases(tmp_path):
+    advice = " ".join(f"Tip {n} is to ask at the depot on a quiet weekday." for n in range(50))
+    log = umbrellas(1, "red red red green green green")
+    for each in log:
+        each["messages"][-1]["content"] = advice
+    report, snapshot = distil(tmp_path, log, only_steps("discovery", "passages"))
+    assert snapshot.memories() == [] and report.steps["openings"].dropped == {"no_request": 6}
+
+
 def test_a_thin_rule_is_a_draft_until_its_study_is_adopted(tmp_path):
     people = {"pilot": "granted", "judge": "granted", "baker": "refused"}
     log = [

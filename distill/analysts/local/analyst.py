@@ -59,7 +59,7 @@ class Method:
 METHODS = {
     "read_cards": Method(
         card_reader.answer,
-        version=12,
+        version=13,
         models=(CARD_MODEL, SIMILARITY_MODEL, STRONG_ENTAILMENT_MODEL),
         examples=(beings.EXAMPLES,),
     ),
@@ -69,7 +69,7 @@ METHODS = {
         models=(CARD_MODEL, SIMILARITY_MODEL, QUICK_ENTAILMENT_MODEL),
     ),
     "gather_events": Method(
-        gather_events.answer, version=3, models=(SIMILARITY_MODEL,), examples=(beings.EXAMPLES,)
+        gather_events.answer, version=4, models=(SIMILARITY_MODEL,), examples=(beings.EXAMPLES,)
     ),
     "gather_themes": Method(
         gather_themes.answer,

@@ -201,6 +201,8 @@ def _is_event(thread: _Thread) -> bool:
             any(part.subject == "support.problem" for part in thread.parts.values())
             and len(thread.parts) > 1
         )
+    if thread.kind in ("trip", "move") and not (thread.places or thread.periods):
+        return False
     is_dated_plan = thread.kind not in ("order", "appointment") and bool(thread.periods)
     is_arranged = len(thread.parts) > 1 and bool(thread.days or thread.codes)
     return thread.kind is not None and (is_dated_plan or is_arranged)

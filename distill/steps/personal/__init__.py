@@ -17,7 +17,7 @@ from distill.steps.step import Step, UserStep
 STEPS: tuple[Step, ...] = (
     UserStep(
         name="cards",
-        version=5,
+        version=6,
         distil=distil_cards,
         jobs=(ReadCards, ScreenClaims, FileClaims, Reconcile),
         actions=ACTIONS,

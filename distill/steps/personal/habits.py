@@ -4,11 +4,13 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
-from distill.analysts.jobs.read_cards import SELF
+from distill.analysts.jobs.read_cards import SELF, Claim
 from distill.memory import memory_id
 from distill.steps.personal.checking import THE_USER, CheckedClaim
 from distill.steps.personal.consolidation import Card
+from distill.text.english.grammar import is_imperative
 from distill.text.english.words import is_content, stem, stems, words
+from distill.text.figures import codes
 from distill.text.values import with_values
 
 MAX_PHRASE_WORDS = 4
@@ -21,7 +23,7 @@ def habits(
     choices = defaultdict[tuple[str, tuple[str, ...]], list[CheckedClaim]](list)
     spelling: dict[tuple[str, ...], str] = {}
     for each in found:
-        if each.claim.kind == "choice" and each.relationship == SELF:
+        if each.claim.kind == "choice" and each.relationship == SELF and _is_an_option(each.claim):
             for phrase in _phrases(each.claim.value):
                 choices[each.person, tuple(map(stem, phrase))].append(each)
                 spelling.setdefault(tuple(map(stem, phrase)), " ".join(phrase))
@@ -43,6 +45,13 @@ def habits(
                 habit.ended_by, habit.successor = said[-1].evidence[-1], said[-1]
             made.append(habit)
     return made
+
+
+def _is_an_option(choice: Claim) -> bool:
+    """Something that could be chosen again: no record with a code, and no whole sentence."""
+    said = choice.value.lower().replace("’", "'").removeprefix("please ")
+    is_a_sentence = is_imperative(said) or said.startswith(("i ", "i'", "we ", "we'"))
+    return not codes(choice.value) and not (is_a_sentence and choice.value == choice.quote)
 
 
 def _phrases(value: str) -> list[tuple[str, ...]]:

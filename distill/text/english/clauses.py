@@ -23,6 +23,7 @@ _JOINS_PHRASES = word_set("and or that who")
 _SUBORDINATING = word_set("once when while whenever before after through")
 _POINTERS = word_set("it its they them there those these")
 MAX_MODIFIERS = 2
+_RELATIVE = re.compile(r"(?:who|whom|whose|which)\b")
 _PAUSE = re.compile(r"[;?!()–—]|[,:.](?: |$)| - ")
 
 
@@ -35,6 +36,8 @@ def is_fragment(text: str) -> bool:
 
 def hangs_on_another(text: str) -> bool:
     """Whether it is only a side clause or a phrase, such as "once I have the keys"."""
+    if _RELATIVE.match(text):
+        return True
     said = _plain(text)
     opens_so = bool(said) and said[0] in _SUBORDINATING | PREPOSITIONS
     has_a_main_clause = "," in text or not SUBJECT_PRONOUNS.isdisjoint(said[2:])
@@ -111,6 +114,9 @@ def with_modifiers(left: str, thing: str) -> str:
 
 def start_of_clause(left: str, text: str) -> str:
     """The end of `left` that `text` needs, if that has no subject or no verb."""
+    if _RELATIVE.match(text):
+        head = _PAUSE.split(left.rstrip(", "))[-1].lstrip()
+        return left[left.rindex(head) :] if head else ""
     said = _plain(text)
     opens_with_a_subject = said and ("VERB" not in lemmas(said[0]) or text[0].isupper())
     is_whole = opens_with_a_subject and said[0] not in PREPOSITIONS and has_finite_verb(text)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import groupby, pairwise
 from typing import Any, NamedTuple
 
@@ -26,6 +27,8 @@ MIN_ODDS_IN_THE_TURN_BEFORE = 0.7
 WEIGHT_OF_NO_VALUE = 0.25
 """Inside a claim, where a value that is cut short does more harm than one word too many."""
 WEIGHT_OF_A_SECOND_READING = 0.4
+CANNED_CHARACTERS, REMEMBERED = 400, 2000
+"""A desk says the same to everybody, so the readings of the latest short texts are kept."""
 _PUNCTUATION = ".,;:!?…\n，。；：！？、"
 _JOINING = frozenset(_PUNCTUATION + "()–—")
 
@@ -91,6 +94,11 @@ class _Word(NamedTuple):
 
 def mark(window: Window, least_worth: float = 0.35) -> Marked:
     """A message of any length, read once. Claims are proposed from about `least_worth` up."""
+    may_be_canned = len(window.text) <= CANNED_CHARACTERS
+    return (_remembered_marks if may_be_canned else _marks)(window, least_worth)
+
+
+def _marks(window: Window, least_worth: float) -> Marked:
     text = window.text
     spans = list(cut_to_fit(text, WINDOW_TOKENS, longest_sentence=MAX_SENTENCE_TOKENS))
     windows = [
@@ -123,21 +131,30 @@ def mark(window: Window, least_worth: float = 0.35) -> Marked:
     )
 
 
+_remembered_marks = lru_cache(REMEMBERED)(_marks)
+
+
+@lru_cache(REMEMBERED)
+def _alone(role: str, quote: str) -> dict[str, Odds]:
+    """By head. Empty if the quote has no tokens."""
+    [(encoding, shares)] = _run([Window(role, "", quote).as_input()])
+    own = shares[np.array(encoding.sequence_ids) == 1]
+    return {head: _odds(head, own) for head in ("kind", "subject", "span") if len(own)}
+
+
 def read_again(role: str, mark: Mark) -> Mark:
     """With a second opinion: the model's, of the quote with nothing around it, as on a card."""
-    [(encoding, shares)] = _run([Window(role, "", mark.quote).as_input()])
-    own = shares[np.array(encoding.sequence_ids) == 1]
-    if not len(own):
+    if not (second_odds := _alone(role, mark.quote)):
         return mark
 
     def mixed(first: float, second: float) -> float:
         return first + WEIGHT_OF_A_SECOND_READING * (second - first)
 
     odds = {
-        head: {label: mixed(mark.odds[head][label], p) for label, p in _odds(head, own).items()}
+        head: {label: mixed(mark.odds[head][label], p) for label, p in second_odds[head].items()}
         for head in ("kind", "subject")
     }
-    worth = mixed(mark.worth, 1 - _odds("span", own)["outside"])
+    worth = mixed(mark.worth, 1 - second_odds["span"]["outside"])
     return replace(mark, worth=worth, odds=mark.odds | odds)
 
 

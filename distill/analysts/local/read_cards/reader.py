@@ -29,11 +29,13 @@ from distill.analysts.local.read_cards.worth import (
     is_worth_keeping,
 )
 from distill.analysts.local.second_opinion import odds_that
+from distill.text.dates import mentions_date
+from distill.text.english.concepts import concepts
 from distill.text.english.grammar import is_imperative
 from distill.text.english.words import is_negated, stems
 from distill.text.figures import codes, figures
 from distill.text.languages import is_english, is_read
-from distill.text.names import find_names
+from distill.text.names import find_names, name_stems
 from distill.text.quotes import quotations
 from distill.text.sentences import sentences
 from distill.text.stretch import Span
@@ -49,6 +51,7 @@ LONG_REPLY_CHARACTERS = 1200
 """A longer reply is advice, unless it comes from a firm or holds a code."""
 MAX_ERRAND_CHARACTERS = 100
 MAKE_BELIEVE = "This text sets up a role-play or a fictional story."
+_LABEL = re.compile(r"([^\W\d][^:\n\d]{0,29})[:：]")
 _PLACEHOLDER = re.compile(r"\[(?!card ending)[^\]\n]{0,400}\]")
 
 
@@ -129,6 +132,9 @@ class _Reader:
         if is_long:
             self.left_out["long_reply"] += 1
             turn = turn._replace(text="\n".join(filter(codes, sentences(turn.text))))
+        elif (prose := _without_tables(turn.text)) != turn.text:
+            self.left_out["table_of_options"] += 1
+            turn = turn._replace(text=prose)
         if not turn.text:
             return
         marked, scene = self._marked("assistant", before, turn)
@@ -157,7 +163,8 @@ class _Reader:
         in_english = is_english(turn.text, default=self.is_english)
         may_greet = role == "assistant" and turn.number <= OPENING_TURNS
         least = PROPOSED_AT_A_DESK if self.at_a_desk or may_greet else PROPOSED
-        marked = mark(Window(role, prompt, turn.text), least)
+        before_text = prompt if _may_lean(role, prompt, turn.text) or not in_english else ""
+        marked = mark(Window(role, before_text, turn.text), least)
         exact = (m for m in marked.passed_over if is_exact(m, role, turn.text, self.at_a_desk))
         proposed = sorted([*marked.marks, *exact], key=lambda each: each.span)
         own = list(_outside(quotations(turn.text), proposed))
@@ -209,6 +216,20 @@ class _Reader:
                 if not figures(said) and (said.endswith("?") or is_imperative(said)):
                     self.purpose = self.purpose or self.errand
                 return
+
+
+def _may_lean(role: str, prompt: str, text: str) -> bool:
+    """Whether the turn before could change how it is read. Without one, canned text repeats."""
+    if role == "assistant":
+        return bool(figures(text) or name_stems(text) or mentions_date(text))
+    return prompt.endswith("?") or bool(concepts(text))
+
+
+def _without_tables(reply: str) -> str:
+    """Less the lines whose label recurs. Each is a cell of a list of options, and no statement."""
+    lines = [(_LABEL.match(line), line) for line in reply.split("\n")]
+    uses = Counter(label[1] for label, _ in lines if label)
+    return "\n".join(line for label, line in lines if not label or uses[label[1]] < 2)
 
 
 def _firm(greeting: Mark) -> str | None:

@@ -64,8 +64,10 @@ class Scene:
 
     def is_clear(self, mark: Mark) -> bool:
         """Whether a card of it could be understood alone."""
-        if self.leant_on_by(mark) or mark.label("kind") in ("choice", "do", "dont"):
+        if self.leant_on_by(mark):
             return True
+        if mark.label("kind") in ("choice", "do", "dont"):
+            return not self.is_english or len(words(mark.quote)) > 1 or bool(mark.parts)
         if not self.is_english:
             return mark.label("context") != "leans"
         if codes(mark.quote) and len(stems(mark.quote)) > 1:
