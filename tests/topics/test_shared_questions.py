@@ -5,7 +5,7 @@ from click.testing import CliRunner
 
 from distill.cli import cli
 from distill.errors import UsageError
-from distill.steps.topics import standing
+from distill.steps.topics import gists, standing
 from distill.steps.topics.replies import usual_replies
 from distill.text.english.topic_questions import topic_question
 from tests.support import chat, distil, only_steps
@@ -51,6 +51,16 @@ def test_a_topic_has_its_days_its_outcomes_and_its_usual_replies(snapshot):
         {"text": "You can take the next service to … with the same ticket.", "users": 10}
     ]
     assert train.sources == []
+
+
+def test_past_its_limit_the_tree_keeps_the_latest_conversations(tmp_path, monkeypatch):
+    distil(tmp_path, desk(), only_steps("shared_topics"))
+    monkeypatch.setattr(gists, "MAX_GISTS", 10)
+    late = [
+        chat(f"late{n}", f"t{n}", "My train was cancelled.", at="2025-04-01") for n in range(10)
+    ]
+    [topic] = distil(tmp_path, late)[1].memories(kinds=["topic"])
+    assert topic.data["days"] == {"2025-04-01": 10}
 
 
 def test_a_large_topics_replies_wait_for_growth_but_not_for_a_change(tmp_path, monkeypatch):

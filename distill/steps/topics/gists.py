@@ -1,8 +1,10 @@
 """What each conversation is about, without its people: the leaves of the shared tree."""
 
+import heapq
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import starmap
 from sys import intern
 
 from distill.conversation import Conversation
@@ -21,6 +23,8 @@ from distill.text.tokens import count_tokens
 from distill.text.voices import read_message
 from distill.times import EARLIEST, from_iso, to_iso
 
+MAX_GISTS = 1_000_000
+"""The shared tree holds no more conversations, which bounds its memory at about 1.2 GB."""
 GIST_TOKENS = 50
 READ_CHARACTERS = 4000
 REPLY_CHARACTERS = 600
@@ -63,15 +67,20 @@ def leaf_key(user: str, gist: Record) -> str:
 
 
 def gists_of(corpus: Corpus) -> dict[str, Gist]:
-    """By key, oldest first. A reply that many were given is held once."""
-    gists = []
-    for user, record in corpus.records("gists"):
-        conversation, text = record["conversation"], record["text"]
-        leaf = Leaf(leaf_key(user, record), text, user)
-        # A user whom a backfill or a failure left out may still have an earlier version's record.
-        outcome, replies = record.get("outcome", ""), [*map(intern, record.get("replies", ()))]
-        gists.append(Gist(leaf, conversation, from_iso(record["at"]), outcome, replies))
-    return {gist.leaf.key: gist for gist in sorted(gists, key=lambda gist: gist.at or EARLIEST)}
+    """The latest MAX_GISTS by key, oldest first. A reply that many were given is held once."""
+    latest = heapq.nlargest(MAX_GISTS, starmap(_stored, corpus.records("gists")), key=_time)
+    return {gist.leaf.key: gist for gist in sorted(latest, key=_time)}
+
+
+def _stored(user: str, record: Record) -> Gist:
+    leaf = Leaf(leaf_key(user, record), record["text"], user)
+    # A user whom a backfill or a failure left out may still have an earlier version's record.
+    outcome, replies = record.get("outcome", ""), [*map(intern, record.get("replies", ()))]
+    return Gist(leaf, record["conversation"], from_iso(record["at"]), outcome, replies)
+
+
+def _time(gist: Gist) -> datetime:
+    return gist.at or EARLIEST
 
 
 def gist(conversation: Conversation, names: Collection[str]) -> str:

@@ -14,7 +14,7 @@ from distill.snapshot.shared_topics import outcomes_and_replies
 from distill.steps.step import Corpus, Record, StepResult, Tools
 from distill.steps.topics.figures import Counting
 from distill.steps.topics.fitting import Fitting
-from distill.steps.topics.gists import Gist, gists_of
+from distill.steps.topics.gists import MAX_GISTS, Gist, gists_of
 from distill.steps.topics.growth import Plan, grow
 from distill.steps.topics.labelling import Labeller
 from distill.steps.topics.replies import usual_replies
@@ -47,6 +47,8 @@ def distil(corpus: Corpus, tools: Tools) -> StepResult:
         None, settings, settings.max_conversations, embed, tools.embed.recipe, is_shown=is_shown
     )
     result = StepResult()
+    if len(gists) == MAX_GISTS:
+        result.notes.append(f"Shared topics cover the latest {MAX_GISTS:,} conversations.")
     leaves = [gist.leaf for gist in gists.values()]
     done = grow(tree, leaves, plan)
     under: dict[str, list[Gist]] = {}
