@@ -19,7 +19,7 @@ import time
 import zlib
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
@@ -101,7 +101,8 @@ def _measure(title: str, folder: Path, stand_in: bool, workers: list[psutil.Proc
 
     before, spent_s, started = set(folder.glob("indexes/**/*")), workers_s(), time.perf_counter()
     command = [sys.executable, "-m", "benchmarks.nights", "--run-once", str(folder)]
-    used = json.loads(subprocess.check_output(command + ["--stand-in"] * stand_in))
+    output, peak_mb = _watched(command + ["--stand-in"] * stand_in)
+    used = json.loads(output)
     seconds, published = time.perf_counter() - started, set(folder.glob("indexes/**/*")) - before
     encoder = {f for graph in published if graph.suffix == ".onnx" for f in graph.parent.iterdir()}
     steps = ", ".join(f"{name} {s:.1f}" for name, s in used["steps"].items() if s >= 0.05)
@@ -114,6 +115,22 @@ def _measure(title: str, folder: Path, stand_in: bool, workers: list[psutil.Proc
     )
     if workers:
         print(f"  Workers: {workers_s() - spent_s:.1f} CPU-s")
+        print(f"  All processes together, with Dask's own: peak {peak_mb:.0f} MB")
+
+
+def _watched(command: list[str]) -> tuple[bytes, float]:
+    """Its output, and the most memory that this process and its children held at one time."""
+    own, peak = psutil.Process(), 0
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+        while process.poll() is None:
+            with suppress(psutil.NoSuchProcess):
+                family = [own, *own.children(recursive=True)]
+                peak = max(peak, sum(each.memory_info().rss for each in family))
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(1)
+        if process.returncode:
+            raise subprocess.CalledProcessError(process.returncode, command)
+        return process.communicate()[0], peak / 1e6
 
 
 def _megabytes(files: Iterable[Path]) -> float:

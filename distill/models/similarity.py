@@ -38,5 +38,10 @@ def embed(texts: Sequence[str]) -> Vectors:
 
 def embed_examples(texts: Sequence[str]) -> Vectors:
     """The same for the package's own examples, which every run would otherwise encode again."""
-    recipe = fingerprint(model_recipe(SIMILARITY_MODEL), bool(gpu_device()), list(texts))
+    recipe = fingerprint(similarity_recipe(), list(texts))
     return kept_array(f"examples-{recipe}", lambda: embed(texts))
+
+
+def similarity_recipe() -> str:
+    """All that decides these vectors on this machine."""
+    return fingerprint(model_recipe(SIMILARITY_MODEL), bool(gpu_device()))

@@ -58,6 +58,8 @@ def distil(history: History, tools: Tools) -> StepResult:
                 "replies": _replies(conversation, names),
             }
         )
+    # For the ledger, so that workers encode them and not the one process that grows the tree.
+    tools.embed([each["text"] for each in result.records], history.user)
     return result
 
 

@@ -1,7 +1,7 @@
 """Labels for shared topics, made only of what several users said."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -13,8 +13,9 @@ from distill.steps.evidence import unsupported_figures, unsupported_names
 from distill.steps.step import Tools
 from distill.steps.summaries.checks import MAX_TITLE_CHARACTERS, Checked
 from distill.steps.topics.gists import Gist
-from distill.steps.topics.titling import topic_title
+from distill.steps.topics.titling import shortlist, topic_title
 from distill.steps.topics.tree import Leaf, Topic, Tree
+from distill.steps.topics.vectors import fetched
 from distill.steps.topics.wording import Wording
 from distill.text.english import privacy
 
@@ -34,11 +35,24 @@ class Labeller:
         titles = {e.id: e.summary.title for e in self.tree if e.summary and e not in topics}
         taken, jobs = set(titles.values()), {}
         # Where two topics would have one title, the larger gets it.
-        for topic in sorted(topics, key=self._smallness):
+        ordered = sorted(topics, key=self._smallness)
+        samples = [self.wording.sample([gist.leaf for gist in self.under[e.id]]) for e in ordered]
+        subjects = [
+            shortlist(self.wording.subjects(read), topic.level)
+            for topic, read in zip(ordered, samples, strict=True)
+        ]
+        phrases = [[each.text for each in own] for own in subjects]
+        vectors = zip(
+            fetched(samples, self.embed),
+            fetched(phrases, partial(self.tools.embed, owner=None)),
+            strict=True,
+        )
+        for topic, read, own, (of_members, of_phrases) in zip(
+            ordered, samples, subjects, vectors, strict=True
+        ):
             children = topic.members if topic.level > 1 else []
             largest = sorted(children, key=lambda each: -len(self.under[each]))[:LISTED_PARTS]
-            read = self.wording.sample([gist.leaf for gist in self.under[topic.id]])
-            title = self._title(topic, read, taken)
+            title = topic_title(own, of_phrases, of_members, topic.level, taken)
             taken.add(title)
             parts = tuple(titles[child] for child in largest)
             jobs[topic] = LabelSharedTopic(None, self.wording.phrases(read), parts, title)
@@ -50,11 +64,6 @@ class Labeller:
 
     def _smallness(self, topic: Topic) -> int:
         return -len(self.under[topic.id])
-
-    def _title(self, topic: Topic, read: Sequence[Leaf], taken: Collection[str]) -> str:
-        embed_shared = partial(self.tools.embed, owner=None)
-        subjects = self.wording.subjects(read)
-        return topic_title(subjects, self.embed(read), embed_shared, topic.level, taken)
 
 
 def _checked(job: LabelSharedTopic, reply: Label | None, dropped: Counter[str]) -> Checked:

@@ -16,7 +16,7 @@ from distill.steps.step import History, StepResult, Tools
 from distill.steps.summaries.checks import Checked, is_tiny, summarise
 from distill.steps.topics.growth import Plan, grow, keep_as_one_topic
 from distill.steps.topics.summarising import root_first, shape_of, summarise_changes
-from distill.steps.topics.titling import topic_title
+from distill.steps.topics.titling import shortlist, topic_title
 from distill.steps.topics.tree import Leaf, Topic, Tree
 from distill.text.english import concepts
 from distill.text.english.salience import is_bare_question, is_fragment, salience
@@ -154,9 +154,10 @@ class _Writer:
         turns = [self.turns[key] for key in keys[:: math.ceil(len(keys) / LEAVES_FOR_TITLE)]]
         texts = [turn.leaf.text for turn in turns]
         speakers = concepts.names_of({turn.line.speaker for turn in turns})
-        subjects = subjects_of(list(enumerate(texts)), ignored=speakers)
+        subjects = shortlist(subjects_of(list(enumerate(texts)), ignored=speakers), topic.level)
         embed = partial(self.tools.embed, owner=self.user)
-        return topic_title(subjects, embed(texts), embed, topic.level, taken)
+        vectors = embed([each.text for each in subjects])
+        return topic_title(subjects, vectors, embed(texts), topic.level, taken)
 
 
 def _lines_of(children: Sequence[Topic]) -> list[Line]:

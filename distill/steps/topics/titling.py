@@ -1,6 +1,6 @@
 """A topic's title: of the phrases that its members hold, those nearest to what they all mean."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -19,21 +19,21 @@ MAX_OTHER_WORDS = 2
 """So many members may do so for each that has the words. "Black cat" is like any text on cats."""
 
 
+def shortlist(subjects: Sequence[Subject], level: int) -> list[Subject]:
+    """Those that are worth encoding. A higher topic has several subjects, and so lists things."""
+    return [each for each in subjects if level == 1 or is_listable(each.text)][:SUBJECTS_EMBEDDED]
+
+
 def topic_title(
     subjects: Sequence[Subject],
+    vectors: Vectors,
     members: Vectors,
-    embed: Callable[[Sequence[str]], Vectors],
     level: int,
     taken: Collection[str],
 ) -> str:
-    """Counting words alone would choose "steps" or "example", which any text may have.
-
-    A higher topic has several subjects, and so gets a list of things.
-    """
-    subjects = [e for e in subjects if level == 1 or is_listable(e.text)][:SUBJECTS_EMBEDDED]
+    """From a shortlist and its vectors. Word counts alone would choose "steps" or "example"."""
     if not subjects:
         return ""
-    vectors = embed([each.text for each in subjects])
     cosines = (vectors @ unit(members.mean(axis=0))).clip(0.01)
     factors = (cosines / cosines.max()) ** (SHARPNESS if level == 1 else HIGHER_SHARPNESS)
     subjects = [

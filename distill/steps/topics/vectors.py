@@ -2,13 +2,14 @@
 
 import base64
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from distill.models.encoders import Vectors
 
+Key = TypeVar("Key")
 Labels = NDArray[np.intp]
 ROWS_AT_ONCE = 8192
 
@@ -21,10 +22,13 @@ def unit(vectors: NDArray[Any]) -> Vectors:
 
 
 def fetched(
-    groups: Sequence[Sequence[str]], embed: Callable[[Sequence[str]], Vectors]
+    groups: Sequence[Sequence[Key]], embed: Callable[[Sequence[Key]], Vectors]
 ) -> Iterator[Vectors]:
-    """The vectors of each group of keys, a few groups at a time, so that memory stays bounded."""
-    keys, ends = list[str](), []
+    """The vectors of each group of keys, a few groups at a time, so that memory stays bounded.
+
+    Each look-up passes over the whole ledger, so one for each group would take quadratic time.
+    """
+    keys, ends = list[Key](), []
     for number, group in enumerate(groups, 1):
         keys += group
         ends.append(len(keys))
