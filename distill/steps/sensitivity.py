@@ -1,6 +1,5 @@
 """Sensitivity tiers, which a reader can exclude."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -10,6 +9,7 @@ from itertools import groupby
 from distill.memory import Memory
 from distill.models.tier_classifier import TierClassifier
 from distill.snapshot.layout import as_said, encodable, is_extract
+from distill.text.english.concepts import WORD
 from distill.text.english.tiers import tiers_of
 from distill.text.quotes import QUOTED
 from distill.text.sentences import sentences
@@ -25,7 +25,6 @@ MAX_PARTS = 12
 _RESTS_ON = ("parts", "premises")
 _SETTING = ("question", "about")
 """What a passage shows of the messages around it."""
-_WORD = re.compile(r"[^\W_]+")
 
 
 def with_tiers(memories: Sequence[Memory]) -> list[Memory]:
@@ -80,7 +79,7 @@ def _quoted_passages(memories: Sequence[Memory]) -> Iterator[tuple[str, str, lis
 
     @cache
     def held_by(text: str, question: str = "") -> frozenset[str]:
-        return frozenset(_WORD.findall(f"{text} {question}".casefold()))
+        return frozenset(WORD.findall(f"{text} {question}".casefold()))
 
     for extract in filter(is_extract, memories):
         cited = [p for s in extract.sources for p in pieces[s.conversation_id, s.message_id]]
