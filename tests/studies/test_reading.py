@@ -68,6 +68,14 @@ def test_the_local_analyst_reads_what_finally_holds(question, turns, value):
     assert read(question, *turns) == value
 
 
+def test_a_self_description_that_two_readings_accept_is_not_in_doubt():
+    said = "I'm a veteran. Can I get the Xfinity discount on my internet plan?"
+    question = Question("profession", "What is the customer's profession?")
+    about = "A customer asks for the Xfinity discount"
+    [answer] = answer_locally(ReadCase("ana", about, (question,), (Line(1, "user", said),))).answers
+    assert (answer.value, answer.sure) == ("veteran", True)
+
+
 def test_other_names_are_joined_and_similar_things_are_not():
     values = ("Lyon", "NYC", "New York", "Paris", "armchair", "couch", "sofa")
     groups = answer_locally(MatchValues(None, "What is it?", values)).groups

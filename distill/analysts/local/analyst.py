@@ -95,7 +95,7 @@ METHODS = {
     "label_shared_topic": Method(label_shared_topic.answer, version=3),
     "read_case": Method(
         case_reader.answer,
-        version=8,
+        version=10,
         models=(SIMILARITY_MODEL, STRONG_ENTAILMENT_MODEL, ANSWERING_MODEL, MULTILINGUAL_MODEL),
         examples=(case_acts.EXAMPLES,),
     ),

@@ -94,18 +94,23 @@ def read_span(question: Question, lines: Sequence[Line], about: str) -> Answer |
     odds, best = max(weighed)
     changes = _changes(question, lines, best, found)
     best = next((each for each in changes if weigh(each) > MIN_SURE_ODDS), best)
-    return question.answer(best.value, lines[best.place], odds > MIN_SURE_ODDS)
+    # A doubtful reading is sure enough if a second one, put another way, agrees.
+    is_sure = odds > MIN_SURE_ODDS or bool(_self_description(question, lines, [best], least=0))
+    return question.answer(best.value, lines[best.place], is_sure)
 
 
 def _self_description(
-    question: Question, lines: Sequence[Line], shortlist: Sequence[Mention]
+    question: Question,
+    lines: Sequence[Line],
+    shortlist: Sequence[Mention],
+    least: float = MIN_SURE_ODDS,
 ) -> Answer | None:
     """The model may see no answer in "I'm a pensioner", and yet agree that the user is one."""
     for each in shortlist:
         line, kind = lines[each.place], _kind(question)
         if kind and line.role == "user" and _fit(each.value, kind) > 0:
             claim = f"The user is a {each.value}."
-            if entailment_odds(transcript([line]), [claim])[0] > MIN_SURE_ODDS:
+            if entailment_odds(transcript([line]), [claim])[0] > least:
                 return question.answer(each.value, line)
     return None
 
